@@ -1,0 +1,1 @@
+"""A private phone agent that runs on one CPU and learns from its own calls."""

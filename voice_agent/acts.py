@@ -1,0 +1,111 @@
+"""The meanings that pass between the stages of a call, as plain data."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+ANY = "any"
+"""The value of a slot for which the caller has no preference."""
+
+Pairs: TypeAlias = tuple[tuple[str, str], ...]
+"""Slots with their values, in order."""
+
+SlotType: TypeAlias = Literal["choice", "date", "time", "number", "digits", "spelled", "text"]
+"""Values are strings: `2027-09-01` for a date, `18:30` for a time, `42` for a number, `0123` for digits."""
+
+
+@dataclass(frozen=True, slots=True)
+class Act:
+    """One thing for the agent to say. docs/generation.md lists the kinds."""
+
+    kind: str
+    slot: str = ""
+    """The slot or attribute that it concerns."""
+    values: tuple[str, ...] = ()
+    subject: str = ""
+    """The name of the table row that it describes."""
+    about: Pairs = ()
+    """What narrows the thing counted: three wineries *in Lambertville*."""
+
+
+@dataclass(frozen=True, slots=True)
+class Listening:
+    """What the agent has just asked, and so what it listens for. The default is an open prompt."""
+
+    asked: tuple[str, ...] = ()
+    confirming: Pairs = ()
+    yes_no: bool = False
+    """A yes/no question was asked. False while `confirming` is implicit."""
+    restrictive: bool = False
+    """Only `asked`, `confirming`, yes/no and commands are listened for, not every slot."""
+    commands: tuple[str, ...] = ()
+    """Commands that make sense only now, beside those that always do."""
+    values: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Values known only in this call, by slot, in place of the agent's own."""
+    keys: int = 1
+    """The most keys in one answer. `#` or a pause ends it sooner."""
+
+
+@dataclass(slots=True)
+class Guess:
+    value: str
+    confidence: float
+    others: tuple[tuple[str, float], ...] = ()
+    """The runners-up with their confidences, best first."""
+
+
+@dataclass(slots=True)
+class Heard:
+    """What one utterance meant. With no slots, denial, answer or command, it matched nothing."""
+
+    text: str = ""
+    slots: dict[str, Guess] = field(default_factory=dict)
+    denied: Pairs = ()
+    """Values that the caller ruled out: "not Italian"."""
+    answer: Literal["yes", "no"] | None = None
+    command: str | None = None
+    confidence: float = 1.0
+    """Of the answer or command."""
+    calibrated: bool = True
+    """Whether the confidences can be read as probabilities."""
+    complete: bool = False
+    """The words form a whole answer, so there is no need to wait for more."""
+    early: bool = False
+    """The caller cut in before the prompt had said what it was confirming."""
+    kind: Literal["heard"] = "heard"
+
+    @property
+    def matched(self) -> bool:
+        return bool(self.slots or self.denied or self.answer or self.command)
+
+
+@dataclass(frozen=True, slots=True)
+class Silence:
+    kind: Literal["silence"] = "silence"
+
+
+@dataclass(frozen=True, slots=True)
+class Keys:
+    """One answer on the keypad, without a closing `#`."""
+
+    keys: str
+    kind: Literal["keys"] = "keys"
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """Slow or outside work that a manager asks for. The channel does `transfer`, the agent the rest."""
+
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """How a task went."""
+
+    ok: bool
+    data: Any = None
+    kind: Literal["outcome"] = "outcome"
+
+
+Input: TypeAlias = Heard | Silence | Keys | Outcome

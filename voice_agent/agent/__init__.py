@@ -1,0 +1,1 @@
+"""Loads and checks an agent's files."""

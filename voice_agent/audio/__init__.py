@@ -1,0 +1,1 @@
+"""Sound as arrays: files, rates, telephone codecs and noise."""

@@ -1,0 +1,1 @@
+"""One call's loop, and the runner that carries out what it asks for."""

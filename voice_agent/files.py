@@ -1,0 +1,177 @@
+"""Reading files as people save them, and writing files so that a crash loses nothing."""
+
+import csv
+import io
+import json
+import os
+import tomllib
+import unicodedata
+import uuid
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime, time
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import charset_normalizer
+from pydantic import TypeAdapter, ValidationError
+
+from voice_agent.errors import InputError
+
+T = TypeVar("T")
+
+_PACKAGE = Path(__file__).parent
+SHIPPED = _PACKAGE if (_PACKAGE / "agents").is_dir() else _PACKAGE.parent
+"""Holds agents/, grammars/, generators/ and policies/: the package in a wheel, else the checkout."""
+
+MAX_BYTES = 200_000_000
+HEADER_ROWS = 20
+"""How far down a table its header may stand."""
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            if os.fstat(file.fileno()).st_size > MAX_BYTES:
+                raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")
+            return file.read()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def read_text(path: Path) -> str:
+    """The text of a file in UTF-8, UTF-16 or the Windows encoding."""
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=encodings, threshold=1).best()
+    if match is None:
+        raise InputError(f"{path}: not a text file; save it as UTF-8")
+    return unicodedata.normalize("NFC", str(match)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def validate(kind: type[T], data: object, where: object) -> T:
+    """`data` as a `kind`, or an error that begins with `where`."""
+    try:
+        return TypeAdapter(kind).validate_python(data)
+    except ValidationError as error:
+        raise InputError(f"{where}: {explain(error)}") from None
+
+
+def explain(error: ValidationError) -> str:
+    """The first fault that pydantic found, as `place: cause`."""
+    first = error.errors()[0]
+    place = ".".join(map(str, first["loc"]))
+    cause = "unknown key" if first["type"] == "extra_forbidden" else first["msg"]
+    return f"{place}: " * bool(place) + cause.removeprefix("Value error, ")
+
+
+def read_json(path: Path, kind: type[T]) -> T:
+    try:
+        return validate(kind, json.loads(read_text(path)), path)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply") from None
+
+
+def read_toml(path: Path, kind: type[T]) -> T:
+    try:
+        return validate(kind, tomllib.loads(read_text(path)), path)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply") from None
+
+
+def read_lines(path: Path, kind: type[T]) -> Iterator[T]:
+    """The records of a JSON Lines file."""
+    adapter = TypeAdapter(kind)
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.strip():
+            try:
+                yield adapter.validate_json(line)
+            except ValidationError as error:
+                raise InputError(f"{path}, line {number}: {explain(error)}") from None
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, str]
+    """Text by `column_key`, without stray spaces."""
+
+
+def column_key(name: str) -> str:
+    """One spelling for `Call ID`, `call-id` and `call_id`."""
+    return "_".join(name.casefold().replace("-", " ").replace("_", " ").split())
+
+
+def read_table(path: Path, columns: Collection[str]) -> list[Row]:
+    """The rows of a CSV or xlsx file. Its header is the first row that names all of `columns`."""
+    wanted = {column_key(column) for column in columns}
+    nearest: tuple[int, list[str]] = (-1, [])
+    try:
+        for rows in _readings(path):
+            for line, cells in rows:
+                header = [column_key(cell) for cell in cells]
+                if wanted <= set(header):
+                    return list(_records(path, header, rows))
+                nearest = max(nearest, (len(wanted & set(header)), header), key=lambda n: (n[0], len(n[1])))
+                if line >= HEADER_ROWS:
+                    break
+    except csv.Error as error:
+        raise InputError(f"{path}: not a readable table: {error}") from None
+    missing, found = ", ".join(sorted(wanted - set(nearest[1]))), ", ".join(filter(None, nearest[1]))
+    raise InputError(f"{path}: no column named {missing} (found: {found[:200] or 'nothing'})")
+
+
+def _readings(path: Path) -> Iterator[Iterator[tuple[int, Sequence[str]]]]:
+    """Each way to see the file as numbered rows: one per sheet, or one per separator."""
+    if zipfile.is_zipfile(path):
+        import openpyxl
+
+        try:
+            book = openpyxl.load_workbook(io.BytesIO(read_bytes(path)), read_only=True, data_only=True)
+        except (KeyError, OSError, ValueError, zipfile.BadZipFile):
+            raise InputError(f"{path}: not a readable workbook; save it as xlsx or CSV") from None
+        for sheet in book.worksheets:
+            yield enumerate(([_cell_text(cell) for cell in row] for row in sheet.values), 1)
+    else:
+        text = read_text(path)
+        for separator in ",;\t|":
+            reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+            yield ((reader.line_num, cells) for cells in reader)
+
+
+def _cell_text(cell: Any) -> str:
+    if isinstance(cell, datetime) and cell.time() == time():
+        return cell.date().isoformat()
+    if isinstance(cell, time):
+        return cell.isoformat("minutes")
+    return "" if cell is None else str(cell)
+
+
+def _records(path: Path, header: list[str], rows: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Row]:
+    if twice := {name for name in header if name and header.count(name) > 1}:
+        raise InputError(f"{path}: two columns are named {min(twice)}")
+    for line, raw in rows:
+        cells = [" ".join(cell.split()) for cell in raw] + [""] * (len(header) - len(raw))
+        if any(cells[len(header) :]):
+            raise InputError(f"{path}, line {line}: more cells than columns; quote a value with a separator")
+        if any(cells) and [column_key(cell) for cell in cells] != header:
+            yield Row(line, {name: cell for name, cell in zip(header, cells, strict=False) if name})
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    """Readers see the old file or the new one, never a part."""
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None

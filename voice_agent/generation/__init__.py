@@ -1,0 +1,1 @@
+"""From acts to words: the sentence planner, the realizer and the ranker."""

@@ -1,0 +1,1 @@
+"""From sound to meaning: turn-taking, recognizers and confidence."""

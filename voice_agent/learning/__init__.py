@@ -1,0 +1,1 @@
+"""Simulated callers, training and evaluation."""

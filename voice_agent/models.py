@@ -1,0 +1,33 @@
+"""Where pretrained models come from and are kept."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from voice_agent.errors import InputError
+
+
+def cache_folder() -> Path:
+    """Holds what can be made again: prepared models and spoken prompts."""
+    return Path(os.environ.get("VOICE_AGENT_CACHE") or platformdirs.user_cache_dir("voice-agent"))
+
+
+def fetch(source: str, name: str) -> Path:
+    """The file `name` from a folder, or from a Hugging Face repository, which is asked only once."""
+    if Path(source).is_dir():
+        for path in (Path(source, name), Path(source, Path(name).name)):
+            if path.is_file():
+                return path
+        raise InputError(f"{source}: the model folder has no {name}")
+
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(source, name)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(source, name))
+    except Exception as error:  # The hub's client raises its own errors, and those of its HTTP library.
+        raise InputError(
+            f"{source}: not a folder, and {name} could not be downloaded ({type(error).__name__}); "
+            "check the name and the network, or give a folder that holds the model"
+        ) from None

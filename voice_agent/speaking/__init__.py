@@ -1,0 +1,1 @@
+"""From words to sound: voices and the prompt cache."""

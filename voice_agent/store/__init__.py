@@ -1,0 +1,1 @@
+"""Calls, recordings and ratings, kept on disk or in a database."""
