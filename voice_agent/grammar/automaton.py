@@ -1,0 +1,192 @@
+"""The word-level automaton that guides the recognizer, parses text and is walked by simulated callers.
+
+Rules call each other instead of being copied, so a slot's values stand in one trie however many phrases
+and prompts refer to them.
+"""
+
+import heapq
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+GARBAGE = "$GARBAGE"
+"""In `Node.words`, stands for any one word. Whoever takes the arc adds its cost."""
+NUMERAL = "$NUMERAL"
+"""In `Node.words`, stands for any one word made of digits."""
+
+GARBAGE_COST = 5.0
+"""What the parser pays for a word of garbage. Costs are in nats."""
+MAX_DEPTH = 100
+"""The most rules that can be open at once."""
+MAX_MOVES = 20_000
+"""The most states that are looked at between two words."""
+BEAM = 200
+"""The most readings that the parser keeps after each word, which makes its time linear."""
+
+
+class Tag(NamedTuple):
+    kind: Literal["open", "close", "literal"]
+    text: str
+    """The name of the span that opens or closes, or the content of an SRGS tag."""
+
+
+class Node:
+    __slots__ = ("final", "jumps", "words")
+
+    def __init__(self) -> None:
+        self.words: dict[str, Node] = {}
+        self.jumps: tuple[Jump, ...] = ()
+        self.final = False
+        """The rule may end here."""
+
+    def extend(self, words: Iterable[str]) -> "Node":
+        """The node after `words`, made if need be."""
+        node = self
+        for word in words:
+            node = node.words.get(word) or node.words.setdefault(word, Node())
+        return node
+
+    def jump(
+        self, target: "Node | None" = None, cost: float = 0.0, tag: Tag | None = None, call: str = ""
+    ) -> "Node":
+        """Adds an arc that takes no word, and returns its target: a new node unless one is given."""
+        target = target or Node()
+        self.jumps += (Jump(target, cost, tag, call),)
+        return target
+
+
+class Jump(NamedTuple):
+    target: Node
+    cost: float
+    tag: Tag | None
+    call: str
+    """The rule to pass through on the way."""
+
+
+State: TypeAlias = tuple[Node, ...]
+"""The nodes to return to, then the present one. The empty state is the end of the utterance."""
+
+
+class Move(NamedTuple):
+    """A way to get from one state to another without a word."""
+
+    state: State
+    cost: float
+    tags: tuple[Tag, ...]
+
+
+@dataclass(slots=True)
+class Span:
+    """The words `start:end` as matched by a rule or, with no name, an SRGS tag that stood there."""
+
+    name: str
+    start: int
+    end: int
+    parts: list["Span"] = field(default_factory=list)
+    literal: str = ""
+
+
+_Trail: TypeAlias = "tuple[_Trail, int, tuple[Tag, ...]] | None"
+"""The tags of a path with their positions, newest first."""
+
+
+def trie(phrases: Iterable[Sequence[str]]) -> Node:
+    root = Node()
+    for phrase in phrases:
+        root.extend(phrase).final = True
+    return root
+
+
+class Automaton:
+    def __init__(self, root: Node, rules: Mapping[str, Node]) -> None:
+        self.start: State = (root,)
+        self.rules = rules
+        """A call to a rule that is not here leads nowhere, which is how a prompt leaves a slot out."""
+        self._moves: dict[State, tuple[Move, ...]] = {}
+
+    def moves(self, state: State) -> tuple[Move, ...]:
+        """The cheapest way to the end and to each state that takes a word, cheapest first.
+
+        The next words are the keys of `move.state[-1].words`. Prompts share those nodes, so whatever is
+        worked out for a node can be kept by node.
+        """
+        if (moves := self._moves.get(state)) is None:
+            if len(self._moves) > 2_000:
+                self._moves.clear()
+            moves = self._moves[state] = tuple(
+                m for m in self.reach(state) if not m.state or m.state[-1].words
+            )
+        return moves
+
+    def reach(self, state: State) -> list[Move]:
+        """The cheapest way to every state that needs no word."""
+        found: dict[State, Move] = {}
+        order = itertools.count()
+        queue = [(0.0, next(order), Move(state, 0.0, ()))]
+        while queue and len(found) < MAX_MOVES:
+            move = heapq.heappop(queue)[2]
+            if move.state not in found:
+                found[move.state] = move
+                for step in self.jumps(move.state):
+                    cost = move.cost + step.cost
+                    heapq.heappush(queue, (cost, next(order), Move(step.state, cost, move.tags + step.tags)))
+        return list(found.values())
+
+    def jumps(self, state: State) -> list[Move]:
+        """The single steps from `state` that take no word."""
+        if not state:
+            return []
+        stack, node = state[:-1], state[-1]
+        steps = [Move(stack, 0.0, ())] if node.final else []
+        for target, cost, tag, call in node.jumps:
+            tags = (tag,) if tag else ()
+            if not call:
+                steps.append(Move((*stack, target), cost, tags))
+            elif call in self.rules and len(state) < MAX_DEPTH:
+                steps.append(Move((*stack, target, self.rules[call]), cost, tags))
+        return steps
+
+    @staticmethod
+    def after(state: State, word: str) -> State:
+        """The state after one of the keys of `state[-1].words`."""
+        return (*state[:-1], state[-1].words[word])
+
+    def match(self, words: Sequence[str]) -> list[Span] | None:
+        """The spans on the cheapest path that says `words`, or None if there is no such path."""
+        paths: dict[State, tuple[float, _Trail]] = {self.start: (0.0, None)}
+        for position, word in enumerate(words):
+            arcs = [(word, 0.0), (GARBAGE, GARBAGE_COST)] + [(NUMERAL, 0.0)] * word.isdecimal()
+            longer: dict[State, tuple[float, _Trail]] = {}
+            for state, (cost, trail) in paths.items():
+                for reached, toll, tags in self.moves(state):
+                    for key, extra in arcs:
+                        if reached and key in reached[-1].words:
+                            target, total = self.after(reached, key), cost + toll + extra
+                            if target not in longer or total < longer[target][0] - 1e-9:
+                                longer[target] = total, (trail, position, tags) if tags else trail
+            paths = dict(sorted(longer.items(), key=lambda path: path[1][0])[:BEAM])
+        ends = [
+            (cost + move.cost, (trail, len(words), move.tags))
+            for state, (cost, trail) in paths.items()
+            for move in self.moves(state)
+            if not move.state
+        ]
+        return _spans(min(ends, key=lambda end: end[0])[1]) if ends else None
+
+
+def _spans(trail: _Trail) -> list[Span]:
+    stack = [Span("", 0, 0)]
+    while trail:
+        trail, position, tags = trail
+        for kind, text in reversed(tags):
+            if kind == "close":
+                stack.append(Span(text, position, position))
+            elif kind == "literal":
+                stack[-1].parts.append(Span("", position, position, literal=text))
+            else:
+                span = stack.pop()
+                span.start = position
+                span.parts.reverse()
+                stack[-1].parts.append(span)
+    return stack[0].parts[::-1]
