@@ -1,0 +1,148 @@
+"""The stored calls."""
+
+import os
+import shutil
+import statistics
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import platformdirs
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, select
+
+from voice_agent.errors import InputError
+from voice_agent.events import RATE, Ended, Event, Started, counted_turns
+from voice_agent.store import database
+from voice_agent.store.schema import calls, events
+
+EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+COMPLETION = ("strong_completion", "completion", "completed")
+"""The measures that can say whether a call did its job, the most trustworthy first."""
+
+
+class Entry(NamedTuple):
+    """An event with its place in its call."""
+
+    call: str
+    number: int
+    event: Event
+
+
+class Store:
+    """Calls in a folder (SQLite) or at a PostgreSQL URL. Safe to share between threads and processes."""
+
+    def __init__(self, location: str | Path | None = None) -> None:
+        default = Path(platformdirs.user_data_dir("voice-agent"))
+        location = str(location or os.environ.get("VOICE_AGENT_DATA") or default)
+        if "://" in location:
+            self.folder = default
+            self.engine = database.open_postgresql(location)
+        else:
+            self.folder = Path(location).expanduser()
+            self.engine = database.open_sqlite(self.folder / "calls.db")
+        self.recordings = self.folder / "recordings"
+        """Holds a folder, named by its id, for each call whose audio was kept."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def add(self, *logs: Sequence[Event]) -> None:
+        """Stores whole calls. Calls under way go through a `Writer`."""
+        entries: list[Entry] = []
+        for log in logs:
+            assert isinstance(log[0], Started)
+            entries += [Entry(log[0].id, number, event) for number, event in enumerate(log)]
+        self.write(entries)
+
+    def write(self, entries: Sequence[Entry]) -> None:
+        """Stores all of them or none. Writing an entry twice does no harm."""
+        begun = [_first_columns(entry.event) for entry in entries if isinstance(entry.event, Started)]
+        rows = [
+            {"call": call, "number": number, "data": EVENT.dump_json(event).decode()}
+            for call, number, event in entries
+        ]
+        given = {entry.call: entry.event for entry in entries if isinstance(entry.event, Ended)}
+        with self.engine.begin() as connection:
+            for table, values in ((calls, begun), (events, rows)):
+                if values:
+                    connection.execute(database.insert_once(connection, table), values)
+            if given:
+                summaries = [_last_columns(id, log, given[id]) for id, log in read_logs(connection, given)]
+                connection.execute(calls.update().where(calls.c.id == bindparam("key")), summaries)
+
+    def find(self, *where: ColumnElement[bool], limit: int | None = None) -> Sequence[Row[Any]]:
+        """Rows of `schema.calls`, newest first."""
+        with self.engine.connect() as connection:
+            return connection.execute(
+                select(calls).where(*where).order_by(calls.c.time.desc()).limit(limit)
+            ).all()
+
+    def resolve(self, prefix: str) -> str:
+        """The id of the one call that begins so."""
+        found = [row.id for row in self.find(calls.c.id.between(prefix, prefix + "z" * 64), limit=2)]
+        found = [id for id in found if prefix and id.startswith(prefix)]
+        if prefix in found:
+            return prefix
+        if len(found) != 1:
+            raise InputError(f'{"more than one" if found else "no"} stored call has the id "{prefix}"')
+        return str(found[0])
+
+    def events(self, id: str) -> list[Event]:
+        """One call's log, or nothing if there is no such call."""
+        with self.engine.connect() as connection:
+            return dict(read_logs(connection, [id])).get(id, [])
+
+    def logs(self, *where: ColumnElement[bool], agent: str | None = None) -> Iterator[list[Event]]:
+        """The log of each call that matches, oldest first, a few in memory at a time."""
+        query = select(calls.c.id).where(*where).order_by(calls.c.time)
+        with self.engine.connect() as connection:
+            ids = connection.scalars(query.where(calls.c.agent == agent) if agent else query).all()
+        for some in batches(ids):
+            with self.engine.connect() as connection:
+                found = dict(read_logs(connection, some))
+            yield from (found[id] for id in some if id in found)
+
+    def drop_recording(self, id: str) -> None:
+        folder = self.recordings / id
+        if folder.parent == self.recordings and folder.name != ".." and folder.is_dir():
+            shutil.rmtree(folder)
+
+
+def batches(ids: Sequence[str], size: int = 200) -> Iterator[Sequence[str]]:
+    return (ids[start : start + size] for start in range(0, len(ids), size))
+
+
+def read_logs(connection: Connection, ids: Iterable[str]) -> Iterator[tuple[str, list[Event]]]:
+    for some in batches(list(ids)):
+        query = select(events.c.call, events.c.data).where(events.c.call.in_(some))
+        rows = connection.execute(query.order_by(events.c.call, events.c.number)).all()
+        for id, log in groupby(rows, lambda row: row.call):
+            yield id, [EVENT.validate_json(row.data) for row in log]
+
+
+def _first_columns(started: Started) -> dict[str, object]:
+    names = ("id", "agent", "space", "policy", "ranker", "channel", "caller")
+    return {name: getattr(started, name) for name in names} | {"time": started.time.timestamp()}
+
+
+def _last_columns(id: str, log: list[Event], ended: Ended) -> dict[str, object]:
+    turns = counted_turns(log)
+    waits = [turn.seconds["reply"] for turn in turns if turn.given and "reply" in turn.seconds]
+    return {
+        "key": id,
+        "reason": ended.reason,
+        "seconds": ended.sample / RATE,
+        "turns": int(ended.measures.get("turns", len(turns))),
+        "completion": next((ended.measures[name] for name in COMPLETION if name in ended.measures), None),
+        "reply": statistics.median(waits) if waits else None,
+        "measures": ended.measures,
+    }

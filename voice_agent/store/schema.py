@@ -1,0 +1,85 @@
+"""The tables, the same in SQLite and PostgreSQL. Times are seconds since the epoch.
+
+A table that refers to a call through `call_column` follows that call. Its rows are deleted with the call.
+When the call's words are erased, columns with `info=PERSONAL` become NULL, and tables with it lose the rows.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+
+PERSONAL = {"personal": True}
+
+metadata = MetaData()
+
+
+def call_column(**options: Any) -> Column[str]:
+    return Column("call", String, ForeignKey("calls.id", ondelete="CASCADE"), **options)
+
+
+calls = Table(
+    "calls",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("agent", String, nullable=False),
+    Column("space", String, nullable=False),
+    Column("policy", String, nullable=False),
+    Column("ranker", String, nullable=False),
+    Column("channel", String, nullable=False),
+    Column("caller", String, nullable=False),
+    Column("erased", Boolean, nullable=False, default=False),
+    # The rest is NULL while the call is under way, and stays so if its process was killed.
+    Column("reason", String),
+    Column("seconds", Double),
+    Column("turns", Integer),
+    Column("completion", Double),
+    Column("reply", Double),  # The median wait for a reply, in seconds.
+    Column("measures", JSON(none_as_null=True)),
+    Index("calls_by_time", "time"),
+    Index("calls_by_agent", "agent", "time", "policy", "reason", "channel", "completion", "turns", "reply"),
+    Index("calls_by_caller", "caller"),
+    Index("calls_to_erase", "erased", "time"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    call_column(primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("data", Text, nullable=False),
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    Column("kind", String, primary_key=True),  # "policy" or "ranker"
+    Column("agent", String, primary_key=True),
+    Column("name", String, primary_key=True),  # name@digest, as in a call's row
+    Column("time", Double, nullable=False),
+    Column("content", Text, nullable=False),
+)
+
+rollouts = Table(
+    "rollouts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("agent", String, nullable=False, index=True),
+    Column("time", Double, nullable=False),
+    Column("policies", JSON, nullable=False),
+    Column("ranker", String),
+    Column("previous", Integer),
+    Column("note", String, nullable=False),
+)
