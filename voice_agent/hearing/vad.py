@@ -1,6 +1,7 @@
 """Voice activity detection: which frames hold the caller's speech."""
 
 import functools
+import math
 from importlib import resources
 
 import numpy as np
@@ -16,9 +17,16 @@ LEAD = count(0.3)
 TAIL = 3 * FRAME
 """Audio kept after the speech. It is also the silence at which a call starts to decode."""
 
+SURE = 0.5
+DOUBTFUL = 0.2
+"""A probability above this counts while it rises: a quiet word may get no higher, but a falling one is over."""
+RANGE_DB = 35.0
+"""Sound this far below the voice is its reverberation, on which Silero lingers."""
+FADE_DB = 0.3
+"""How much of the voice's loudness is forgotten with each frame."""
+
 _CONTEXT = 64
 _RATE = np.array(RATE)
-START, GO_ON = 0.25, 0.5
 
 
 @functools.cache
@@ -36,14 +44,24 @@ class Vad:
     def __init__(self) -> None:
         self._window = np.zeros((1, _CONTEXT + FRAME), np.float32)
         self._state = np.zeros((2, 1, 128), np.float32)
+        self._probability = 0.0
+        self._voice_db = -100.0
 
     def hears(self, frame: Samples) -> bool:
         self._window[0, :_CONTEXT] = self._window[0, -_CONTEXT:]
         self._window[0, _CONTEXT:] = frame
-        probability, self._state = silero().run(
-            None, {"input": self._window, "state": self._state, "sr": _RATE}
-        )
-        return bool(probability[0, 0] > START)
+        output, self._state = silero().run(None, {"input": self._window, "state": self._state, "sr": _RATE})
+        before, self._probability = self._probability, output.item()
+        self._voice_db -= FADE_DB
+        if self._probability < max(DOUBTFUL, min(before, SURE)):
+            return False
+        level = decibels(frame)
+        self._voice_db = max(self._voice_db, level)
+        return level > self._voice_db - RANGE_DB
+
+
+def decibels(samples: Samples) -> float:
+    return 10 * math.log10(float(samples @ samples) / len(samples) + 1e-12)
 
 
 def find_speech(samples: Samples) -> tuple[int, int] | None:
