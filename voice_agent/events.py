@@ -47,6 +47,8 @@ class Started:
     caller: str = ""
     """The caller's number, if the line gave one."""
     channel: str = ""
+    recorded: bool = False
+    remote: bool = False
     format: Literal[1] = 1
     sample: int = 0
     event: Literal["started"] = "started"

@@ -12,6 +12,7 @@ import typer
 
 if TYPE_CHECKING:
     from voice_agent.agent.load import Agent
+    from voice_agent.hearing.recognizer import Recognizer
 
 
 def group(description: str) -> typer.Typer:
@@ -68,6 +69,11 @@ class CallOptions:
         return load_agent(
             self.agent, policy=self.policy, ranker=self.ranker, space=space, mailbox=self.mailbox
         )
+
+    def load_recognizer(self) -> "Recognizer":
+        from voice_agent.hearing.recognizer import load_recognizer
+
+        return load_recognizer(self.recognizer.value, self.model)
 
 
 def data_folder(data: str | None) -> Path:

@@ -1,0 +1,83 @@
+"""What an agent's callers can say, gathered from its file and table."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from voice_agent.agent.spec import Spec
+from voice_agent.agent.table import Table, value_key
+from voice_agent.dialogue.form.form import MESSAGE
+from voice_agent.errors import InputError
+from voice_agent.grammar.language import Language, Vocabulary
+
+PRIORITY = (
+    "{} matters most", "{} matters", "{} is most important", "{} is the most important", "{} is important",
+    "care about {}", "care about the {}", "care most about {}", "care most about the {}", "priority is {}",
+    "best {}",
+)  # fmt: skip
+CHANGE = ("{}", "the {}", "change the {}", "wrong {}", "the {} is wrong", "a different {}")
+REMOVE = ("no {}", "without {}", "without the {}", "hold the {}", "remove the {}")
+HOURS = (
+    "opening hours",
+    "your hours",
+    "when are you open",
+    "are you open",
+    "when do you open",
+    "do you close",
+)
+MESSAGES = ("leave a message", "take a message", "voicemail", "voice mail")
+
+
+def build_language(spec: Spec, path: Path, table: Table) -> Language:
+    slots = []
+    for name, slot in spec.slots.items():
+        synonyms = {value_key(value): said for value, said in slot.synonyms.items()}
+        values = {value: synonyms.pop(value_key(value), ()) for value in table.values[name]}
+        if synonyms and not (slot.source or table.path):  # A table's rows come and go; a list's do not.
+            raise InputError(f'{path}: slots.{name}.synonyms: "{min(synonyms)}" is not one of its values')
+        slots.append(
+            Vocabulary(
+                name, type=slot.type, values=values, cues=slot.cues, names=_names(spec, name),
+                any=spec.takes_any(name), length=slot.length, optional=slot.optional,
+            )
+        )  # fmt: skip
+    if spec.messages:
+        slots.append(Vocabulary(MESSAGE, type="text", any=False, optional=True))
+    always, in_context = _commands(spec)
+    commands = always | in_context
+    for name, phrases in spec.commands.items():
+        commands[name] = commands.get(name, ()) + phrases
+    return Language(slots, commands, set(always), path.parent / spec.grammar if spec.grammar else None)
+
+
+def _commands(spec: Spec) -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, ...]]]:
+    """The phrases of the commands that work at any time, and of those that a manager switches on."""
+    always = {"answer:hours": HOURS} if spec.hours else {}
+    always |= {f"answer:{name}": answer.when for name, answer in spec.answers.items()}
+    always |= {f"transfer:{name}": route.when for name, route in spec.transfer.items() if route.when}
+    always |= {MESSAGE: MESSAGES} if spec.messages else {}
+    in_context = {}
+    if spec.manager == "form":
+        for name, slot in spec.slots.items():
+            in_context[f"change:{name}"] = _phrases(CHANGE, _names(spec, name))
+            if slot.optional:
+                in_context[f"remove:{name}"] = _phrases(REMOVE, _names(spec, name))
+    if spec.results:
+        in_context |= {
+            f"detail:{name}": asked or (_words(name),) for name, asked in spec.results.details.items()
+        }
+        for name, criterion in spec.results.criteria.items():
+            always[f"priority:{name}"] = _phrases(PRIORITY, criterion.priority or [_words(name)])
+            in_context[f"better:{name}"] = criterion.better or (f"better {_words(name)}",)
+    return always, in_context
+
+
+def _names(spec: Spec, slot: str) -> tuple[str, ...]:
+    return spec.slots[slot].names or (_words(slot),)
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _phrases(frames: Iterable[str], names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(frame.format(name) for name in names for frame in frames)

@@ -1,0 +1,197 @@
+"""An agent: everything that its calls share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from voice_agent.acts import Outcome, Task
+from voice_agent.agent.form import form_kind
+from voice_agent.agent.kind import Kind
+from voice_agent.agent.language import build_language
+from voice_agent.agent.spec import Spec
+from voice_agent.agent.table import Table
+from voice_agent.dialogue.manager import Manager
+from voice_agent.dialogue.policy import Policy
+from voice_agent.errors import InputError
+from voice_agent.files import SHIPPED, read_json, read_toml
+from voice_agent.generation.lexicon import load_lexicon
+from voice_agent.generation.planner import Planner
+from voice_agent.generation.ranker import Ranker, load_ranker
+from voice_agent.grammar.language import Language
+
+POOLED_RANKER = SHIPPED / "generators" / "pooled.json"
+
+
+@dataclass(frozen=True, eq=False)
+class Agent:
+    """Never changed: a swap makes a new one, so a call keeps the agent that it began with."""
+
+    path: Path
+    spec: Spec
+    values: Mapping[str, tuple[str, ...]]
+    language: Language
+    planner: Planner
+    kind: Kind
+    manager: Manager[Any]
+    policy: Policy
+    policy_name: str
+    ranker: Ranker
+    ranker_name: str
+    mailbox: str | None
+    stamps: Mapping[Path, object]
+    """The files that it was made from, as they were then."""
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def private(self) -> bool:
+        """A caller can say a secret at any moment, so none of their words, keys or sound is kept."""
+        return any(slot.secret for slot in self.spec.slots.values())
+
+    @property
+    def pronunciations(self) -> Mapping[str, str]:
+        return self.spec.pronunciations
+
+    def perform(self, task: Task) -> Outcome:
+        return self.kind.perform(task)
+
+    def check_serving(self) -> None:
+        self.kind.check_serving()
+
+    def rehearsal(self) -> "Agent":
+        """For replays, simulations and checks: orders and messages seem to work, and go nowhere."""
+
+        def perform(task: Task) -> Outcome:
+            return Outcome(True) if task.name in ("action", "message") else self.perform(task)
+
+        return replace(self, kind=replace(self.kind, perform=perform))
+
+    def with_policy(self, policy: Policy | Path | str, name: str = "policy") -> "Agent":
+        policy, manager, label = _policy(self.spec, self.path, self.kind, policy, name)
+        return replace(self, policy=policy, manager=manager, policy_name=label)
+
+    def with_ranker(self, ranker: Ranker | Path | str, name: str = "ranker") -> "Agent":
+        ranker, label = _ranker(self.spec, self.path, ranker, name)
+        return replace(self, ranker=ranker, ranker_name=label)
+
+    def refreshed(self) -> "Agent":
+        """This agent, or if its file, table, grammar or lexicon changed, a new one with the same policy."""
+        if _stamps(list(self.stamps)) == self.stamps:
+            return self
+        fresh = load_agent(self.path, policy=self.policy, ranker=self.ranker, mailbox=self.mailbox)
+        return replace(fresh, policy_name=self.policy_name, ranker_name=self.ranker_name)
+
+
+def load_agent(
+    agent: str | Path = "njfun",
+    *,
+    policy: Policy | Path | str | None = None,
+    ranker: Ranker | Path | str | None = None,
+    space: str | None = None,
+    mailbox: str | None = None,
+) -> Agent:
+    """`agent` is a shipped name, a TOML file or its folder. With `space`, the policy must be of that space."""
+    path = find_agent(agent)
+    stamps = _stamps([path])
+    spec = read_toml(path, Spec)
+    folder = path.parent
+    stamps |= _stamps([folder / name for name in (spec.table, spec.grammar, spec.lexicon) if name])
+    table = Table(spec, folder)
+    if spec.manager == "mail":
+        from voice_agent.agent.mail.kind import mail_kind
+
+        kind = mail_kind(spec, folder, mailbox)
+    elif mailbox:
+        raise InputError(f"--mailbox is for the mail agent, not {spec.name}")
+    else:
+        kind = form_kind(spec, path, table)
+
+    chosen = _policy(
+        spec, path, kind, policy or (folder / spec.policy if spec.policy else _blank(spec, kind))
+    )
+    if space and chosen[0].space != space:
+        if policy:
+            raise InputError(f"{chosen[2]}: is a policy for the {chosen[0].space} space, not for {space}")
+        chosen = _policy(spec, path, kind, _blank(spec, kind, space))
+    wording = {f"answer.{name}": [answer.say] for name, answer in spec.answers.items()}
+    wording |= {key: list(texts) for key, texts in spec.wording.items()}
+    types = {name: slot.type for name, slot in spec.slots.items()}
+    planner = Planner(load_lexicon(folder / spec.lexicon if spec.lexicon else None, types, wording))
+    ranked = _ranker(spec, path, ranker or (folder / spec.ranker if spec.ranker else POOLED_RANKER))
+    language = build_language(spec, path, table)
+    return Agent(
+        path,
+        spec,
+        table.values,
+        language,
+        planner,
+        kind,
+        chosen[1],
+        chosen[0],
+        chosen[2],
+        *ranked,
+        mailbox,
+        stamps,
+    )
+
+
+def shipped_agents() -> list[str]:
+    return sorted(path.stem for path in (SHIPPED / "agents").glob("*.toml"))
+
+
+def find_agent(agent: str | Path) -> Path:
+    if agent in shipped_agents():
+        return SHIPPED / "agents" / f"{agent}.toml"
+    path = Path(agent)
+    if not path.exists():
+        raise InputError(f"{agent}: no such agent, file or folder; shipped are {', '.join(shipped_agents())}")
+    if not path.is_dir():
+        return path
+    files = [path / "agent.toml"] if (path / "agent.toml").is_file() else sorted(path.glob("*.toml"))
+    if len(files) != 1:
+        raise InputError(f"{path}: has no agent.toml; give the path of the agent's file")
+    return files[0]
+
+
+def _blank(spec: Spec, kind: Kind, space: str | None = None) -> Policy:
+    """With an empty table, every choice is the manager's safe default."""
+    return Policy(format=1, agent=spec.name, space=space or kind.spaces[0], q={})
+
+
+def _policy(
+    spec: Spec, path: Path, kind: Kind, policy: Policy | Path | str, name: str = "safe-defaults"
+) -> tuple[Policy, Manager[Any], str]:
+    where: object = name
+    if not isinstance(policy, Policy):
+        where = file = _beside(policy, path.parent / spec.policy if spec.policy else None)
+        name, policy = file.stem, read_json(file, Policy)
+    if policy.agent != spec.name:
+        raise InputError(f"{where}: agent: the policy is for {policy.agent}, not for {spec.name}")
+    if policy.space not in kind.spaces:
+        raise InputError(f"{where}: space: {spec.name} has {' and '.join(kind.spaces)}, not {policy.space}")
+    manager = kind.manager(policy)
+    policy.check(manager, where)
+    return policy, manager, f"{name}@{policy.digest}"
+
+
+def _ranker(spec: Spec, path: Path, ranker: Ranker | Path | str, name: str = "ranker") -> tuple[Ranker, str]:
+    if not isinstance(ranker, Ranker):
+        file = _beside(ranker, path.parent / spec.ranker if spec.ranker else POOLED_RANKER)
+        name, ranker = file.stem, load_ranker(file)
+    return ranker, f"{name}@{ranker.digest}"
+
+
+def _beside(given: Path | str, default: Path | None) -> Path:
+    """A bare name such as `explore` means the file of that name beside the agent's default."""
+    if isinstance(given, str) and default and not Path(given).exists():
+        sibling = default.parent / f"{given}.json"
+        if sibling.is_file():
+            return sibling
+    return Path(given)
+
+
+def _stamps(paths: Sequence[Path]) -> dict[Path, object]:
+    return {path: path.exists() and (path.stat().st_mtime_ns, path.stat().st_size) for path in paths}

@@ -1,0 +1,147 @@
+"""An agent's TOML file."""
+
+from typing import Annotated, Literal, Self, TypeAlias
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+
+from voice_agent.acts import SlotType
+from voice_agent.dialogue.form.hours import Hours
+
+Text: TypeAlias = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Name: TypeAlias = Annotated[str, StringConstraints(pattern=r"^\w+$")]
+Texts: TypeAlias = Annotated[
+    tuple[Text, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+]
+"""One text, or a list of them."""
+MOST_SLOTS = 20
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class SlotSpec(Section):
+    type: SlotType = "choice"
+    column: Text | None = None
+    """The table's column. A choice with no `values` or `source` takes the one named like the slot."""
+    values: Texts = ()
+    source: Text | None = None
+    """A hook that gives the values."""
+    synonyms: dict[str, Texts] = {}
+    names: Texts = ()
+    """What callers call the slot."""
+    cues: Texts = ()
+    """Words before a value that tell which slot it fills."""
+    optional: bool = False
+    secret: bool = False
+    any: bool | None = None
+    """Whether "any" is an answer. By default it is, unless the agent acts on the request."""
+    length: int | None = Field(None, ge=1, le=24)
+    differs_from: str | None = None
+
+
+class Criterion(Section):
+    scale: Texts = ()
+    """The column's words from worst to best. Without it the column holds numbers."""
+    lower_is_better: bool = False
+    priority: Texts = ()
+    """What callers call it when they say that it matters."""
+    better: Texts = ()
+    """How callers ask for a row that does better on it."""
+
+
+class ResultsSpec(Section):
+    name: Text
+    """The column that names a row."""
+    mention: Texts = ()
+    details: dict[str, Texts] = {}
+    """Columns that callers can ask for, and how they ask."""
+    criteria: dict[str, Criterion] = {}
+    transfer: Text | None = None
+    """Where to put the call through, with a column in braces: `sip:{extension}@pbx.example.org`."""
+
+
+class Answer(Section):
+    when: Texts
+    say: Text
+
+
+class Route(Section):
+    to: Text
+    when: Texts = ()
+
+
+class Spec(Section):
+    format: Literal[1] = 1
+    name: Annotated[str, StringConstraints(pattern=r"^\w[\w .-]*$", max_length=64)]
+    manager: Literal["form", "mail"] = "form"
+    table: Text | None = None
+    grammar: Text | None = None
+    lexicon: Text | None = None
+    ranker: Text | None = None
+    policy: Text | None = None
+    mailbox: Text | None = None
+    slots: dict[Name, SlotSpec] = Field(min_length=1, max_length=MOST_SLOTS)
+    results: ResultsSpec | None = None
+    read_back: bool = False
+    always_implicit: bool = False
+    keypad: bool = True
+    feedback: bool = False
+    action: Text | None = None
+    """A hook that acts on the request, which is then always read back first."""
+    messages: bool | Text = False
+    """Whether callers can leave a message, or the hook that is to get it."""
+    hook_seconds: float = Field(5, gt=0, le=30)
+    hours: dict[str, str] = {}
+    timezone: ZoneInfo | None = None
+    answers: dict[Name, Answer] = {}
+    transfer: dict[
+        Name,
+        Annotated[Route, BeforeValidator(lambda given: given if isinstance(given, dict) else {"to": given})],
+    ] = {}
+    commands: dict[Name, Texts] = {}
+    """More ways to say a command."""
+    wording: dict[str, Texts] = {}
+    pronunciations: dict[Text, Text] = {}
+
+    @property
+    def acts(self) -> bool:
+        """The request is an order, not a search."""
+        return self.read_back or self.action is not None
+
+    def takes_any(self, slot: str) -> bool:
+        stated = self.slots[slot].any
+        return not self.acts if stated is None else stated
+
+    @model_validator(mode="before")
+    @classmethod
+    def _dotted_wording(cls, data: object) -> object:
+        """TOML reads `request.town = "..."` as a table within a table."""
+        if not (isinstance(data, dict) and isinstance(data.get("wording"), dict)):
+            return data
+        flat = {}
+        for key, value in data["wording"].items():
+            flat |= {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
+        return data | {"wording": flat}
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        try:
+            Hours(self.hours)
+        except ValueError as error:
+            raise ValueError(f"hours: {error}") from None
+        for name, slot in self.slots.items():
+            if slot.differs_from not in (None, *list(self.slots)[: list(self.slots).index(name)]):
+                raise ValueError(f"slots.{name}.differs_from: {slot.differs_from} is not an earlier slot")
+        first = next(iter(self.slots.values()))
+        if self.manager == "form" and (first.optional or first.type == "text"):
+            raise ValueError("slots: the first slot opens the call, so it cannot be optional or free text")
+        if self.messages and "message" in self.slots:
+            raise ValueError("slots.message: that name is taken while messages are on")
+        if self.results and not self.table:
+            raise ValueError("results: there is no table to take them from")
+        for name, route in self.transfer.items():
+            if name != "operator" and not route.when:
+                raise ValueError(f"transfer.{name}: needs `when`, the phrases that ask for it")
+        return self

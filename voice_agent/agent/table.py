@@ -1,0 +1,126 @@
+"""An agent's table, read into slot values and results."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from voice_agent.acts import ANY
+from voice_agent.agent.spec import Criterion, ResultsSpec, SlotSpec, Spec
+from voice_agent.dialogue.form.results import Results
+from voice_agent.errors import InputError
+from voice_agent.files import Row, column_key, read_table
+
+MOST_ROWS = 200_000
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+
+
+class Table:
+    def __init__(self, spec: Spec, folder: Path) -> None:
+        self._spec = spec
+        self.path = folder / spec.table if spec.table else None
+        self._columns = {name: column for name, slot in spec.slots.items() if (column := _column(name, slot))}
+        self._rows = self._read(self.path) if self.path else []
+        self.values = {name: self._values(name, slot) for name, slot in spec.slots.items()}
+
+    def _read(self, path: Path) -> list[Row]:
+        needed = list(self._columns.values())
+        if results := self._spec.results:
+            shown = [name for name in (*results.mention, *results.details) if name not in self._columns]
+            needed += [results.name, *shown, *results.criteria, *_PLACEHOLDER.findall(results.transfer or "")]
+        rows = read_table(path, needed)
+        if not 0 < len(rows) <= MOST_ROWS:
+            raise InputError(f"{path}: has {len(rows):,} rows under its header; it needs 1 to {MOST_ROWS:,}")
+        return rows
+
+    def _values(self, name: str, slot: SlotSpec) -> tuple[str, ...]:
+        """Those of the agent's file, then those of the table, each in its commonest spelling."""
+        column = self._columns.get(name)
+        spellings = (
+            Counter(value for row in self._rows for value in _split(row.cells[column]))
+            if column
+            else Counter()
+        )
+        commonest = {value_key(value): value for value in sorted(spellings, key=spellings.__getitem__)}
+        declared = {value_key(value): value for value in slot.values}
+        found = declared | {key: commonest[key] for key in map(value_key, spellings) if key not in declared}
+        return tuple(value for key, value in found.items() if key != ANY)
+
+    def results(self) -> Results | None:
+        spec = self._spec.results
+        if spec is None:
+            return None
+        named = [row for row in self._rows if row.cells[column_key(spec.name)]]
+        for row in self._rows:
+            if not row.cells[column_key(spec.name)] and any(row.cells[c] for c in self._columns.values()):
+                raise InputError(
+                    f"{self.path}, line {row.line}: {spec.name} is empty, so the row cannot be named"
+                )
+        canonical = {slot: {value_key(v): v for v in (*self.values[slot], ANY)} for slot in self._columns}
+        shown = [name for name in (*spec.mention, *spec.details, *spec.criteria) if name not in self._columns]
+        rows = [
+            {name: tuple(filter(None, [row.cells[column_key(name)]])) for name in shown}
+            | {
+                slot: tuple(canonical[slot][value_key(value)] for value in _split(row.cells[column]))
+                for slot, column in self._columns.items()
+            }
+            for row in named
+        ]
+        return Results(
+            rows,
+            names=[row.cells[column_key(spec.name)] for row in named],
+            searched=tuple(self._columns),
+            mention=spec.mention,
+            details=tuple(spec.details),
+            merits={name: self._merits(named, name, criterion) for name, criterion in spec.criteria.items()},
+            targets=[self._target(row, spec) for row in named] if spec.transfer else (),
+        )
+
+    def _merits(self, rows: list[Row], name: str, criterion: Criterion) -> list[float]:
+        """The column from 0, the worst or unknown, to 1, the best."""
+        scale = [value_key(word) for word in criterion.scale]
+        sizes: list[float | None] = []
+        for row in rows:
+            cell = row.cells[column_key(name)]
+            try:
+                size = (
+                    None if not cell else scale.index(value_key(cell)) if scale else float(cell.lstrip("$£€"))
+                )
+                if size is not None and not math.isfinite(size):
+                    raise ValueError
+            except ValueError:
+                wanted = f"one of {', '.join(scale)}" if scale else "a number such as 1234.5"
+                raise InputError(f'{self.path}, line {row.line}: {name} "{cell}" is not {wanted}') from None
+            sizes.append(-size if size is not None and criterion.lower_is_better else size)
+        known = [size for size in sizes if size is not None] or [0]
+        worst, spread = min(known), max(known) - min(known) or 1
+        return [0.0 if size is None else (size - worst) / spread for size in sizes]
+
+    def _target(self, row: Row, spec: ResultsSpec) -> str | None:
+        """A cell fills in a number or a user name, and so can never lead a call to another host."""
+        template = spec.transfer or ""
+        cells = {
+            name: re.sub(r"[ ()]", "", row.cells[column_key(name)]) for name in _PLACEHOLDER.findall(template)
+        }
+        for name, cell in cells.items():
+            if not re.fullmatch(r"[\w.+-]*", cell, re.ASCII):
+                raise InputError(
+                    f'{self.path}, line {row.line}: {name} "{cell}" is not a number or a user name'
+                )
+        return _PLACEHOLDER.sub(lambda found: cells[found[1]], template) if all(cells.values()) else None
+
+
+def _column(name: str, slot: SlotSpec) -> str | None:
+    if slot.column or (slot.type == "choice" and not slot.values and not slot.source):
+        return column_key(slot.column or name)
+    return None
+
+
+def _split(cell: str) -> Iterable[str]:
+    """A cell can hold several values: `morning; afternoon`."""
+    return filter(None, map(str.strip, cell.split(";")))
+
+
+def value_key(value: str) -> str:
+    return value.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")

@@ -1,0 +1,100 @@
+"""What an agent makes of single utterances, by the same path as in a call."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from voice_agent.acts import Heard, Listening
+from voice_agent.agent.load import Agent
+from voice_agent.dialogue import belief
+from voice_agent.errors import InputError
+from voice_agent.files import read_lines
+
+if TYPE_CHECKING:
+    from voice_agent.audio.convert import Samples
+    from voice_agent.hearing.recognizer import Recognizer
+
+
+class Utterance(BaseModel):
+    """One line of a turns file."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    call: str | None = None
+    """Utterances of one call share a belief."""
+    asked: tuple[str, ...] | None = None
+    confirming: dict[str, str] | None = None
+    text: str | None = None
+    audio: Path | None = None
+    expect: Any = None
+    """What was really said, for benchmarks and calibration."""
+
+    @model_validator(mode="after")
+    def _has_content(self) -> Self:
+        if self.text is None and self.audio is None:
+            raise ValueError("a turn needs `text` or `audio`")
+        return self
+
+    def listening(self, default: Listening) -> Listening:
+        confirming = tuple((self.confirming or {}).items())
+        asked = self.asked or default.asked
+        return Listening(asked, confirming, default.yes_no or bool(confirming), default.restrictive)
+
+
+def read_utterances(path: Path, agent: Agent) -> list[Utterance]:
+    utterances = list(read_lines(path, Utterance))
+    for number, utterance in enumerate(utterances, 1):
+        check_slots(
+            agent, [*(utterance.asked or ()), *(utterance.confirming or ())], f"{path}, turn {number}"
+        )
+        if utterance.audio:
+            utterance.audio = path.parent / utterance.audio
+    return utterances
+
+
+def check_slots(agent: Agent, slots: list[str], where: str) -> None:
+    for slot in slots:
+        if slot not in agent.spec.slots:
+            raise InputError(
+                f"{where}: {agent.name} has no slot {slot}; it has {', '.join(agent.spec.slots)}"
+            )
+
+
+class Understanding:
+    def __init__(self, agent: Agent, recognizer: Callable[[], "Recognizer"]) -> None:
+        """The recognizer is loaded only if there is audio."""
+        self._agent, self._load_recognizer = agent, recognizer
+        self._blank = dict.fromkeys(agent.spec.slots, belief.Evidence())
+        self._optional = {name for name, slot in agent.spec.slots.items() if slot.optional}
+        self._beliefs: dict[str, belief.Belief] = {}
+
+    @cached_property
+    def _recognizer(self) -> "Recognizer":
+        return self._load_recognizer()
+
+    def hear(self, audio: "Samples", listening: Listening) -> Heard:
+        from voice_agent.hearing.vad import cut_to_speech
+
+        heard = self._recognizer.recognize(
+            cut_to_speech(audio), self._agent.language, listening, date.today()
+        )
+        return belief.credible(heard, self._optional)
+
+    def take(self, utterance: Utterance, default: Listening) -> tuple[Heard, dict[str, str]]:
+        """What was heard, and the belief after it."""
+        listening = utterance.listening(default)
+        if utterance.audio:
+            from voice_agent.audio.files import read_audio
+
+            heard = self.hear(read_audio(utterance.audio), listening)
+        else:
+            heard = self._agent.language.parse(utterance.text or "", listening, date.today())
+        before = self._blank if utterance.call is None else self._beliefs.get(utterance.call, self._blank)
+        after = belief.update(before, heard, listening.confirming)
+        if utterance.call is not None:
+            self._beliefs[utterance.call] = after
+        return heard, belief.values(after)

@@ -1,0 +1,61 @@
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from voice_agent.cli.app import CallOptions, JsonOption, app, with_call_options
+
+
+@app.command()
+@with_call_options
+def understand(
+    options: CallOptions,
+    files: Annotated[list[Path] | None, typer.Argument(help="Recordings, one utterance each.")] = None,
+    text: Annotated[list[str] | None, typer.Option(help="An utterance as text. Can be repeated.")] = None,
+    turns: Annotated[Path | None, typer.Option(help="A JSON Lines file of turns.")] = None,
+    confirm: Annotated[bool, typer.Option("--confirm", help="A yes/no question was asked.")] = False,
+    ask: Annotated[list[str] | None, typer.Option(metavar="SLOT", help="This slot was asked for.")] = None,
+    restrictive: Annotated[
+        bool, typer.Option("--restrictive", help="Listen only for what was asked.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Show what the agent makes of audio or text.
+
+    With no files, --text or --turns, each line of standard input is an utterance.
+    """
+    from collections.abc import Iterable
+
+    from voice_agent.acts import Listening
+    from voice_agent.call.understanding import Understanding, Utterance, check_slots, read_utterances
+
+    agent = options.load_agent()
+    check_slots(agent, ask or [], "--ask")
+    utterances: Iterable[Utterance] = [
+        *(Utterance(audio=file) for file in files or ()),
+        *(Utterance(text=words) for words in text or ()),
+        *(read_utterances(turns, agent) if turns else ()),
+    ]
+    if not (files or text or turns):
+        utterances = (Utterance(text=line.strip()) for line in sys.stdin)
+    understanding = Understanding(agent, options.load_recognizer)
+    default = Listening(tuple(ask or ()), yes_no=confirm, restrictive=restrictive)
+    for utterance in utterances:
+        heard, belief = understanding.take(utterance, default)
+        if as_json:
+            slots = {
+                s: {"value": g.value, "confidence": round(g.confidence, 6)} for s, g in heard.slots.items()
+            }
+            line = {"text": heard.text, "answer": heard.answer, "slots": slots, "belief": belief}
+            line |= {"command": heard.command, "denied": heard.denied, "calibrated": heard.calibrated}
+            print(json.dumps(line), flush=True)
+        else:
+            found = [f"{word} ({heard.confidence:.2f})" for word in (heard.answer, heard.command) if word]
+            found += [
+                f"{slot} = {guess.value} ({guess.confidence:.2f})" for slot, guess in heard.slots.items()
+            ]
+            found += [f"{slot} is not {value}" for slot, value in heard.denied]
+            source = f"{utterance.audio}: " if utterance.audio else ""
+            print(f'{source}"{heard.text}" -> {", ".join(found) or "no match"}', flush=True)

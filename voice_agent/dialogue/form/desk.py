@@ -1,0 +1,72 @@
+"""What a front desk does beside its form: transfers, messages, and ending a call well."""
+
+from voice_agent.acts import Act, Heard, Listening, Outcome, Task
+from voice_agent.dialogue.form.draft import YES_NO, Draft
+from voice_agent.dialogue.form.form import MESSAGE
+from voice_agent.dialogue.form.state import FormState, Question
+from voice_agent.dialogue.manager import Move
+
+OPERATOR = "operator"
+FEEDBACK = {"good": 1.0, "so_so": 0.0, "bad": -1.0}
+GOODBYE = Act("goodbye")
+
+ASK_FEEDBACK = Question("feedback", (Act("ask_feedback"),), Listening(commands=tuple(FEEDBACK)))
+OFFER_MESSAGE = Question("offer_message", (Act("offer_message"),), YES_NO)
+ANYTHING_ELSE = Question("follow_up", (Act("anything_else"),), YES_NO)
+TAKE_MESSAGE = Question("message", (Act("take_message"),), Listening(asked=(MESSAGE,), restrictive=True))
+
+
+def close(draft: Draft) -> Move[FormState]:
+    return draft.ask(ASK_FEEDBACK) if draft.form.feedback else draft.finish(GOODBYE)
+
+
+def take_feedback(draft: Draft, heard: Heard) -> Move[FormState]:
+    if heard.command not in FEEDBACK:
+        return draft.finish(GOODBYE)
+    draft.measure("feedback", FEEDBACK[heard.command])
+    return draft.finish(Act("thanks"), GOODBYE)
+
+
+def is_closed(draft: Draft) -> bool:
+    return draft.form.hours is not None and not draft.form.hours.is_open(draft.state.context.time)
+
+
+def tell_closed(draft: Draft) -> Move[FormState]:
+    """The line stays open for a message, a common question or an emergency."""
+    draft.say(Act("closed", values=(str(draft.form.hours),)))
+    return draft.ask(OFFER_MESSAGE if draft.form.messages else ANYTHING_ELSE)
+
+
+def transfer(draft: Draft, target: str) -> Move[FormState]:
+    draft.say(Act("transferring"))
+    return draft.do("transfer", Task("transfer", {"target": target}))
+
+
+def give_up(draft: Draft) -> Move[FormState]:
+    """The dialogue has failed: a person is next best, then a message."""
+    first_time = not draft.state.measures.get("gave_up")
+    draft.measure("gave_up", 1)
+    draft.say(Act("give_up"))
+    if first_time and OPERATOR in draft.form.targets:
+        return transfer(draft, draft.form.targets[OPERATOR])
+    return draft.ask(OFFER_MESSAGE) if first_time and draft.form.messages else draft.finish(GOODBYE)
+
+
+def deliver_message(draft: Draft, heard: Heard) -> Move[FormState]:
+    state = draft.state
+    state.message = heard.slots[MESSAGE].value
+    return draft.do("deliver", outside_task(state, MESSAGE, {MESSAGE: state.message}))
+
+
+def message_delivered(draft: Draft, outcome: Outcome) -> Move[FormState]:
+    draft.measure("message", outcome.ok)
+    return draft.finish(Act("message_taken") if outcome.ok else failure(outcome), GOODBYE)
+
+
+def outside_task(state: FormState, name: str, values: dict[str, str], **more: str) -> Task:
+    return Task(name, {"call": state.context.id, "caller": state.context.caller, "values": values, **more})
+
+
+def failure(outcome: Outcome) -> Act:
+    """A hook that gave no answer in time may still have done its work, so that is not called a failure."""
+    return Act("unsure" if outcome.data == "unsure" else "failed")

@@ -1,0 +1,43 @@
+"""What a form agent asks for and can do. It stays the same through a call."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from voice_agent.acts import SlotType
+from voice_agent.dialogue.form.hours import Hours
+from voice_agent.dialogue.form.results import Results
+
+MESSAGE = "message"
+"""The slot that holds a message while it is taken, and the command that asks to leave one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    name: str
+    type: SlotType = "choice"
+    values: tuple[str, ...] = ()
+    optional: bool = False
+    """Taken if the caller says it, and never asked for."""
+    secret: bool = False
+    any: bool = True
+    """It may be left without a preference."""
+    length: int | None = None
+    differs_from: str | None = None
+    fetched: bool = False
+    """Its values come from a hook, given the slots before it."""
+
+
+@dataclass(frozen=True)
+class Form:
+    slots: Mapping[str, Slot]
+    results: Results | None = None
+    read_back: bool = False
+    action: bool = False
+    feedback: bool = False
+    keypad: bool = True
+    always_implicit: bool = False
+    """A value that is accepted is always said back in the next question."""
+    targets: Mapping[str, str] = field(default_factory=dict)
+    """Where calls can be transferred, by name. `operator` takes those that ask for a person or fail."""
+    hours: Hours | None = None
+    messages: bool = False

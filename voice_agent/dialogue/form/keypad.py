@@ -1,0 +1,71 @@
+"""Answers on the keypad: a menu for a few values, first letters for many, and digits as they are."""
+
+import unicodedata
+from collections import Counter
+from contextlib import suppress
+from datetime import date, datetime
+from functools import lru_cache
+
+from voice_agent.acts import Act
+from voice_agent.dialogue.form.form import Slot
+
+MENU_SIZE = 9
+MOST_KEYS = 24
+_KEYS = str.maketrans("abcdefghijklmnopqrstuvwxyz", "22233344455566677778889999")
+
+
+def spell(value: str) -> str:
+    letters = unicodedata.normalize("NFKD", value.casefold())
+    return "".join(letter for letter in letters if letter.isascii() and letter.isalnum()).translate(_KEYS)
+
+
+@lru_cache(maxsize=64)
+def _letters_needed(values: tuple[str, ...]) -> int | None:
+    """The fewest first letters that leave at most a menu, whatever is spelled."""
+    spelled = [spell(value) for value in values]
+    sizes = range(4, 13) if all(spelled) else ()
+    return next((n for n in sizes if max(Counter(keys[:n] for keys in spelled).values()) <= MENU_SIZE), None)
+
+
+def prompt(slot: Slot, values: tuple[str, ...]) -> tuple[Act, int] | None:
+    """How to ask for one of `values` (or any, if there are none), and the most keys that it takes."""
+    if 0 < len(values) <= MENU_SIZE:
+        return Act("keypad", slot.name, values), 1
+    if slot.type in ("digits", "number"):
+        return Act("keypad", slot.name), slot.length or MOST_KEYS
+    if slot.type in ("date", "time"):
+        return Act(f"keypad_{slot.type}", slot.name), 4
+    if slot.type == "choice" and values and (letters := _letters_needed(values)):
+        return Act("keypad_spell", slot.name, (str(letters),)), letters
+    return None
+
+
+def read(keys: str, asked: Act, slot: Slot, values: tuple[str, ...], today: date) -> tuple[str, ...]:
+    """The values that `keys` can mean in answer to `asked`."""
+    if not (keys.isascii() and keys.isdigit()):
+        return ()
+    if asked.kind in ("keypad", "either") and asked.values:
+        return asked.values[int(keys) - 1 : int(keys)] if int(keys) else ()
+    if asked.kind == "keypad_spell":
+        return tuple(value for value in values if spell(value).startswith(keys))
+    if slot.type == "digits":
+        return (keys,) if slot.length in (None, len(keys)) else ()
+    if slot.type == "number":
+        return (str(int(keys)),)
+    if asked.kind == "keypad_time":
+        with suppress(ValueError):
+            return (datetime.strptime(keys.zfill(4), "%H%M").strftime("%H:%M"),)
+    if asked.kind == "keypad_date" and len(keys) == 4:
+        month, day = int(keys[:2]), int(keys[2:])
+        with suppress(ValueError):
+            return (date(today.year + ((month, day) < (today.month, today.day)), month, day).isoformat(),)
+    return ()
+
+
+def keys_for(value: str, asked: Act) -> str | None:
+    """What a caller who wants `value` presses, if there is a way."""
+    if asked.kind == "keypad_spell":
+        return spell(value)[: int(asked.values[0])]
+    if asked.values:
+        return str(asked.values.index(value) + 1) if value in asked.values else None
+    return spell(value)[-4:] if asked.kind == "keypad_date" else spell(value)

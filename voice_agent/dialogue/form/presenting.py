@@ -1,0 +1,149 @@
+"""Telling the caller what fits, and answering what they ask next."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from voice_agent.acts import ANY, Act, Heard, Listening
+from voice_agent.dialogue.belief import values
+from voice_agent.dialogue.form import desk
+from voice_agent.dialogue.form.draft import Draft
+from voice_agent.dialogue.form.match import Taste
+from voice_agent.dialogue.form.results import Results
+from voice_agent.dialogue.form.state import FormState, Question, Showing, Topic
+from voice_agent.dialogue.manager import Move
+
+PAGE = 3
+ORDINALS = ("first", "second", "third")
+
+
+def present(draft: Draft, results: Results) -> Move[FormState]:
+    known = values(draft.state.belief)
+    draft.query = {slot: known.get(slot, ANY) for slot in results.searched} | known
+    draft.measure("completed", 1)
+    query = tuple((slot, known[slot]) for slot in results.searched if known.get(slot, ANY) != ANY)
+    rows = results.matching(query)
+    draft.say(Act("found", values=(str(len(rows)),), about=query))
+    if rows:
+        draft.state.showing = Showing(query, _ranked(draft, results, rows))
+        return _next_page(draft, results)
+    draft.state.showing = Showing()
+    if looser := next(results.loosened(query), None):
+        rows = results.matching(looser)
+        draft.state.showing = Showing(looser, _ranked(draft, results, rows))
+        draft.say(Act("near", values=(str(len(rows)),), about=looser))
+        return draft.ask(_question(results, "more", "offer_near"))
+    return draft.ask(_question(results, "follow_up", "anything_else"))
+
+
+def follow_up(draft: Draft, results: Results, heard: Heard) -> Move[FormState] | None:
+    """The reply to a question about the rows, or None if `heard` is not one."""
+    showing = draft.state.showing
+    command, _, attribute = (heard.command or "").partition(":")
+    if command == "more" or (heard.answer == "yes" and draft.state.question.topic == "more"):
+        return _next_page(draft, results)
+    if command in ("recommend", "priority") and showing.rows:
+        draft.state.showing = Showing(showing.query, _ranked(draft, results, showing.rows))
+        return _next_page(draft, results)
+    if command == "compare" and showing.rows:
+        return _compare(draft, results)
+    if not showing.current:
+        return None
+    if command in ORDINALS[: len(showing.current)]:
+        row = showing.current[ORDINALS.index(command)]
+        draft.state.showing = showing._replace(current=(row,))
+        draft.say(Act("option", subject=results.names[row]))
+        return _put_through(draft, results, row) if results.targets else _carry_on(draft, results)
+    if command == "detail":
+        told = _informs(results, showing.current, [attribute])
+        draft.say(*told or [Act("unknown_detail", attribute)])
+        return _carry_on(draft, results)
+    return _better(draft, results, attribute) if command == "better" else None
+
+
+def _next_page(draft: Draft, results: Results) -> Move[FormState]:
+    showing = draft.state.showing
+    page = showing.rows[showing.said : showing.said + (1 if results.merits else PAGE)]
+    if not page:
+        draft.say(Act("no_more"))
+        return _carry_on(draft, results)
+    draft.state.showing = Showing(showing.query, showing.rows, showing.said + len(page), page)
+    asked_for = dict(showing.query)
+    loosened = [slot for slot in results.searched if draft.state.belief[slot].value not in (None, ANY)]
+    mention = [name for name in dict.fromkeys((*results.mention, *loosened)) if name not in asked_for]
+    if results.merits:
+        mention += Taste(results, draft.state.priorities).strengths(page[0])
+    # Only the first of several is the best, and only one row can be.
+    kind = "best" if results.merits and showing.said == 0 and len(showing.rows) > 1 else "option"
+    for row in page:
+        draft.say(Act(kind, subject=results.names[row]), *_informs(results, [row], mention))
+    if not results.targets:
+        return _carry_on(draft, results)
+    if len(showing.rows) == 1 and draft.query is not None:
+        return _put_through(draft, results, page[0])
+    return draft.ask(_question(results, "which", "which_one" if page[1:] else "offer_transfer"))
+
+
+def _carry_on(draft: Draft, results: Results) -> Move[FormState]:
+    showing = draft.state.showing
+    if showing.said < len(showing.rows) and not results.merits:
+        return draft.ask(_question(results, "more", "offer_more"))
+    if results.merits or results.details or not draft.form.feedback:
+        return draft.ask(_question(results, "follow_up", "anything_else"))
+    return desk.close(draft)
+
+
+def _compare(draft: Draft, results: Results) -> Move[FormState]:
+    showing = draft.state.showing
+    rows = showing.rows[:PAGE]
+    if len(rows) < 2:
+        draft.say(Act("no_more"))
+    else:
+        draft.state.showing = showing._replace(said=len(rows), current=rows)
+        draft.say(Act("shortlist", values=tuple(results.names[row] for row in rows)))
+        draft.say(*_informs(results, rows, Taste(results, draft.state.priorities).differences(rows)))
+    return _carry_on(draft, results)
+
+
+def _better(draft: Draft, results: Results, criterion: str) -> Move[FormState]:
+    """Rows that beat the current ones on one criterion, from a looser request if need be."""
+    showing, merits = draft.state.showing, results.merits[criterion]
+    bar = max(merits[row] for row in showing.current)
+    for query in (showing.query, *results.loosened(showing.query)):
+        if rows := [row for row in results.matching(query) if merits[row] > bar]:
+            prioritize(draft, criterion)
+            draft.state.showing = Showing(query, _ranked(draft, results, rows))
+            return _next_page(draft, results)
+    draft.say(Act("nothing_better", criterion))
+    return _carry_on(draft, results)
+
+
+def _put_through(draft: Draft, results: Results, row: int) -> Move[FormState]:
+    if target := results.targets[row]:
+        return desk.transfer(draft, target)
+    draft.say(Act("transfer_failed"))
+    return draft.ask(desk.OFFER_MESSAGE if draft.form.messages else desk.ANYTHING_ELSE)
+
+
+def prioritize(draft: Draft, criterion: str) -> None:
+    draft.state.priorities = tuple(dict.fromkeys((criterion, *draft.state.priorities)))
+
+
+def _ranked(draft: Draft, results: Results, rows: Iterable[int]) -> tuple[int, ...]:
+    return Taste(results, draft.state.priorities).ranked(rows) if results.merits else tuple(rows)
+
+
+def _informs(results: Results, rows: Iterable[int], attributes: Iterable[str]) -> list[Act]:
+    return [
+        Act("inform", attribute, results.rows[row][attribute], results.names[row])
+        for row in rows
+        for attribute in attributes
+        if results.rows[row][attribute]
+    ]
+
+
+@lru_cache(maxsize=64)
+def _question(results: Results, topic: Topic, kind: str) -> Question:
+    commands = ["more", *ORDINALS, *(f"detail:{detail}" for detail in results.details)]
+    if results.merits:
+        commands += ["compare", "recommend", *(f"better:{criterion}" for criterion in results.merits)]
+    return Question(topic, (Act(kind),), Listening(yes_no=kind != "which_one", commands=tuple(commands)))

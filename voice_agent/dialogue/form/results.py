@@ -1,0 +1,50 @@
+"""An agent's table, and the rows that fit a request."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import combinations
+from typing import TypeAlias
+
+from voice_agent.acts import ANY, Pairs
+
+Record: TypeAlias = Mapping[str, tuple[str, ...]]
+"""One row: the values in each column and slot. An empty cell has none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    rows: Sequence[Record]
+    names: Sequence[str]
+    searched: tuple[str, ...]
+    """The slots that are columns of the table."""
+    mention: tuple[str, ...] = ()
+    """Said of each row that is presented, unless the request already said it."""
+    details: tuple[str, ...] = ()
+    """Said when the caller asks."""
+    merits: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """For each criterion, how good each row is, from 0 to 1. With these, rows are recommended."""
+    targets: Sequence[str | None] = ()
+    """Where the call goes once a row is found, if rows are people to be put through to."""
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, str], set[int]]:
+        index = defaultdict(set)
+        for number, row in enumerate(self.rows):
+            for slot in self.searched:
+                for value in row[slot]:
+                    index[slot, value].add(number)
+        return dict(index)
+
+    @lru_cache(maxsize=4096)  # noqa: B019  An entry outlives its table only until newer ones push it out.
+    def matching(self, query: Pairs) -> tuple[int, ...]:
+        """The rows that have every value of `query`. A cell that says "any" has them all."""
+        none: set[int] = set()
+        fits = [self._index.get(pair, none) | self._index.get((pair[0], ANY), none) for pair in query]
+        return tuple(sorted(set.intersection(*fits)) if fits else range(len(self.rows)))
+
+    def loosened(self, query: Pairs) -> Iterator[Pairs]:
+        """Parts of `query` that some row fits, nearest first. Earlier slots are kept longest."""
+        for size in range(len(query) - 1, 0, -1):
+            yield from filter(self.matching, combinations(query, size))

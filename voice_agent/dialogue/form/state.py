@@ -1,0 +1,68 @@
+"""Where a form dialogue stands."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from voice_agent.acts import Act, Listening, Pairs
+from voice_agent.dialogue.belief import Belief
+from voice_agent.dialogue.manager import Context
+
+Topic: TypeAlias = Literal[
+    # Questions that fill the form,
+    "ask", "confirm", "change", "read_back",
+    # questions that follow it,
+    "more", "follow_up", "which", "feedback", "offer_message", "message",
+    # and tasks whose outcome is awaited.
+    "values", "action", "transfer", "deliver",
+]  # fmt: skip
+
+
+class Question(NamedTuple):
+    """What the agent is waiting on."""
+
+    topic: Topic
+    acts: tuple[Act, ...] = ()
+    listening: Listening = Listening()
+    slot: str = ""
+
+
+class Showing(NamedTuple):
+    """Rows being presented."""
+
+    query: Pairs = ()
+    rows: tuple[int, ...] = ()
+    said: int = 0
+    """How many of them the caller has been told."""
+    current: tuple[int, ...] = ()
+    """Those told last, which follow-up questions are about."""
+
+
+@dataclass
+class FormState:
+    """Fields are replaced, never changed in place, so a shallow copy is a snapshot."""
+
+    context: Context
+    belief: Belief
+    question: Question = Question("ask")  # noqa: RUF009  A tuple.
+    said: tuple[Act, ...] = ()
+    greeted: bool = False
+    misses: int = 0
+    """Turns in a row that did not answer the question."""
+    silences: int = 0
+    turns: int = 0
+    implied: tuple[str, ...] = ()
+    """Slots whose values are to be said back in the next request."""
+    offered: dict[str, tuple[Pairs, tuple[str, ...]]] = field(default_factory=dict)
+    """For slots filled from a hook: the earlier values that it was given, and what it offered."""
+    showing: Showing = Showing()  # noqa: RUF009
+    priorities: tuple[str, ...] = ()
+    message: str = ""
+    measures: dict[str, float] = field(default_factory=dict)
+    previous: "FormState | None" = None
+    """Where "go back" leads."""
+
+    def copy(self) -> "FormState":
+        # A tenth of the time of copy.copy, which matters to the simulator.
+        new = object.__new__(FormState)
+        new.__dict__ = self.__dict__.copy()
+        return new
