@@ -1,1 +1,1 @@
-"""From acts to words: the sentence planner, the realizer and the ranker."""
+"""From acts to a sentence: text plan, sentence plans, realizer and ranker."""

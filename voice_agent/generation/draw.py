@@ -1,0 +1,96 @@
+"""What every part of a sentence plan is drawn with: the lexicon, and one stream of random choices."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple, TypeVar
+
+from voice_agent.acts import ANY, Act, Pairs
+from voice_agent.errors import InputError
+from voice_agent.generation.ear import plain
+from voice_agent.generation.lexicon import Lexicon
+from voice_agent.generation.operations import unify
+from voice_agent.generation.syntax import Noun, Predicate, Prep, Span, Tree
+from voice_agent.generation.words import listed
+
+T = TypeVar("T")
+
+
+class Description(NamedTuple):
+    noun: Noun
+    verb: str
+    """What the caller wants to do, where the lexicon says: `fly`."""
+    tree: Tree
+
+
+class Draw:
+    def __init__(self, lexicon: Lexicon, rng: Random) -> None:
+        self.lexicon = lexicon
+        self.rng = rng
+        self._spoken: dict[tuple[str, str], str] = {}
+
+    def pick(self, options: Sequence[T]) -> T:
+        return options[int(self.rng.random() * len(options))]
+
+    def chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    def spoken(self, slot: str, value: str) -> str:
+        if (slot, value) not in self._spoken:
+            self._spoken[slot, value] = self.lexicon.spoken(slot, value)
+        return self._spoken[slot, value]
+
+    def line(self, key: str, slot: str = "", *values: str) -> str:
+        """One of the lexicon's wordings, filled in."""
+        lines = self.lexicon.lookup(key, slot)
+        if not lines:
+            raise InputError(f"no wording for {key}{'.' * bool(slot)}{slot}: add it to the agent's [wording]")
+        return self.lexicon.expand(self.pick(lines), slot, values)
+
+    def worded(self, act: Act) -> Span:
+        values = [self.spoken(act.slot, value) if act.slot else plain(value) for value in act.values]
+        return Span((self.line(act.kind, act.slot, *values),), act.kind)
+
+    def describe(self, pairs: Pairs, head: str, kind: str) -> Description:
+        """Slot values gathered round one noun: `a cheap Thai restaurant in the north`."""
+        order = self.lexicon.order
+        ordered = sorted(pairs, key=lambda pair: order.get(pair[0], len(order)))
+        noun, verb, leaves = Noun(head), "", []
+        modifiers: list[Prep | Predicate] = []
+        things: list[str] = []
+        for slot, value in ordered:
+            entry, said = self.lexicon.entry(slot), self.spoken(slot, value)
+            patterns = entry.any if value == ANY else entry.phrases
+            if not patterns:
+                if bare := self.speaks_for_itself(slot, value) and self.chance(0.8):
+                    things.append(said)
+                else:
+                    modifiers.append(Prep("with", f"the {entry.name} {said}"))
+                leaves.append(f"{kind}/{'bare' if bare else 'labelled'}")
+                continue
+            pattern = self.pick(patterns)
+            phrase = pattern.complement("" if value == ANY else said)
+            verb = verb or (pattern.verb if pattern.who == "you" else "")
+            if isinstance(phrase, Noun) and (unified := unify(noun, phrase)):
+                noun = unified if unified.head else unified._replace(head=phrase.head)
+            elif isinstance(phrase, Prep):
+                modifiers.append(phrase)
+            else:
+                modifiers.append(
+                    Prep("with", phrase) if pattern.verb == "have" else Predicate(pattern.verb, phrase)
+                )
+            leaves.append(f"{kind}/{pattern.form}")
+        operation = "soft-merge:infer"
+        if len(modifiers) > 1 and kind != "about" and self.chance(0.15):
+            modifiers.reverse()
+            operation = "reversed-merge:infer"
+        if things and noun.head:
+            modifiers.insert(0, Prep("for", listed(things)))
+        elif things:
+            noun = Noun(listed(things), determiner="", generic=False)
+        tree = leaves[0] if len(leaves) == 1 else (operation, *leaves)
+        return Description(noun._replace(modifiers=tuple(modifiers)), verb, tree)
+
+    def speaks_for_itself(self, slot: str, value: str) -> bool:
+        """`Cardiology` does, but `4` or `yes` means nothing without the name of its slot."""
+        wordy = any(character.isalpha() for character in value) and value.lower() not in ("yes", "no")
+        return wordy and self.lexicon.entry(slot).format == "choice"

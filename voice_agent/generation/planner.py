@@ -1,0 +1,102 @@
+"""Draws sentence plans for some acts at random, and realizes each."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import NamedTuple
+
+from voice_agent.acts import Act
+from voice_agent.errors import InputError
+from voice_agent.generation import questions, results
+from voice_agent.generation.draw import Draw
+from voice_agent.generation.ear import plain
+from voice_agent.generation.features import Content, Features, write_tree
+from voice_agent.generation.lexicon import Lexicon
+from voice_agent.generation.operations import in_turn
+from voice_agent.generation.realizer import realize
+from voice_agent.generation.syntax import Span, Tree
+from voice_agent.generation.textplan import COUNTS, Message, concepts, text_plan
+
+CANDIDATES = 20
+MOST_ACTS = 200
+PATIENCE = 12
+"""After this many repeats in a row, there is little left to draw."""
+
+_NEED_VALUES = (*COUNTS, "confirm", "implicit", "order", "either", "examples", "inform", "shortlist")
+
+
+def _quote(draw: Draw, message: Message) -> Span:
+    return Span(tuple(filter(None, map(plain, message.nucleus[0].values))), "quote")
+
+
+def _worded(draw: Draw, message: Message) -> Span:
+    return draw.worded(message.nucleus[0])
+
+
+_PLANS: dict[str, Callable[[Draw, Message], Span]] = {
+    "request": questions.request,
+    "implicit": questions.implicit,
+    "confirm": questions.confirm,
+    "order": questions.confirm,
+    "either": questions.choices,
+    "examples": questions.choices,
+    "keypad": questions.keypad,
+    "found": results.found,
+    "near": results.found,
+    "tally": results.tallies,
+    "option": results.facts,
+    "inform": results.facts,
+    "best": results.best,
+    "shortlist": results.shortlist,
+    "quote": _quote,
+}
+
+
+class Alternative(NamedTuple):
+    text: str
+    tree: Tree
+    content: Content
+
+    @property
+    def plan(self) -> str:
+        """The sentence-plan tree, as the ratings file holds it."""
+        return write_tree(self.tree)
+
+    @property
+    def features(self) -> Features:
+        return self.content.features(self.text, self.tree)
+
+
+class Planner:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+
+    def candidates(self, acts: Sequence[Act], limit: int = CANDIDATES) -> list[Alternative]:
+        """Distinct ways to say `acts`. The content seeds the draw, so it always gives the same ones."""
+        _check(acts)
+        messages = text_plan(acts, self.lexicon)
+        content = Content(concepts(messages, self.lexicon))
+        if not messages:
+            return [Alternative("", "nothing", content)]
+        draw = Draw(self.lexicon, Random(zlib.crc32(ascii(content.pairs).encode())))
+        plans = [(_PLANS.get(message.kind, _worded), message) for message in messages]
+        found: dict[str, Tree] = {}
+        repeats = 0
+        for _ in range(2 * limit):
+            span = in_turn([plan(draw, message) for plan, message in plans], "sequence")
+            text = realize(span.sentences, pronouns=draw.chance(0.9))
+            repeats = repeats + 1 if text in found else 0
+            found.setdefault(text, span.tree)
+            if len(found) == limit or repeats == PATIENCE:
+                break
+        return [Alternative(text, tree, content) for text, tree in found.items()]
+
+
+def _check(acts: Sequence[Act]) -> None:
+    if len(acts) > MOST_ACTS:
+        raise InputError(f"{len(acts)} acts are more than the limit of {MOST_ACTS} for one turn")
+    for number, act in enumerate(acts, 1):
+        if act.kind in _NEED_VALUES and not act.values:
+            raise InputError(f"act {number} ({act.kind}): needs values")
+        if act.kind in ("option", "best") and not act.subject:
+            raise InputError(f"act {number} ({act.kind}): needs a subject")

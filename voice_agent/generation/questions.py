@@ -1,0 +1,203 @@
+"""Sentence plans for gathering values (SPoT): requests, confirmations and the read-back."""
+
+import re
+from collections.abc import Sequence
+
+from voice_agent.acts import ANY, Act
+from voice_agent.generation.draw import Description, Draw
+from voice_agent.generation.operations import combine, in_turn
+from voice_agent.generation.realizer import fragment
+from voice_agent.generation.syntax import Clause, Noun, Phrase, Predicate, Prep, Span
+from voice_agent.generation.textplan import Message
+from voice_agent.generation.words import listed
+
+_WANTS = ("want", "would like")
+_ONE_QUESTION = re.compile(r"(?:Wh\w+|How|Do|Would|Are|Is|Can|Could) [^.?!]*\?")
+
+
+def _wish(draw: Draw, acts: Sequence[Act]) -> Description:
+    pairs = tuple((act.slot, value) for act in acts for value in act.values)
+    return draw.describe(pairs, draw.lexicon.noun, acts[0].kind)
+
+
+def _preps(noun: Noun) -> tuple[Prep, ...]:
+    """All that a noun phrase says, if its prepositional phrases say it all. Otherwise nothing."""
+    preps = tuple(modifier for modifier in noun.modifiers if isinstance(modifier, Prep))
+    return preps if noun.generic and not noun.adjectives and len(preps) == len(noun.modifiers) else ()
+
+
+def _wanted(wish: Description) -> Phrase:
+    """What follows `you want`: `to fly to Dallas`, or `a winery in Hope`."""
+    if wish.verb and (preps := _preps(wish.noun)):
+        return Predicate(wish.verb, adjuncts=preps)
+    return wish.noun if wish.noun.head else wish.noun._replace(head="something", determiner="")
+
+
+def _echo(draw: Draw, acts: Sequence[Act], wish: Description) -> str:
+    """The values in as few words as keep them apart: `Hope`, or `from Newark to Dallas`."""
+    slot, (value, *others) = acts[0].slot, acts[0].values
+    alone = len(acts) == 1 and not others and not wish.verb
+    if alone and (value == ANY or acts[0].kind == "confirm" or draw.speaks_for_itself(slot, value)):
+        return draw.spoken(slot, value)
+    if preps := _preps(wish.noun):
+        text = fragment(Noun("", "", modifiers=preps))
+        return text.removeprefix("with ") if text.startswith(("with the ", "with any ")) else text
+    return fragment(_wanted(wish))
+
+
+def _going(wish: Description) -> Clause | None:
+    """`flying from Newark`."""
+    wanted = _wanted(wish)
+    return Clause("you", (wanted,), "participle") if isinstance(wanted, Predicate) else None
+
+
+def _labelled(draw: Draw, acts: Sequence[Act]) -> Span:
+    """`The town is Hope`: long, but clear whatever the slot."""
+    spans = []
+    for act in acts:
+        name, said = draw.lexicon.entry(act.slot).name, listed([draw.spoken(act.slot, v) for v in act.values])
+        subject, said = (said, "fine") if act.values == (ANY,) else (f"the {name}", said)
+        spans.append(Span((Clause(subject, (Predicate("be", said),)),), f"{act.kind}/field"))
+    return combine(spans, "infer", {"and": 3, "period": 1}, draw.rng)
+
+
+def statement(draw: Draw, acts: Sequence[Act]) -> Span:
+    """Says back what the caller wants."""
+    kind = acts[0].kind
+    if kind == "implicit" and draw.lexicon.lookup(kind, acts[0].slot * (len(acts) == 1)):
+        return _own_wording(draw, acts)
+    if draw.chance(0.1 if draw.lexicon.noun or draw.lexicon.entry(acts[0].slot).phrases else 0.35):
+        return _labelled(draw, acts)
+    if len(acts) > 1 and draw.chance(0.12):
+        cut = draw.rng.randrange(1, len(acts))
+        return combine(
+            [statement(draw, acts[:cut]), statement(draw, acts[cut:])],
+            "infer",
+            {"and": 1, "period": 2},
+            draw.rng,
+        )
+    wish = _wish(draw, acts)
+    form = draw.pick(("want", "echo", "echo", "going") if wish.verb else ("want", "echo", "echo"))
+    if form == "going" and (going := _going(wish)):
+        return Span((fragment(going),), ("participle", wish.tree))
+    if form == "echo":
+        key = "acknowledge" if kind == "implicit" else "read_back"
+        return Span((draw.line(key, "", _echo(draw, acts, wish)),), ("echo", wish.tree))
+    return Span((Clause("you", (Predicate(draw.pick(_WANTS), _wanted(wish)),)),), ("statement", wish.tree))
+
+
+def _own_wording(draw: Draw, acts: Sequence[Act]) -> Span:
+    wish = _wish(draw, acts)
+    slot = acts[0].slot * (len(acts) == 1)
+    said = listed([draw.spoken(slot, v) for v in acts[0].values]) if slot else _echo(draw, acts, wish)
+    return Span((draw.line(acts[0].kind, slot, said),), ("worded", wish.tree))
+
+
+def implicit(draw: Draw, message: Message) -> Span:
+    return statement(draw, message.nucleus)
+
+
+def confirm(draw: Draw, message: Message) -> Span:
+    """However many values there are, one yes/no question covers them."""
+    acts, kind = message.nucleus, message.kind
+    if draw.lexicon.lookup(kind, acts[0].slot * (len(acts) == 1)):
+        return _own_wording(draw, acts)
+    if draw.chance(0.85 if kind == "order" else 0.4):
+        check = Span((draw.line("go_ahead" if kind == "order" else "check"),), "check")
+        return in_turn([statement(draw, acts), check], "elaboration")
+    wish = _wish(draw, acts)
+    if kind == "confirm" and draw.chance(0.6):
+        return Span((draw.line("echo", "", _echo(draw, acts, wish)),), ("echo-question", wish.tree))
+    question = Clause("you", (Predicate(draw.pick(_WANTS), _wanted(wish)),), "question")
+    return Span((question,), ("question", wish.tree))
+
+
+def _question(
+    draw: Draw, slot: str, given: tuple[Prep, ...] = (), verb: str = ""
+) -> tuple[Clause | str, str]:
+    """A request for one slot, and the name of its form. `given` go inside it, after `verb`."""
+    entry = draw.lexicon.entry(slot)
+    if draw.lexicon.lookup("request", slot):
+        return draw.line("request", slot), "worded"
+    wh, doing = draw.pick(entry.asks), [p for p in entry.phrases if p.who == "you"]
+    if not doing:
+        # Nobody chooses their name or their phone number: they tell it.
+        if entry.format in ("digits", "spelled", "text", "full date"):
+            return draw.line("spell" if entry.format == "spelled" else "tell", slot), "tell"
+        if draw.chance(0.25):
+            return draw.line("name_it", slot), "tell"
+        return Clause("you", (Predicate(draw.pick(_WANTS)),), "question", wh), "wh"
+    pattern, form = draw.pick(doing), "wh"
+    if entry.format not in ("date", "time"):
+        if wh != "where" and draw.chance(0.3):
+            wh, form = f"{pattern.preposition} {wh}", "preposition-first"
+        else:
+            stranded = (Prep(pattern.preposition, ""),)
+            given, form = (
+                (stranded + given, "wh")
+                if not given or draw.chance(0.6)
+                else (given + stranded, "preposition-last")
+            )
+    wanted = Predicate(verb or pattern.verb, adjuncts=given)
+    return Clause("you", (Predicate(draw.pick(_WANTS), wanted),), "question", wh), form
+
+
+def request(draw: Draw, message: Message) -> Span:
+    """Implicit confirmations go before the question, or into it, or some each way."""
+    slot, acts = message.nucleus[0].slot, message.satellites
+    cut = draw.pick((0, 0, len(acts), len(acts), draw.rng.randrange(len(acts) + 1)))
+    if acts and draw.lexicon.lookup("implicit", acts[0].slot * (len(acts) == 1)):
+        cut = len(acts)
+    if cut and draw.chance(0.5):
+        acts = acts[::-1] if cut < len(acts) else acts
+    asked = _folded(draw, slot, acts[cut:]) if acts[cut:] else None
+    if asked is None:
+        question, form = _question(draw, slot)
+        asked, cut = Span((question,), f"request/{form}"), len(acts)
+        if acts and draw.chance(0.3) and (cued := _opened(question, cue := draw.pick(("and", "now,")))):
+            asked = Span((cued,), (f"cue-{cue.rstrip(',')}", asked.tree))
+    return in_turn([statement(draw, acts[:cut]), asked], "elaboration") if cut else asked
+
+
+def _folded(draw: Draw, slot: str, acts: Sequence[Act]) -> Span | None:
+    wish = _wish(draw, acts)
+    going = _going(wish)
+    doing = any(p.who == "you" for p in draw.lexicon.entry(slot).phrases)
+    if going and doing and not draw.lexicon.lookup("request", slot) and draw.chance(0.7):
+        question, form = _question(draw, slot, _preps(wish.noun), wish.verb)
+        return Span((question,), ("soft-merge:elaboration", f"request/{form}", wish.tree))
+    question, form = _question(draw, slot)
+    if going and isinstance(question, Clause) and draw.chance(0.3):
+        return Span(
+            (question._replace(aside=fragment(going)),), ("aside:elaboration", f"request/{form}", wish.tree)
+        )
+    opened = _opened(question, f"{fragment(going or Prep('for', _wanted(wish)))},")
+    return Span((opened,), ("fronted:elaboration", wish.tree, f"request/{form}")) if opened else None
+
+
+def _opened(question: Clause | str, opener: str) -> Clause | str | None:
+    if isinstance(question, Clause):
+        return question._replace(opener=opener)
+    return f"{opener} {question[0].lower()}{question[1:]}" if _ONE_QUESTION.fullmatch(question) else None
+
+
+def choices(draw: Draw, message: Message) -> Span:
+    """`examples` and `either`: wording round a list of values."""
+    act = message.nucleus[0]
+    said = listed([draw.spoken(act.slot, value) for value in act.values], "or")
+    return Span((draw.line(act.kind, act.slot, said),), act.kind)
+
+
+def keypad(draw: Draw, message: Message) -> Span:
+    act = message.nucleus[0]
+    if not act.values:
+        return draw.worded(act)
+    keys = list(enumerate((draw.spoken(act.slot, value) for value in act.values), 1))
+    match form := draw.pick(("key-first", "value-first", "list")):
+        case "key-first":
+            sentences = [f"press {key} for {said}" for key, said in keys]
+        case "value-first":
+            sentences = [f"for {said}, press {key}" for key, said in keys]
+        case _:
+            sentences = ["press " + listed([f"{key} for {said}" for key, said in keys], "or")]
+    return Span(tuple(sentences), f"keypad/{form}")

@@ -1,0 +1,111 @@
+"""The text plan: which acts belong together, how they relate, and what comes last."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from voice_agent.acts import ANY, Act
+from voice_agent.generation.ear import plain
+from voice_agent.generation.lexicon import Lexicon
+from voice_agent.generation.words import plural
+
+Relation = Literal["infer", "elaboration", "justify", "contrast"]
+
+FACTS = ("option", "inform")
+COUNTS = ("found", "near", "tally")
+_QUESTIONS = ("request", "confirm", "order", "either")
+_RELATIONS: dict[str, Relation] = {"best": "justify", "shortlist": "contrast"}
+
+
+@dataclass(slots=True)
+class Message:
+    """A nucleus, and the satellites that support it. Acts within either are related by `infer`."""
+
+    nucleus: list[Act]
+    satellites: list[Act] = field(default_factory=list)
+
+    @property
+    def kind(self) -> str:
+        return self.nucleus[0].kind
+
+    @property
+    def relation(self) -> Relation:
+        return _RELATIONS.get(self.kind, "elaboration") if self.satellites else "infer"
+
+
+def text_plan(acts: Sequence[Act], lexicon: Lexicon) -> list[Message]:
+    """Messages in the order given, but with questions last, so that the caller knows when to speak."""
+    messages: list[Message] = []
+    for act in acts:
+        if act.kind in ("confirm", "order", "implicit"):
+            host = next((m for m in messages if m.kind == act.kind), None)
+        else:
+            family = FACTS if act.kind in FACTS else ("tally",) if act.kind == "tally" else ()
+            host = messages[-1] if messages and messages[-1].kind in family else None
+        if host is None:
+            messages.append(Message([act]))
+        elif act.kind == "tally" or act not in host.nucleus:
+            host.nucleus.append(act)
+    messages.sort(key=lambda message: (_asks(message, lexicon), message.kind == "implicit"))
+    for index, message in enumerate(messages):
+        for act in list(message.nucleus):
+            if host := _host(act, messages, index):
+                message.nucleus = [other for other in message.nucleus if other is not act]
+                host.satellites += [] if _implied(act, host) else [act]
+    return [message for message in messages if message.nucleus]
+
+
+def _asks(message: Message, lexicon: Lexicon) -> bool:
+    act = message.nucleus[0]
+    return act.kind in _QUESTIONS or any(line.endswith("?") for line in lexicon.lookup(act.kind, act.slot))
+
+
+def _host(act: Act, messages: list[Message], index: int) -> Message | None:
+    """The message that `act`, now in `messages[index]`, is a satellite of."""
+    if act.kind == "implicit":
+        return next((m for m in messages[index + 1 : index + 2] if m.kind == "request"), None)
+    if act.kind not in FACTS or not act.subject:
+        return None
+    for message in messages:
+        for head in message.nucleus[:1]:
+            if act.subject in {"best": (head.subject,), "shortlist": head.values}.get(head.kind, ()):
+                return message
+    before = messages[index - 1] if index else None
+    return before if before and before.nucleus and before.kind in ("found", "near") else None
+
+
+def _implied(act: Act, host: Message) -> bool:
+    """After `2 wineries in Hope`, nobody needs to hear that each is a winery in Hope."""
+    if act.kind == "option":
+        return host.kind in _RELATIONS
+    named = Act("option", subject=act.subject) in host.satellites
+    return named and len(act.values) == 1 and (act.slot, act.values[0]) in host.nucleus[0].about
+
+
+def concepts(messages: Sequence[Message], lexicon: Lexicon) -> list[tuple[str, str]]:
+    """What a plan says, as (`kind.slot`, words) pairs. Features use them to mask values in a text."""
+    acts = [act for message in messages for act in (*message.nucleus, *message.satellites)]
+    return list(dict.fromkeys(pair for act in acts for pair in _concepts(act, lexicon)))
+
+
+def _concepts(act: Act, lexicon: Lexicon) -> Iterator[tuple[str, str]]:
+    concept = f"{act.kind}.{act.slot}" if act.slot else act.kind
+    if act.subject:
+        yield "name", plain(act.subject)
+    if act.kind == "shortlist":
+        yield from (("name", plain(name)) for name in act.values)
+    if act.kind in COUNTS:
+        yield "count", count_word(act.values[0])
+    if act.kind in COUNTS or act.kind == "shortlist" or not act.values:
+        yield concept, ""
+    else:
+        yield from ((concept, lexicon.spoken(act.slot, value)) for value in act.values)
+    for slot, value in act.about:
+        if value != ANY:
+            said = lexicon.spoken(slot, value)
+            counted = act.values[:1] != ("1",) and any(p.form == "noun" for p in lexicon.entry(slot).phrases)
+            yield f"about.{slot}", plural(said) if counted else said
+
+
+def count_word(count: str) -> str:
+    return {"0": "no", "1": "one"}.get(count) or plain(count)
