@@ -1,0 +1,123 @@
+"""IMAP over TLS. Folders are opened with EXAMINE and read with PEEK, so no flag changes."""
+
+import contextlib
+import logging
+import os
+import ssl
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientError, LoginError
+
+from voice_agent.agent.mail.headers import fields, listed
+from voice_agent.agent.mail.mailbox import MAX_MESSAGES, spoken_names
+from voice_agent.dialogue.mail.data import INBOX, Message
+from voice_agent.errors import InputError
+
+PASSWORD = "VOICE_AGENT_MAIL_PASSWORD"
+KEYRING_SERVICE = "voice-agent"
+TIMEOUT_SECONDS = 10
+
+# At the debug level it logs all that the server sends.
+logging.getLogger("imapclient").setLevel(logging.WARNING)
+
+
+class ImapMailbox:
+    """`imaps://USER@HOST[:PORT][/FOLDER]`. Each use has its own connection, so calls share nothing."""
+
+    def __init__(self, url: str) -> None:
+        form = "write it as imaps://USER@HOST[:PORT][/FOLDER]"
+        # These messages leave out the URL, which may hold a password.
+        try:
+            parts = urlsplit(url)
+            self._host, self._port = parts.hostname, parts.port or 993
+        except ValueError:
+            raise InputError(f"mailbox URL: not a valid host and port; {form}") from None
+        if parts.password is not None:
+            raise InputError(f"mailbox URL: others can see a password there; put it in {PASSWORD}")
+        if parts.scheme != "imaps":
+            raise InputError(f"mailbox URL: only IMAP over TLS is supported; {form}")
+        if not (parts.username and self._host):
+            raise InputError(f"mailbox URL: the user or the host is missing; {form}")
+        self._user, self._inbox = unquote(parts.username), unquote(parts.path.strip("/")) or "INBOX"
+        self.location = f"imaps://{self._user}@{self._host}:{self._port}"
+        self._password = os.environ.get(PASSWORD) or _from_keyring(f"{self._user}@{self._host}")
+        self._tls = ssl.create_default_context()
+
+    def check(self) -> None:
+        with self._client() as client:
+            if not client.folder_exists(self._inbox):
+                raise InputError(f"{self.location}: no folder named {self._inbox}")
+
+    def listing(self, folder: str) -> tuple[list[Message], list[str]]:
+        with self._client() as client:
+            folders = self._folders(client)
+            validity = client.select_folder(folders[folder], readonly=True)[b"UIDVALIDITY"]
+            uids = sorted(client.search("UNDELETED"))[-MAX_MESSAGES:]
+            unread = set(client.search("UNSEEN"))
+            heads = _fetch(client, uids, "BODY.PEEK[HEADER.FIELDS (FROM SUBJECT DATE)]")
+        return [listed(f"{validity} {uid}", fields(head), uid in unread) for uid, head in heads], list(
+            folders
+        )
+
+    def fetch(self, folder: str, keys: Sequence[str], limit: int) -> dict[str, bytes]:
+        with self._client() as client:
+            validity = client.select_folder(self._folders(client)[folder], readonly=True)[b"UIDVALIDITY"]
+            uids = [int(uid) for was, uid in map(str.split, keys) if int(was) == validity]
+            return {f"{validity} {uid}": raw for uid, raw in _fetch(client, uids, f"BODY.PEEK[]<0.{limit}>")}
+
+    def _folders(self, client: IMAPClient) -> dict[str, str]:
+        others = [
+            (name.split(separator.decode()) if separator else [name], name)
+            for flags, separator, name in client.list_folders()
+            if name != self._inbox and b"\\noselect" not in map(bytes.lower, flags)
+        ]
+        return spoken_names([([], self._inbox), *others]) | {INBOX: self._inbox}
+
+    @contextlib.contextmanager
+    def _client(self) -> Iterator[IMAPClient]:
+        try:
+            with IMAPClient(self._host, self._port, ssl_context=self._tls, timeout=TIMEOUT_SECONDS) as client:
+                if (self._user + self._password).isascii():
+                    client.login(self._user, self._password)
+                else:
+                    client.plain_login(self._user, self._password)
+                yield client
+        except ssl.SSLCertVerificationError as error:
+            raise InputError(
+                f"{self.location}: the certificate is not trusted ({error.verify_message}); "
+                "for a private authority, set SSL_CERT_FILE"
+            ) from None
+        except LoginError:
+            raise InputError(f"{self.location}: the server refused the user or the password") from None
+        except (OSError, UnicodeError) as error:
+            raise InputError(f"{self.location}: cannot be reached: {error}") from None
+        except (IMAPClientError, KeyError) as error:
+            # The library's message may quote mail.
+            raise InputError(f"{self.location}: a folder cannot be read ({type(error).__name__})") from None
+
+
+def _fetch(client: IMAPClient, uids: list[int], item: str) -> list[tuple[int, bytes]]:
+    """In batches, since servers limit the length of a command."""
+    found: dict[int, dict[bytes, Any]] = {}
+    for start in range(0, len(uids), 1000):
+        found |= client.fetch(uids[start : start + 1000], [item])
+    return [
+        (uid, value or b"")
+        for uid, items in found.items()
+        for name, value in items.items()
+        if name.startswith(b"BODY[")
+    ]
+
+
+def _from_keyring(account: str) -> str:
+    import keyring
+
+    with contextlib.suppress(keyring.errors.KeyringError):
+        if password := keyring.get_password(KEYRING_SERVICE, account):
+            return password
+    raise InputError(
+        f"no password for {account}: set {PASSWORD}, or run: keyring set {KEYRING_SERVICE} {account}"
+    )

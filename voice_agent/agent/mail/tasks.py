@@ -1,0 +1,85 @@
+"""Carries out what the mail manager asks for."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from voice_agent.acts import Outcome, Task
+from voice_agent.agent.mail.body import body
+from voice_agent.agent.mail.mailbox import Mailbox
+from voice_agent.agent.mail.pin import PinGate
+from voice_agent.dialogue.mail.data import (
+    CHECK_PIN,
+    FETCH_BODIES,
+    LOCKED_OUT,
+    OPEN_FOLDER,
+    Body,
+    Folder,
+    Message,
+)
+from voice_agent.errors import InputError
+
+MAX_MESSAGE_BYTES = 10_000_000
+"""The rest of a larger message, nearly always an attachment, is not fetched."""
+AHEAD = 12
+AHEAD_BYTES = 100_000
+"""So many messages, of up to this size, are fetched before they are asked for."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class MailTasks:
+    mailbox: Mailbox
+    gate: PinGate
+
+    def perform(self, task: Task) -> Outcome:
+        try:
+            if task.name == CHECK_PIN:
+                return self.gate.check(**task.arguments)
+            if task.name == OPEN_FOLDER:
+                return Outcome(True, self._open(**task.arguments))
+            if task.name == FETCH_BODIES:
+                return Outcome(True, self._wanted_and_ahead(**task.arguments))
+            raise ValueError(task.name)
+        except (InputError, OSError) as error:
+            log.error("%s", error)
+            return Outcome(False, LOCKED_OUT if task.name == CHECK_PIN else None)
+
+    def _open(self, folder: str) -> Folder:
+        arrived, names = self.mailbox.listing(folder)
+        messages = _newest_first(arrived)
+        likely = sorted(messages, key=lambda message: not message.unread)[:AHEAD]
+        bodies = self._ahead(folder, [message.key for message in likely])
+        return Folder(folder, messages, tuple(name for name in names if name != folder), bodies)
+
+    def _wanted_and_ahead(self, folder: str, keys: Sequence[str]) -> dict[str, Body]:
+        bodies = self._ahead(folder, keys)
+        if keys[0] not in bodies:
+            bodies |= _bodies(self.mailbox.fetch(folder, keys[:1], MAX_MESSAGE_BYTES))
+        return bodies
+
+    def _ahead(self, folder: str, keys: Sequence[str]) -> dict[str, Body]:
+        fetched = self.mailbox.fetch(folder, keys, AHEAD_BYTES)
+        # Unescaping an mbox shortens a message a little, so one near the limit may have been cut.
+        return _bodies({key: raw for key, raw in fetched.items() if len(raw) < AHEAD_BYTES * 0.8})
+
+
+def _newest_first(arrived: list[Message]) -> tuple[Message, ...]:
+    """A message with no date counts as sent with the one that arrived before it."""
+    sent, order = 0.0, []
+    for number, message in enumerate(arrived):
+        sent = message.sent.timestamp() if message.sent else sent
+        order.append((sent, number))
+    return tuple(arrived[number] for _, number in sorted(order, reverse=True))
+
+
+def _bodies(fetched: dict[str, bytes]) -> dict[str, Body]:
+    bodies = {}
+    for key, raw in fetched.items():
+        try:
+            bodies[key] = body(raw)
+        except Exception as error:
+            # Anyone can send anything, and one message must not hide the rest. The error's text may quote it.
+            log.warning("a message could not be read: %s", type(error).__name__)
+    return bodies

@@ -1,0 +1,1 @@
+"""The mail reader's dialogue manager, after ELVIS (Walker, 2000)."""

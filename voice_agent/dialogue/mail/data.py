@@ -1,0 +1,45 @@
+"""Mail as the manager sees it, and the tasks by which it asks for more."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+INBOX = "inbox"
+
+CHECK_PIN = "check pin"
+"""Takes `pin`. A failed outcome holds `LOCKED_OUT` if no PIN would have been accepted."""
+OPEN_FOLDER = "open folder"
+"""Takes `folder`, and gives a `Folder`."""
+FETCH_BODIES = "fetch bodies"
+"""Takes `folder` and `keys`, and gives a `Body` by key: the first one, and the others if they are small."""
+
+LOCKED_OUT = "locked out"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Message:
+    key: str
+    sender: str
+    subject: str
+    unread: bool = False
+    sent: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Body:
+    parts: tuple[str, ...]
+    """The text, in pieces short enough to hear in one go."""
+    attachments: tuple[str, ...] = ()
+    cut: bool = False
+    """The message goes on past the last part."""
+
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class Folder:
+    name: str
+    messages: tuple[Message, ...]
+    """Newest first."""
+    others: tuple[str, ...] = ()
+    """The names of the mailbox's other folders."""
+    bodies: Mapping[str, Body] = field(default_factory=dict)
+    """Those most likely to be asked for, by key, so that reading them needs no task."""
