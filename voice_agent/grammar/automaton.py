@@ -6,14 +6,14 @@ and prompts refer to them.
 
 import heapq
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 GARBAGE = "$GARBAGE"
 """In `Node.words`, stands for any one word. Whoever takes the arc adds its cost."""
 NUMERAL = "$NUMERAL"
-"""In `Node.words`, stands for any one word made of digits."""
+"""In `Node.words`, stands for any one word made of digits, perhaps with a point."""
 
 GARBAGE_COST = 5.0
 """What the parser pays for a word of garbage. Costs are in nats."""
@@ -36,7 +36,7 @@ class Node:
 
     def __init__(self) -> None:
         self.words: dict[str, Node] = {}
-        self.jumps: tuple[Jump, ...] = ()
+        self.jumps: list[Jump] = []
         self.final = False
         """The rule may end here."""
 
@@ -52,7 +52,7 @@ class Node:
     ) -> "Node":
         """Adds an arc that takes no word, and returns its target: a new node unless one is given."""
         target = target or Node()
-        self.jumps += (Jump(target, cost, tag, call),)
+        self.jumps.append(Jump(target, cost, tag, call))
         return target
 
 
@@ -86,6 +86,12 @@ class Span:
     parts: list["Span"] = field(default_factory=list)
     literal: str = ""
 
+    def walk(self) -> Iterator["Span"]:
+        """Every span inside this one, in the order spoken."""
+        for part in self.parts:
+            yield part
+            yield from part.walk()
+
 
 _Trail: TypeAlias = "tuple[_Trail, int, tuple[Tag, ...]] | None"
 """The tags of a path with their positions, newest first."""
@@ -96,6 +102,13 @@ def trie(phrases: Iterable[Sequence[str]]) -> Node:
     for phrase in phrases:
         root.extend(phrase).final = True
     return root
+
+
+def spanning(name: str, call: str) -> Node:
+    """A rule that passes through the rule `call`, and marks the match as a span called `name`."""
+    start = Node()
+    start.jump(tag=Tag("open", name), call=call).jump(tag=Tag("close", name)).final = True
+    return start
 
 
 class Automaton:
@@ -156,7 +169,9 @@ class Automaton:
         """The spans on the cheapest path that says `words`, or None if there is no such path."""
         paths: dict[State, tuple[float, _Trail]] = {self.start: (0.0, None)}
         for position, word in enumerate(words):
-            arcs = [(word, 0.0), (GARBAGE, GARBAGE_COST)] + [(NUMERAL, 0.0)] * word.isdecimal()
+            arcs = [(word, 0.0), (GARBAGE, GARBAGE_COST)] + [(NUMERAL, 0.0)] * word.replace(
+                ".", ""
+            ).isdecimal()
             longer: dict[State, tuple[float, _Trail]] = {}
             for state, (cost, trail) in paths.items():
                 for reached, toll, tags in self.moves(state):

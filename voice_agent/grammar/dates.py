@@ -1,0 +1,117 @@
+"""Dates and times, from the spans that grammars/types.gram finds, and back into words."""
+
+import random
+from collections.abc import Collection
+from datetime import date, timedelta
+from functools import cache
+
+from voice_agent.grammar.automaton import Span
+from voice_agent.grammar.numbers import cardinal, in_pairs, ordinal, ordinal_numeral, two_digits
+from voice_agent.grammar.words import Phrase
+
+_MONTHS = "january february march april may june july august september october november december"
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+MONTHS, WEEKDAYS = _MONTHS.split(), _WEEKDAYS.split()
+PERIODS = {"morning": "09:00", "afternoon": "14:00", "evening": "18:00", "night": "21:00", "tonight": "20:00"}
+"""The time that a part of the day stands for when no hour is given."""
+
+
+@cache
+def parts() -> dict[str, dict[Phrase, int]]:
+    """The rules that types.gram is given, each phrase with its number. A clock time counts minutes."""
+    said: dict[str, dict[int, list[str]]] = {
+        "month": {n: [name, name[:3]] + ["sept"] * (n == 9) for n, name in enumerate(MONTHS, 1)},
+        "month_number": {n: [str(n), f"{n:02}"] for n in range(1, 13)},
+        "weekday": {n: [name] for n, name in enumerate(WEEKDAYS)},
+        "nth": {n: [ordinal(n), ordinal_numeral(n)] for n in range(1, 32)},
+        "day": {n: [cardinal(n), str(n), f"{n:02}"] for n in range(1, 32)},
+        "count": {n: [cardinal(n), str(n)] for n in range(1, 60)},
+        "year": {n: [str(n), in_pairs(n)] for n in range(1900, 2100)},
+        "hour": {n: [cardinal(n), str(n)] for n in range(1, 24)},
+        "minute": {n: [two_digits(n), f"{n:02}"] + [f"o {cardinal(n)}"] * (n < 10) for n in range(1, 60)},
+        "clock": {n: [f"{n // 60}:{n % 60:02}", f"{n // 60:02}:{n % 60:02}"] for n in range(24 * 60)},
+        "loose_clock": {
+            n: [f"{n // 60}{dot}{n % 60:02}" for dot in ("", ".")] for n in range(60, 24 * 60, 5)
+        },
+    }
+    for n in range(2000, 2100):
+        said["year"][n] += [cardinal(n), cardinal(n).replace("thousand ", "thousand and ")]
+    return {rule: {tuple(t.split()): n for n, texts in said[rule].items() for t in texts} for rule in said}
+
+
+def _read(span: Span, words: Phrase) -> dict[str, int]:
+    """The numbers in a span: those of its parts, and those of tags such as `{days=1}`."""
+    found = {}
+    for part in span.walk():
+        if part.name in parts():
+            found[part.name] = parts()[part.name][words[part.start : part.end]]
+        elif part.literal:
+            name, _, number = part.literal.partition("=")
+            found[name] = found.get(name, 0) + int(number or 1)
+    return found
+
+
+def read_date(span: Span, words: Phrase, today: date) -> str | None:
+    """A date without its year or month is the next such day. One that does not exist is None."""
+    said = _read(span, words)
+    if day := said.get("nth") or said.get("day"):
+        month = said.get("month") or said.get("month_number")
+        first = today.year * 12 + today.month - 1 + said.get("months", 0)
+        months = (
+            range(said["year"] * 12, said["year"] * 12 + 12) if "year" in said else range(first, first + 96)
+        )
+        for year, index in (divmod(n, 12) for n in months):
+            found = date(year, index + 1, 1) + timedelta(day - 1)
+            if found.day == day and month in (None, found.month) and ("year" in said or found >= today):
+                return found.isoformat()
+        return None
+    days = said.get("days", 0) + said.get("count", 1) * said.get("unit", 0)
+    if "weekday" in said:
+        ahead = said["weekday"] - today.weekday()
+        days += ahead if "in_week" in said else ahead % 7 or (0 if "this" in said else 7)
+        days -= 7 * (1 + (ahead == 0)) * ("last" in said)
+    return (today + timedelta(days)).isoformat()
+
+
+def read_time(span: Span, words: Phrase, offered: Collection[str]) -> str | None:
+    """Without am or pm, a part of the day decides; then the times on offer; then business hours."""
+    said = _read(span, words)
+    periods = [w for before, w in zip(("", *words), words, strict=False) if w in PERIODS and before != "good"]
+    if not said:
+        return PERIODS[periods[-1]] if periods else None
+    clock = said.get("clock", said.get("loose_clock", said.get("hour", 0) * 60 + said.get("minute", 0)))
+    offset = said.get("count", said.get("minutes", 0)) * (-1 if "before" in said else 1)
+    am, pm = (f"{(m := (clock % 720 + half + offset) % 1440) // 60:02}:{m % 60:02}" for half in (0, 720))
+    if "am" in said or "pm" in said:
+        return pm if "pm" in said or clock >= 780 else am
+    if not 60 <= clock < 780 or any(word[0] == "0" and ":" in word for word in words[span.start : span.end]):
+        return pm if clock >= 720 else am
+    if periods and periods[-1] == "morning":
+        return min(am, pm)
+    if periods:
+        return am if periods[-1].endswith("night") and (clock < 240 or clock >= 720) else pm
+    if (am in offered) != (pm in offered):
+        return am if am in offered else pm
+    return am if 7 * 60 <= clock < 720 else pm
+
+
+def say_date(value: str, today: date, rng: random.Random) -> str:
+    day = date.fromisoformat(value)
+    ahead, month, weekday = (day - today).days, MONTHS[day.month - 1].title(), WEEKDAYS[day.weekday()].title()
+    year = "" if 0 <= ahead < 365 else f" {in_pairs(day.year) if day.year % 100 > 9 else day.year}"
+    options = [f"{month} {ordinal(day.day)}{year}", f"the {ordinal(day.day)} of {month}{year}"]
+    if 0 <= ahead < 7:
+        options += [["today"], ["tomorrow"] * 2, [weekday, f"next {weekday}"]][min(ahead, 2)]
+    return rng.choice(options)
+
+
+def say_time(value: str, rng: random.Random) -> str:
+    hours, minutes = map(int, value.split(":"))
+    hour = cardinal(hours % 12 or 12)
+    clock = f"{hour} {two_digits(minutes)}" if minutes else hour
+    options = [f"{clock} {'p.m.' if hours >= 12 else 'a.m.'}"]
+    if 5 <= hours <= 21:
+        period = "in the " + ("morning" if hours < 12 else "afternoon" if hours < 17 else "evening")
+        named = {0: f"{hour} o'clock", 15: f"quarter past {hour}", 30: f"half past {hour}"}
+        options += [f"{clock} {period}", f"{named.get(minutes, clock)} {period}"]
+    return rng.choice(options)

@@ -1,0 +1,63 @@
+"""A slot as the grammar sees it, and the phrases that stand for its values."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from voice_agent.acts import SlotType
+from voice_agent.grammar.automaton import trie
+from voice_agent.grammar.words import Phrase, forms, inflections, split
+
+MAX_KINDS = 500
+"""A slot with more values holds names, and William is not Williams: its values get no plurals."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    name: str
+    type: SlotType = "choice"
+    values: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Each value with its synonyms."""
+    cues: tuple[str, ...] = ()
+    """Words that come before a value: "from", "to"."""
+    names: tuple[str, ...] = ()
+    """What callers call the slot, beside its own name."""
+    any: bool = True
+    """Whether "I don't mind" is an answer."""
+    length: int | None = None
+    """Of a string of digits."""
+    optional: bool = False
+    """The caller may do without: "no sugar"."""
+
+    @cached_property
+    def name_phrases(self) -> tuple[Phrase, ...]:
+        by_type = {"date": ("date", "day"), "time": ("time",)}.get(self.type, ())
+        phrases = [phrase for phrase in map(split, (*self.names, self.name, *by_type)) if phrase]
+        return tuple(dict.fromkeys([*phrases, *(other for p in phrases for other in inflections(p))]))
+
+    @cached_property
+    def cue_phrases(self) -> tuple[Phrase, ...]:
+        return tuple(filter(None, map(split, self.cues)))
+
+
+class Phrasebook:
+    """What each phrase stands for. A value's own words come before synonyms, and those before variants."""
+
+    def __init__(self, values: Mapping[str, Iterable[str]]) -> None:
+        texts = [(value, value) for value in values] + [(s, v) for v in values for s in values[v]]
+        self.meanings: dict[Phrase, str] = {}
+        for text, value in texts:
+            if phrase := split(text):
+                self.meanings.setdefault(phrase, value)
+        for text, value in texts:
+            if len(text) <= 4 and text.isalpha() and text.isupper():
+                self.meanings.setdefault(split(" ".join(text)), value)
+        self._vary(forms)
+        if len(values) <= MAX_KINDS:
+            self._vary(inflections)
+        self.node = trie(self.meanings)
+
+    def _vary(self, variants: Callable[[Phrase], list[Phrase]]) -> None:
+        for phrase, value in list(self.meanings.items()):
+            for variant in variants(phrase):
+                self.meanings.setdefault(variant, value)

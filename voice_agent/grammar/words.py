@@ -1,0 +1,101 @@
+"""Text as the automaton's words: lower case, without accents or punctuation."""
+
+import itertools
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from voice_agent.grammar import numbers
+
+Phrase: TypeAlias = tuple[str, ...]
+
+MAX_FORMS = 24
+
+_LETTER = r"(?:[^\W\d_]|[\u0900-\u0dff\u0e31-\u0e4e])"
+_PIECE = re.compile(
+    rf"\d+(?:st|nd|rd|th)\b|\d\d?:\d\d(?!\d)|\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+(?:\.\d+)*|{_LETTER}+(?:'{_LETTER}+)*"
+    r"|[&+@%]|(?<=\b[a-z])#|(?<!\S)-(?=\d)|(?P<pause>[,;:.?!\n\u2014]| - )"
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PLAIN = str.maketrans("\u2019\u2018\u02bc`\u00f8\u0142\u0111\u0131", "''''oldi")
+_SPOKEN = {"&": "and", "+": "plus", "@": "at", "%": "percent", "#": "sharp", "-": "minus", "ok": "okay"}
+_CONTRACTED = "don't doesn't didn't isn't aren't wasn't wouldn't can't haven't i'm i've that's what's there's"
+_SPOKEN |= {word.replace("'", ""): word for word in _CONTRACTED.split()}
+_ABBREVIATIONS = (
+    "st saint, st street, dr doctor, dr drive, mt mount, ft fort, ave avenue, rd road, blvd boulevard, "
+    "oz ounce, oz ounces, ounce ounces, lb pound, mr mister, prof professor, jr junior, sr senior, "
+    "dept department, co company, vs versus, centre center, theatre theater"
+)
+_PAIRS = [pair.split() for pair in _ABBREVIATIONS.split(", ")]
+_ALSO = {word: [b if a == word else a for a, b in _PAIRS if word in (a, b)] for p in _PAIRS for word in p}
+_ALSO |= {word: [str(number)] for word, number in numbers.VALUES.items()}
+_ALSO |= {numbers.ordinal(n): [numbers.ordinal_numeral(n)] for n in range(1, 21)}
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    words: Phrase
+    clauses: tuple[int, ...]
+    """For each word, how many pauses are written before it."""
+
+
+def utterance(text: str) -> Utterance:
+    if not text.isascii():
+        bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("\u00b4", "'")))
+        text = unicodedata.normalize("NFC", bare).casefold().translate(_PLAIN)
+    words: list[str] = []
+    clauses, clause = [], 0
+    for piece in _PIECE.finditer(text.lower()):
+        if not piece["pause"]:
+            words.append(_SPOKEN.get(piece[0]) or piece[0].replace(",", ""))
+            clauses.append(clause)
+        elif piece[0] != "." or (words and words[-1] not in ("st", "dr", "mt", "ft", "mr", "mrs", "a", "p")):
+            clause += 1
+    return Utterance(tuple(words), tuple(clauses))
+
+
+def split(text: str) -> Phrase:
+    return utterance(text).words
+
+
+def forms(phrase: Phrase) -> list[Phrase]:
+    """The ways in which a phrase is said or written, itself first: "st mary's", "saint marys"."""
+    options = [[word, *_others(word)] for word in phrase]
+    found = [
+        tuple(" ".join(words).split()) for words in itertools.islice(itertools.product(*options), MAX_FORMS)
+    ]
+    if phrase[0] == "the" and phrase[1:]:
+        found += [form[1:] for form in found]
+    for place, (tens, unit) in enumerate(itertools.pairwise(numbers.VALUES.get(word, 0) for word in phrase)):
+        if tens >= 20 and 0 < unit < 10:
+            found += forms((*phrase[:place], str(tens + unit), *phrase[place + 2 :]))
+            break
+    return found[: 2 * MAX_FORMS]
+
+
+def _others(word: str) -> list[str]:
+    if word.isdecimal() and len(word) <= numbers.MAX_DIGITS:
+        said = [numbers.one_by_one(word)] if len(word) != 2 or word[0] == "0" else []
+        said += [one.replace("zero", "oh") for one in said if len(word) > 1]
+        if word[0] != "0" and (len(word) <= 4 or word.endswith("000")):
+            said += [numbers.cardinal(int(word))] + [numbers.in_pairs(int(word))] * (len(word) in (3, 4))
+        return list(dict.fromkeys(said))
+    if word[:-2].isdecimal() and word[-2:].isalpha() and len(word) <= 5:
+        return [numbers.ordinal(int(word[:-2]))]
+    return [word.replace("'", "")] if "'" in word else _ALSO.get(word, [])
+
+
+def inflections(phrase: Phrase) -> list[Phrase]:
+    """The phrase in the plural or, if it looks plural, in the singular."""
+    *rest, last = phrase
+    if len(last) < 3 or not (last.isascii() and last.isalpha()):
+        return []
+    if re.search("(ss|us|sh|ch|x|z)$", last):
+        others = [last + "es"]
+    elif last.endswith("s"):
+        stems = [last[:-1], re.sub("ies$", "y", re.sub("(?<=[sxh])es$", "", last))]
+        others = [stem for stem in stems if len(stem) > 3 or last[:-1] == stem != "new"]
+    else:
+        others = [re.sub("(?<=[^aeiou])y$", "ie", last) + "s"]
+    return [(*rest, other) for other in others]
