@@ -1,0 +1,73 @@
+"""Turns evidence into the probability that a value is right."""
+
+import math
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+from pydantic import BaseModel, ConfigDict
+
+from voice_agent.acts import Guess, Heard
+from voice_agent.files import read_json, write_atomic
+from voice_agent.hearing.readings import ACT, Evidence, Reading
+
+_SHIPPED = Path(__file__).with_name("calibrations")
+FLOOR = 0.1
+"""A value less likely than this is not worth a question."""
+ACT_FLOOR = 0.5
+"""Answers and commands are acted on without a question, so they must be likelier than not."""
+
+
+class Calibration(BaseModel):
+    """A logistic regression. Its defaults order values sensibly, but are not probabilities."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    format: Literal[1] = 1
+    examples: int = 0
+    """How many values it was fitted on."""
+    bias: float = 2.5
+    weights: Evidence = Evidence(odds=0.5, overruled=-1.5, doubt=-0.5, is_act=0.0)
+
+    def probability(self, evidence: Evidence) -> float:
+        odds = self.bias + sum(w * x for w, x in zip(self.weights, evidence, strict=True))
+        return 0.5 + math.tanh(odds / 2) / 2
+
+    def judge(self, reading: Reading) -> Heard:
+        """The meaning with its confidences, less whatever is too unlikely."""
+        heard = replace(reading.heard, slots={}, calibrated=self.examples > 0)
+        for name, evidence in reading.evidence.items():
+            sure = self.probability(evidence)
+            if sure < (ACT_FLOOR if name == ACT else FLOOR):
+                heard.complete = False
+                if name == ACT:
+                    heard.answer = heard.command = None
+            elif name == ACT:
+                heard.confidence = sure
+            else:
+                guess = reading.heard.slots[name]
+                others = tuple((value, min(share * (1 - sure), sure)) for value, share in guess.others)
+                heard.slots[name] = Guess(guess.value, sure, others)
+        return heard
+
+
+def calibration_path(model: str) -> Path:
+    """Where the user's own fit for a model is kept."""
+    folder = (
+        os.environ.get("VOICE_AGENT_CONFIDENCE")
+        or platformdirs.user_config_path("voice-agent") / "confidence"
+    )
+    return Path(folder, f"{model}.json")
+
+
+def load_calibration(model: str) -> Calibration:
+    for path in (calibration_path(model), _SHIPPED / f"{model}.json"):
+        if path.is_file():
+            return read_json(path, Calibration)
+    return Calibration()
+
+
+def save_calibration(calibration: Calibration, path: Path) -> None:
+    write_atomic(path, calibration.model_dump_json(indent=2) + "\n")

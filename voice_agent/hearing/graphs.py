@@ -1,0 +1,137 @@
+"""Builds Whisper's encoder and decoder as int8 ONNX graphs, from the published weights.
+
+They differ from the usual export in two ways. The encoder takes any frames with their positions, so
+the silence that pads speech to 30 s can be thinned out. The decoder takes a tree of tokens, so all
+beams share one pass, one cache and one copy of the audio.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+Weights = Callable[[str], NDArray[np.float32]]
+HEAD = 64
+"""The width of an attention head, in every size of Whisper."""
+
+
+def quantized(matrix: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """The rows as 8-bit levels, and the scale of each."""
+    scales = np.maximum(np.abs(matrix).max(axis=1) / 127, 1e-12)
+    levels = matrix / scales[:, None]
+    return np.rint(levels, out=levels).astype(np.int8), scales
+
+
+class _Graph:
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights
+        self.width = len(weights("encoder.layer_norm.weight"))
+        self.heads = self.width // HEAD
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+        self.inputs: list[onnx.ValueInfoProto] = []
+        self.outputs: list[onnx.ValueInfoProto] = []
+
+    def input(self, name: str, *shape: int | str, kind: int = TensorProto.FLOAT) -> str:
+        self.inputs.append(helper.make_tensor_value_info(name, kind, shape))
+        return name
+
+    def output(self, name: str, value: str) -> None:
+        self.nodes.append(helper.make_node("Identity", [value], [name]))
+        self.outputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
+
+    def constant(self, value: Any) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.asarray(value), name))
+        return name
+
+    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        domain, _, kind = kind.rpartition(".")
+        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
+        name = f"value{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [name], domain=domain, **attributes))
+        return name
+
+    def multiply(self, x: str, matrix: NDArray[np.float32], bias: NDArray[np.float32] | None = None) -> str:
+        levels, scales = quantized(matrix)
+        rest = () if bias is None else ("", bias)
+        return self.op("com.microsoft.DynamicQuantizeMatMul", x, levels.T, scales, *rest)
+
+    def linear(self, x: str, name: str) -> str:
+        bias = None if name.endswith("k_proj") else self.weights(f"{name}.bias")
+        return self.multiply(x, self.weights(f"{name}.weight"), bias)
+
+    def norm(self, x: str, name: str) -> str:
+        return self.op("LayerNormalization", x, self.weights(f"{name}.weight"), self.weights(f"{name}.bias"))
+
+    def attend(self, x: str, normed: str, keys: str, values: str, bias: str, name: str) -> str:
+        query = self.linear(normed, f"{name}.q_proj")
+        mixed = self.op(
+            "com.microsoft.MultiHeadAttention", query, keys, values, "", "", bias, num_heads=self.heads
+        )
+        return self.op("Add", x, self.linear(mixed, f"{name}.out_proj"))
+
+    def feed_forward(self, x: str, layer: str) -> str:
+        wide = self.linear(self.norm(x, f"{layer}.final_layer_norm"), f"{layer}.fc1")
+        return self.op("Add", x, self.linear(self.op("com.microsoft.FastGelu", wide), f"{layer}.fc2"))
+
+    def serialized(self) -> bytes:
+        graph = helper.make_graph(self.nodes, "whisper", self.inputs, self.outputs, self.constants)
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        return bytes(helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())
+
+
+def encoder(weights: Weights, layers: int, decoder_layers: int) -> bytes:
+    """From a spectrogram to the keys and values that each decoder layer attends to."""
+    g = _Graph(weights)
+    x = g.input("spectrogram", 1, weights("encoder.conv1.weight").shape[1], "time")
+    for stride in (1, 2):
+        kernel, offset = (weights(f"encoder.conv{stride}.{part}") for part in ("weight", "bias"))
+        x = g.op("com.microsoft.Gelu", g.op("Conv", x, kernel, offset, pads=[1, 1], strides=[stride]))
+    frames, positions = (g.input(name, "n", kind=TensorProto.INT64) for name in ("frames", "positions"))
+    x = g.op("Gather", g.op("Transpose", x, perm=[0, 2, 1]), frames, axis=1)
+    x = g.op("Add", x, g.op("Gather", weights("encoder.embed_positions.weight"), positions))
+    bias = g.input("audio_bias", 1, 1, "n", "n")
+    for n in range(layers):
+        name = f"encoder.layers.{n}.self_attn"
+        normed = g.norm(x, f"{name}_layer_norm")
+        keys, values = g.linear(normed, f"{name}.k_proj"), g.linear(normed, f"{name}.v_proj")
+        x = g.feed_forward(g.attend(x, normed, keys, values, bias, name), f"encoder.layers.{n}")
+    x = g.norm(x, "encoder.layer_norm")
+    for n in range(decoder_layers):
+        for part in "kv":
+            flat = g.linear(x, f"decoder.layers.{n}.encoder_attn.{part}_proj")
+            split = g.op("Reshape", flat, [1, -1, g.heads, HEAD])
+            g.output(f"audio_{part}{n}", g.op("Transpose", split, perm=[0, 2, 1, 3]))
+    return g.serialized()
+
+
+def decoder(weights: Weights, layers: int) -> bytes:
+    """From new nodes of the token tree to what may follow each, and their keys and values."""
+    g = _Graph(weights)
+    positions = g.input("positions", "new", kind=TensorProto.INT64)
+    x = g.op("Gather", weights("decoder.embed_positions.weight"), positions)
+    x = g.op("Add", x, g.input("embeddings", 1, "new", g.width))
+    tree_bias = g.input("tree_bias", 1, 1, "new", "all")
+    audio_bias = g.input("audio_bias", 1, 1, "new", "frames")
+    fresh = []
+    for n in range(layers):
+        name = f"decoder.layers.{n}.self_attn"
+        normed = g.norm(x, f"{name}_layer_norm")
+        fresh += [g.linear(normed, f"{name}.{part}_proj") for part in "kv"]
+        keys, values = (
+            g.op("Concat", g.input(f"past_{part}{n}", 1, "old", g.width), new, axis=1)
+            for part, new in zip("kv", fresh[-2:], strict=True)
+        )
+        x = g.attend(x, normed, keys, values, tree_bias, name)
+        name = f"decoder.layers.{n}.encoder_attn"
+        keys, values = (g.input(f"audio_{part}{n}", 1, g.heads, "frames", HEAD) for part in "kv")
+        x = g.attend(x, g.norm(x, f"{name}_layer_norm"), keys, values, audio_bias, name)
+        x = g.feed_forward(x, f"decoder.layers.{n}")
+    logits = g.multiply(g.norm(x, "decoder.layer_norm"), weights("decoder.embed_tokens.weight"))
+    g.output("next", g.op("LogSoftmax", logits))
+    g.output("cache", g.op("Concat", *fresh, axis=0))
+    return g.serialized()

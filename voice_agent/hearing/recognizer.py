@@ -1,0 +1,64 @@
+"""From the speech of one turn to its meaning."""
+
+from datetime import date
+from typing import Protocol
+
+import numpy as np
+
+from voice_agent.acts import Heard, Listening
+from voice_agent.audio.convert import Samples, count
+from voice_agent.errors import InputError
+from voice_agent.events import RATE
+from voice_agent.grammar.language import Language
+from voice_agent.hearing.confidence import load_calibration
+from voice_agent.hearing.readings import Reading
+
+MAX_SECONDS = 29
+"""Of speech in one turn. Whisper's window is 30 s."""
+_SILENT = 1e-4
+"""A peak of three steps of 16-bit audio."""
+
+
+class Recognizer(Protocol):
+    """Shared by all calls, and safe to use from several threads. Each use takes one core."""
+
+    def recognize(self, audio: Samples, language: Language, listening: Listening, today: date) -> Heard: ...
+
+
+class Decoder(Protocol):
+    model: str
+    """Names the model by its content, so that a calibration is used with no other."""
+
+    def decode(self, audio: Samples, language: Language, listening: Listening, today: date) -> Reading: ...
+
+
+class CalibratedRecognizer:
+    def __init__(self, decoder: Decoder) -> None:
+        self.decoder = decoder
+        self.calibration = load_calibration(decoder.model)
+
+    def read(self, audio: Samples, language: Language, listening: Listening, today: date) -> Reading:
+        """The meaning and its evidence, before any confidence is worked out."""
+        if len(audio) > count(MAX_SECONDS):
+            raise InputError(
+                f"{len(audio) / RATE:.0f} s of speech is over the limit of {MAX_SECONDS} s a turn"
+            )
+        audio = np.nan_to_num(audio, posinf=0, neginf=0)
+        if np.abs(audio).max(initial=0) < _SILENT:
+            return Reading()
+        return self.decoder.decode(audio, language, listening, today)
+
+    def recognize(self, audio: Samples, language: Language, listening: Listening, today: date) -> Heard:
+        return self.calibration.judge(self.read(audio, language, listening, today))
+
+
+def load_recognizer(kind: str = "whisper", model: str | None = None) -> CalibratedRecognizer:
+    """`model` is a folder, or a name to download."""
+    if kind == "vosk":
+        from voice_agent.hearing.vosk import VoskDecoder
+
+        return CalibratedRecognizer(VoskDecoder(model))
+
+    from voice_agent.hearing.whisper import WhisperDecoder
+
+    return CalibratedRecognizer(WhisperDecoder(model))
