@@ -3,7 +3,7 @@
 import os
 import shutil
 import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -15,11 +15,12 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, select
 from voice_agent.errors import InputError
 from voice_agent.events import RATE, Ended, Event, Started, counted_turns
 from voice_agent.store import database
-from voice_agent.store.schema import calls, events
+from voice_agent.store.answers import answer_rows, answers_in
+from voice_agent.store.schema import answers, calls, events
 
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
-COMPLETION = ("strong_completion", "completion", "completed")
+COMPLETION = ("outcome", "strong_completion", "completion", "completed")
 """The measures that can say whether a call did its job, the most trustworthy first."""
 
 
@@ -76,8 +77,11 @@ class Store:
                 if values:
                     connection.execute(database.insert_once(connection, table), values)
             if given:
-                summaries = [_last_columns(id, log, given[id]) for id, log in read_logs(connection, given)]
+                logs = dict(read_logs(connection, given))
+                summaries = [_last_columns(id, log, given[id]) for id, log in logs.items()]
                 connection.execute(calls.update().where(calls.c.id == bindparam("key")), summaries)
+                if asked := [row for id, log in logs.items() for row in answer_rows(id, log)]:
+                    connection.execute(database.insert_once(connection, answers), asked)
 
     def find(self, *where: ColumnElement[bool], limit: int | None = None) -> Sequence[Row[Any]]:
         """Rows of `schema.calls`, newest first."""
@@ -117,6 +121,10 @@ class Store:
             shutil.rmtree(folder)
 
 
+def completion(measures: Mapping[str, float | None]) -> float | None:
+    return next((measures[name] for name in COMPLETION if name in measures), None)
+
+
 def batches(ids: Sequence[str], size: int = 200) -> Iterator[Sequence[str]]:
     return (ids[start : start + size] for start in range(0, len(ids), size))
 
@@ -142,7 +150,8 @@ def _last_columns(id: str, log: list[Event], ended: Ended) -> dict[str, object]:
         "reason": ended.reason,
         "seconds": ended.sample / RATE,
         "turns": int(ended.measures.get("turns", len(turns))),
-        "completion": next((ended.measures[name] for name in COMPLETION if name in ended.measures), None),
+        "completion": completion(ended.measures),
         "reply": statistics.median(waits) if waits else None,
         "measures": ended.measures,
+        "words": " / ".join(answer.words.casefold() for answer in answers_in(log) if answer.words),
     }

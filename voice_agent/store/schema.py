@@ -48,6 +48,7 @@ calls = Table(
     Column("completion", Double),
     Column("reply", Double),  # The median wait for a reply, in seconds.
     Column("measures", JSON(none_as_null=True)),
+    Column("words", Text, info=PERSONAL),  # All that the caller said, in lower case, to search in.
     Index("calls_by_time", "time"),
     Index("calls_by_agent", "agent", "time", "policy", "reason", "channel", "completion", "turns", "reply"),
     Index("calls_by_caller", "caller"),
@@ -82,4 +83,93 @@ rollouts = Table(
     Column("ranker", String),
     Column("previous", Integer),
     Column("note", String, nullable=False),
+)
+
+answers = Table(
+    "answers",
+    metadata,
+    call_column(primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),  # That of the turn's event.
+    Column("question", String, nullable=False),  # The kind of act that asked.
+    Column("slot", String, nullable=False),
+    Column("result", String, nullable=False),
+    Column("unmatched", Text, info=PERSONAL),
+    Index("answers_by_result", "result", "slot", "question", "call"),
+)
+
+corrections = Table(
+    "corrections",
+    metadata,
+    call_column(primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("truth", Text, nullable=False),
+    info=PERSONAL,
+)
+
+assessments = Table(
+    "assessments",
+    metadata,
+    call_column(primary_key=True),
+    Column("source", String, primary_key=True),
+    Column("measures", JSON, nullable=False),
+    Column("task", String, nullable=False),
+    Column("experience", String, nullable=False),
+    Column("goal", JSON(none_as_null=True), info=PERSONAL),
+    Column("query", JSON(none_as_null=True), info=PERSONAL),
+)
+
+ratings = Table(
+    "ratings",
+    metadata,
+    Column("agent", String, primary_key=True),
+    Column("rater", String, primary_key=True),
+    Column("screen", String, primary_key=True),  # A digest of the content and its context.
+    Column("time", Double, nullable=False),
+    Column("rows", JSON, nullable=False),
+)
+
+reports = Table(
+    "reports",
+    metadata,
+    Column("kind", String, primary_key=True),
+    Column("agent", String, primary_key=True),
+    Column("name", String, primary_key=True),  # That of the version that was trained.
+    Column("report", JSON, nullable=False),
+)
+
+studies = Table(
+    "studies",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("agent", String, nullable=False),
+    Column("time", Double, nullable=False),
+    Column("name", String, nullable=False),
+    Column("tasks", JSON, nullable=False),
+    Column("open", Boolean, nullable=False),
+)
+
+participants = Table(
+    "participants",
+    metadata,
+    Column("key", String, primary_key=True),  # The secret in their link.
+    Column("study", Integer, ForeignKey("studies.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("number", Integer, nullable=False),
+)
+
+trials = Table(
+    "trials",
+    metadata,
+    Column("participant", String, ForeignKey("participants.key", ondelete="CASCADE"), primary_key=True),
+    Column("task", Integer, primary_key=True, autoincrement=False),
+    # Once its call is deleted, a trial still counts as done, so that the link does not offer it again.
+    Column("call", String, ForeignKey("calls.id", ondelete="SET NULL"), index=True),
+    Column("surveyed", Boolean, nullable=False),
+)
+
+comments = Table(
+    "comments",
+    metadata,
+    call_column(primary_key=True),
+    Column("text", Text, nullable=False),
+    info=PERSONAL,
 )

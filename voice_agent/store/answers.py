@@ -1,0 +1,78 @@
+"""Each question of a call with what came of it, kept in a table so that failures can be counted."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple, TypeAlias
+
+from voice_agent.acts import Heard, Keys, Silence
+from voice_agent.events import HIDDEN, Event, Turn, counted_turns
+
+Result: TypeAlias = Literal["understood", "no match", "silence", "denied"]
+FAILURES: tuple[Result, ...] = ("no match", "silence", "denied")
+
+
+class Answer(NamedTuple):
+    number: int
+    """The place of `turn` in the call's log."""
+    prompt: Turn
+    turn: Turn
+    """Holds the caller's input, and the agent's reply to it."""
+
+    @property
+    def words(self) -> str:
+        given = self.turn.given
+        return given.text if isinstance(given, Heard) and given.text != HIDDEN else ""
+
+    @property
+    def result(self) -> Result:
+        given, confirming = self.turn.given, self.prompt.listening.confirming
+        if isinstance(given, Silence):
+            return "silence"
+        if not isinstance(given, Heard):
+            return "understood"
+        if not given.matched:
+            return "no match"
+        refused = given.answer == "no" or set(given.denied) & set(confirming)
+        return "denied" if confirming and refused else "understood"
+
+    @property
+    def slot(self) -> str:
+        """The one slot that was at stake, if there was just one."""
+        listening = self.prompt.listening
+        confirmed = listening.confirming and (listening.yes_no or self.result == "denied")
+        slots = list(dict(listening.confirming)) if confirmed else listening.asked
+        return slots[0] if len(slots) == 1 else ""
+
+    @property
+    def question(self) -> str:
+        kinds = [act.kind for act in self.prompt.acts if act.kind != "examples"]
+        return kinds[-1] if kinds else ""
+
+
+def answers_in(log: Sequence[Event]) -> list[Answer]:
+    numbers = {id(event): number for number, event in enumerate(log)}
+    turns = counted_turns(log)
+    return [
+        Answer(numbers[id(turn)], prompt, turn)
+        for prompt, turn in pairwise(turns)
+        if isinstance(turn.given, Heard | Silence | Keys)
+    ]
+
+
+def answer_rows(call: str, log: Sequence[Event]) -> list[dict[str, object]]:
+    return [
+        {
+            "call": call,
+            "number": answer.number,
+            "question": answer.question,
+            "slot": answer.slot,
+            "result": answer.result,
+            "unmatched": answer.words.casefold().strip(" .,!?") if answer.result == "no match" else None,
+        }
+        for answer in answers_in(log)
+    ]
+
+
+def last_query(log: Sequence[Event]) -> dict[str, str] | None:
+    """What the agent looked up or ordered in the end."""
+    return next((turn.query for turn in reversed(counted_turns(log)) if turn.query is not None), None)
