@@ -44,7 +44,7 @@ class Call:
             outcome = Outcome(False) if move.task.name in self.failing else self.outside.perform(move.task)
             move = self.manager.respond(move.state, outcome, self._choose)
             self.acts += move.acts
-        self.move = move
+        self.move, self.acts = move, [act for act in self.acts if act.kind != "one_moment"]
 
     def _choose(self, state, options):
         assert options == self.manager.actions(state)
@@ -79,13 +79,13 @@ def test_mixed_initiative_leaves_it_to_the_caller():
 
 def test_the_three_ways_to_summarize():
     assert Call("SummSystem").say("summarize", folder="personal").tallies == [
-        ("personal", "Helen Morgan", 2),
-        ("personal", "Peter Young", 1),
+        ("personal folder", "Helen Morgan", 2),
+        ("personal folder", "Peter Young", 1),
     ]
     assert Call("SummBoth").say("summarize", folder="personal").tallies == [
-        ("personal", "Helen Morgan", "Plumber", 1),
-        ("personal", "Helen Morgan", "Sunday dinner", 1),
-        ("personal", "Peter Young", "Concert tickets", 1),
+        ("personal folder", "Helen Morgan", "Plumber", 1),
+        ("personal folder", "Helen Morgan", "Sunday dinner", 1),
+        ("personal folder", "Peter Young", "Concert tickets", 1),
     ]
     call = Call("SummChoice").say("summarize", folder="personal")
     assert call.kinds == ["how_to_summarize"]
@@ -131,7 +131,7 @@ def test_after_one_message_picked_by_name_next_goes_on_through_the_folder():
 
 def test_undo_goes_back_step_by_step_even_to_another_folder():
     call = Call().say(subject="Lunch").say(folder="work").say("read")
-    assert call.say("back").acts[0].values == ("work",)
+    assert call.say("back").acts[0].values == ("work folder",)
     assert call.say("back").acts[0].values == ("Kim Parker", "Lunch")
     assert call.say("next").reading == "Call me tomorrow"
     assert call.say("back").say("back").say("back").kinds[0] == "nothing_before"

@@ -6,15 +6,22 @@ from typing import Any
 from voice_agent.acts import Act, Heard, Task
 from voice_agent.dialogue.mail import summary
 from voice_agent.dialogue.mail.data import FETCH_BODIES, OPEN_FOLDER, Body, Folder
-from voice_agent.dialogue.mail.selection import MAX_SENDERS, MAX_SUBJECTS, Selection, names, widened
+from voice_agent.dialogue.mail.selection import (
+    MAX_SENDERS,
+    MAX_SUBJECTS,
+    Selection,
+    names,
+    possessives,
+    widened,
+)
 from voice_agent.dialogue.mail.state import Moment, Place, State
 from voice_agent.dialogue.mail.strategies import READINGS, SUMMARIES, Progress, policy_state
 from voice_agent.dialogue.manager import Choose
 
 SUMMARIZE_BY = {"by_sender": summary.SENDER, "by_subject": summary.SUBJECT, "by_both": summary.BOTH}
 ORDINALS = {"first": 0, "second": 1, "third": 2, "last": -1}
-IN_ANY_FOLDER = (*SUMMARIZE_BY, *ORDINALS, "read", "read_new", "whats_new", "summarize")
-COMMANDS = (*IN_ANY_FOLDER, "next", "previous", "more", "when", "folders", "from", "about", "stop")
+IN_ANY_FOLDER = (*SUMMARIZE_BY, *ORDINALS, "read", "read_new", "whats_new", "count", "summarize")
+COMMANDS = (*IN_ANY_FOLDER, "next", "previous", "more", "when", "folders", "from", "about", "stop", "change")
 FOLDERS_AT_ONCE = 8
 NAMED = 3
 """The most attachments, or ways to pick a message, that are said."""
@@ -31,6 +38,7 @@ class Step:
 
 def entered(folder: Folder, before: Place | None = None) -> Place:
     senders = names((message.sender for message in folder.messages), MAX_SENDERS)
+    senders += possessives(message.sender for message in folder.messages[:MAX_SUBJECTS])
     subjects = names((message.subject for message in folder.messages), MAX_SUBJECTS)
     return Place(folder, senders, subjects, Selection(folder.messages), before=before)
 
@@ -38,7 +46,7 @@ def entered(folder: Folder, before: Place | None = None) -> Place:
 def counts(folder: Folder) -> Act:
     new, total = sum(message.unread for message in folder.messages), len(folder.messages)
     case = "empty" if not total else "none" if not new else "one" if new == 1 else "many"
-    return Act("new_mail", case, (str(new), folder.name))
+    return Act("new_mail", case, (str(new), folder.title))
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +77,11 @@ class Browsing:
         match command:
             case "whats_new" | "read_new" if not everything.only_new().messages:
                 return self._stay(counts(self.place.folder))
+            case "count":
+                total = Act("total", values=(str(len(everything.messages)),))
+                return self._go(self.place, counts(self.place.folder), total)
+            case "change":
+                return self._stay(Act("read_only"))
             case "whats_new":
                 return self._summarize(everything.only_new(), "summarize", counts(self.place.folder))
             case "read_new":
@@ -90,7 +103,7 @@ class Browsing:
             case "folders":
                 return self._folders(0)
             case "from" | "about":
-                return self._stay(Act("not_found", command, (self.place.folder.name,)))
+                return self._stay(Act("not_found", command, (self.place.folder.title,)))
         return None
 
     def has_more(self) -> bool:
@@ -158,7 +171,7 @@ class Browsing:
                 return self._go(self._moved(selection, "how"), *first, Act("how_to_summarize"))
             by = summary.BOTH if strategy == "SummBoth" else summary.shorter_attribute(selection.messages)
         whole = not (selection.sender or selection.subject or selection.new)
-        contents = summary.summarize(selection.messages, by, (("folder", self.place.folder.name),) * whole)
+        contents = summary.summarize(selection.messages, by, (("folder", self.place.folder.title),) * whole)
         place = self._told(self._moved(selection, "summary"), contents)
         return self._go(place, *first, *contents.acts(), progress=max(self.state.progress, Progress.SUMMARY))
 
@@ -214,7 +227,7 @@ class Browsing:
         elif named := place.selection.sender or place.selection.subject:
             act = Act("back_at", "sender" if place.selection.sender else "subject", (named,))
         else:
-            act = Act("back_at", "folder", (place.folder.name,))
+            act = Act("back_at", "folder", (place.folder.title,))
         return self._go(place, act, undos=self.state.undos + 1)
 
     def _folders(self, page: int) -> Step:

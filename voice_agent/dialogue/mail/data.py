@@ -43,3 +43,8 @@ class Folder:
     """The names of the mailbox's other folders."""
     bodies: Mapping[str, Body] = field(default_factory=dict)
     """Those most likely to be asked for, by key, so that reading them needs no task."""
+
+    @property
+    def title(self) -> str:
+        """What follows "in your"."""
+        return self.name if self.name == INBOX or self.name.endswith("folder") else f"{self.name} folder"

@@ -192,7 +192,8 @@ def _credible(heard: Heard) -> Heard:
 
 
 def _wait(state: State, *acts: Act) -> Move[State]:
-    return Move(state, acts, Listening(restrictive=True), task=state.waiting)
+    """Something is always said first, so that the caller hears at once that they were understood."""
+    return Move(state, acts or (Act("one_moment"),), Listening(restrictive=True), task=state.waiting)
 
 
 _INSTRUCTIONS = (

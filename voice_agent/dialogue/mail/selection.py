@@ -44,7 +44,7 @@ class Selection:
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+    return [word.removesuffix("'s") for word in _WORD.findall(text.casefold())]
 
 
 def _named(name: str, texts: set[str]) -> set[str]:
@@ -66,10 +66,13 @@ def names(texts: Iterable[str], limit: int) -> tuple[str, ...]:
     return tuple(sorted(spellings.values()))
 
 
+def possessives(senders: Iterable[str]) -> tuple[str, ...]:
+    """For "read Kim's message"."""
+    return tuple(sorted({f"{first}'s" for sender in senders for first in keywords(sender)[:1]}))
+
+
 def widened(known: tuple[str, ...], texts: Sequence[str]) -> tuple[str, ...]:
     """`known` itself if it has them all, so that the grammar is seldom built again."""
-    missing = set(names(texts, len(texts))) - set(known)
-    if missing:
-        spoken = {name.casefold() for name in known}
-        missing = {name for name in missing if name.casefold() not in spoken}
-    return (*known, *sorted(missing)) if missing else known
+    spoken = set(map(str.casefold, known))
+    missing = [name for name in names(texts, len(texts)) if name.casefold() not in spoken]
+    return (*known, *missing) if missing else known
