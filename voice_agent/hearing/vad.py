@@ -19,7 +19,7 @@ TAIL = 3 * FRAME
 
 SURE = 0.5
 DOUBTFUL = 0.2
-"""A probability above this counts while it rises: a quiet word may get no higher, but a falling one is over."""
+"""A probability above this counts while it rises, because a quiet word may get no higher."""
 RANGE_DB = 35.0
 """Sound this far below the voice is its reverberation, on which Silero lingers."""
 FADE_DB = 0.3

@@ -1,32 +1,117 @@
-"""Piper's neural voices."""
+"""Piper's neural voices, cut in two so that a sentence can start to play before all of it is made.
 
+The first half of the network turns phonemes into frames, and needs the whole sentence. The second half,
+which takes three quarters of the time, turns frames into sound and looks only a few frames around.
+"""
+
+import hashlib
+import re
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
+import numpy as np
 import onnxruntime
 import piper
+import soxr
 
-from voice_agent.audio.convert import Samples, resample
-from voice_agent.files import read_json
-from voice_agent.models import fetch
-from voice_agent.speaking.voice import Voice
+from voice_agent.audio.convert import Samples
+from voice_agent.errors import InputError
+from voice_agent.events import RATE
+from voice_agent.files import read_json, write_atomic
+from voice_agent.models import cache_folder, fetch
+from voice_agent.speaking.voice import Voice, plain, trim
 
 DEFAULT = "en_US-ljspeech-medium"
+REPOSITORY = "rhasspy/piper-voices"
+
+FIRST_FRAMES = 40
+"""In a sentence's first piece: about half a second. Each later piece is three times the one before."""
+MOST_FRAMES = 200
+MARGIN_FRAMES = 10
+"""Made on both sides of a piece and thrown away, so that the joins cannot be heard."""
 
 
 class PiperVoice(Voice):
+    """A text always lasts the same time. If `steady`, it also has the same samples, and sounds flatter."""
+
     def __init__(self, model: str = DEFAULT, *, speed: float = 1.0, steady: bool = False) -> None:
-        locale, speaker, quality = model.split("-")
-        stem = f"{locale[:2]}/{locale}/{speaker}/{quality}/{model}.onnx"
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        session = onnxruntime.InferenceSession(fetch("rhasspy/piper-voices", stem), options)
-        config = piper.PiperConfig.from_dict(read_json(fetch("rhasspy/piper-voices", stem + ".json"), dict))
-        self.name = model
-        self._voice = piper.PiperVoice(session, config)
-        self._settings = piper.SynthesisConfig(
-            length_scale=1 / speed, noise_w_scale=0, noise_scale=0 if steady else None, volume=0.7
+        network, settings = _files(model)
+        try:
+            config = piper.PiperConfig.from_dict(read_json(settings, dict[str, Any]))
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"{settings}: not the settings of a Piper voice ({error})") from None
+        identity = f"{network.resolve()} {network.stat().st_size} {network.stat().st_mtime_ns}"
+        digest = hashlib.sha256(identity.encode()).hexdigest()[:12]
+        halves = [cache_folder() / "piper" / f"{network.stem}-{digest}-{half}.onnx" for half in (1, 2)]
+        if not all(half.is_file() for half in halves):
+            _split(network, halves)
+        self.name = f"piper {digest} {speed} {steady}"
+        self._to_frames, self._to_sound = (onnxruntime.InferenceSession(half, _options()) for half in halves)
+        self._piper = piper.PiperVoice(self._to_frames, config)
+        self._scales = np.array(
+            [0 if steady else config.noise_scale, config.length_scale / speed, 0], np.float32
         )
+        self._speaker = {"sid": np.array([0])} if config.num_speakers > 1 else {}
 
     def stream(self, text: str) -> Iterator[Samples]:
-        for chunk in self._voice.synthesize(text, self._settings):
-            yield resample(chunk.audio_float_array, chunk.sample_rate)
+        for phonemes in filter(None, self._piper.phonemize(plain(text))):
+            ids = self._piper.phonemes_to_ids(phonemes)
+            inputs = {"input": np.array([ids]), "input_lengths": np.array([len(ids)]), "scales": self._scales}
+            yield from self._sound(self._to_frames.run(None, inputs | self._speaker)[0])
+
+    def _sound(self, frames: Samples) -> Iterator[Samples]:
+        resampler = soxr.ResampleStream(self._piper.config.sample_rate, RATE, 1)
+        name, total = self._to_sound.get_inputs()[0].name, frames.shape[2]
+        start, size = 0, FIRST_FRAMES
+        while start < total:
+            end = total if total - start < size + 2 * MARGIN_FRAMES else start + size
+            first = max(0, start - MARGIN_FRAMES)
+            window = frames[:, :, first : end + MARGIN_FRAMES]
+            sound = self._to_sound.run(None, {name: window} | self._speaker)[0].reshape(window.shape[2], -1)
+            piece = resampler.resample_chunk(sound[start - first : end - first].ravel(), last=end == total)
+            yield trim(piece, start=start == 0, end=end == total)
+            start, size = end, min(3 * size, MOST_FRAMES)
+
+
+def _files(model: str) -> tuple[Path, Path]:
+    """The network and its settings, from a file, a folder or Piper's collection."""
+    path = Path(model)
+    if path.is_dir():
+        path = min(path.glob("*.onnx"), default=path / "voice.onnx")
+    if path.is_file():
+        return path, path.with_name(f"{path.name}.json")
+    if not (parts := re.fullmatch(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)", model)):
+        raise InputError(f"{model}: not a Piper voice; give an .onnx file or a name such as {DEFAULT}")
+    name = f"{parts[2]}/{parts[1]}/{parts[3]}/{parts[4]}/{model}.onnx"
+    return fetch(REPOSITORY, name), fetch(REPOSITORY, f"{name}.json")
+
+
+def _options() -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # It would keep a plan for every length of sentence.
+    return options
+
+
+def _split(network: Path, halves: list[Path]) -> None:
+    import onnx.utils
+
+    try:
+        model = onnx.load(network)
+        frames = next(node.input[0] for node in model.graph.node if "dec.conv_pre.weight" in node.input)
+    except Exception:  # Protobuf's own errors, or a network that has no such layer.
+        raise InputError(f"{network}: not a Piper voice") from None
+    model.graph.value_info.append(onnx.helper.make_tensor_value_info(frames, onnx.TensorProto.FLOAT, None))
+    inputs = [each.name for each in model.graph.input]
+    cut = onnx.utils.Extractor(model).extract_model
+    parts = cut(inputs, [frames]), cut([frames, *{"sid"} & set(inputs)], ["output"])
+    for part, path in zip(parts, halves, strict=True):
+        with tempfile.TemporaryDirectory() as folder:
+            # Saved with its constants folded, it loads in a third of the time.
+            options = _options()
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+            options.optimized_model_filepath = str(Path(folder, path.name))
+            onnxruntime.InferenceSession(part.SerializeToString(), options)
+            write_atomic(path, Path(folder, path.name).read_bytes())

@@ -1,11 +1,15 @@
 """What every synthesizer provides."""
 
+import re
 from collections.abc import Iterator
 from typing import Protocol
 
 import numpy as np
 
-from voice_agent.audio.convert import Samples, silence
+from voice_agent.audio.convert import Samples, count, silence
+
+AUDIBLE = 0.004
+_MARKUP = re.compile(r"[\[\]<>\x00-\x1f\x7f\ud800-\udfff]")
 
 
 class Voice(Protocol):
@@ -22,6 +26,24 @@ class Voice(Protocol):
 
 
 def load_voice(kind: str = "piper", model: str | None = None) -> Voice:
+    if kind == "pyttsx3":
+        from voice_agent.speaking.system import SystemVoice
+
+        return SystemVoice(model)
+
     from voice_agent.speaking.piper import DEFAULT, PiperVoice
 
     return PiperVoice(model or DEFAULT)
+
+
+def plain(text: str) -> str:
+    """Without what synthesizers take for commands: [[phonemes]], <tags> and control characters."""
+    return " ".join(_MARKUP.sub(" ", text).split())
+
+
+def trim(samples: Samples, *, start: bool = True, end: bool = True) -> Samples:
+    """Without silence at the ends, but for enough to keep a soft first or last sound."""
+    loud = np.flatnonzero(np.abs(samples) > AUDIBLE)
+    if not len(loud):
+        return samples[:0]
+    return samples[max(0, loud[0] - count(0.005)) if start else 0 : loud[-1] + count(0.03) if end else None]

@@ -1,0 +1,249 @@
+"""One call, with no clock and no socket.
+
+Time is the number of samples heard. Whatever is slow goes out in `requests` and comes back through
+`receive`. A turn reads from top to bottom: hear, understand, prepare the reply, commit it, play it,
+and then listen, do a task or end.
+"""
+
+from dataclasses import replace
+
+from voice_agent.acts import Heard, Input, Outcome, Silence, Task
+from voice_agent.audio.convert import Samples, count, from_pcm16, silence, to_pcm16
+from voice_agent.call.conversation import Conversation
+from voice_agent.call.keypad import Keypad
+from voice_agent.call.playback import RESTARTS, Playback
+from voice_agent.call.requests import Draft, Perform, Prepare, Recognize, Request, Synthesize
+from voice_agent.events import RATE, Interrupted, Reason
+from voice_agent.hearing.ear import Frame
+from voice_agent.hearing.turns import Cue, Timing, TurnTaker, Utterance, is_backchannel, same_meaning
+from voice_agent.hearing.vad import LEAD, TAIL
+from voice_agent.speaking.cache import Piece
+
+NEARLY_OVER = count(0.5)
+"""Speech that stops a prompt with less than this to go is an answer to it, whatever it says."""
+
+
+class CallLoop:
+    def __init__(self, conversation: Conversation, timing: Timing) -> None:
+        self.conversation, self.timing = conversation, timing
+        self.requests: list[Request] = []
+        """For the runner to take and carry out."""
+        self.playback = Playback()
+        self._turns = TurnTaker(timing)
+        self._keypad = Keypad(count(timing.key_seconds))
+        self._audio = bytearray(2 * LEAD)
+        """The latest of the caller's sound, in 16 bits as in a recording, so that a replay hears the same."""
+        self._awaited: Request | None = None
+        """The one step of the turn that is out. Results of any other are stale."""
+        self._synthesizing: Request | None = None
+        self._draft: Draft | None = None
+        self._dismissing = False
+        self._seconds: dict[str, float] = {}
+        self._settled = False
+        """The input is in and was not speech, so speech cannot change it."""
+        self._task: Task | None = None
+        self._quiet_since = 0
+        self._prepare(None, settled=True)
+
+    # Hear.
+
+    def hear(self, frame: Frame) -> None:
+        """Takes the caller's next frame."""
+        turns = self._turns
+        self._audio += to_pcm16(frame.samples)
+        if frame.echo and turns.utterance:
+            self._dismiss()
+        cue = turns.feed(frame.speech and self._attentive)
+        del self._audio[: -2 * (turns.now - turns.oldest_needed)]
+        if cue is Cue.SPEECH:
+            self._void()
+            if turns.barging:
+                self.playback.pause()
+        elif cue is Cue.PAUSE and turns.utterance:
+            if turns.barging or self.playback.ends_within(NEARLY_OVER):
+                self._recognize(turns.utterance)
+            else:
+                self._dismiss()
+
+    def press(self, key: str) -> None:
+        self._keypad.press(key, self.now)
+
+    def _recognize(self, utterance: Utterance) -> None:
+        """Words that may continue the last turn are heard with it, as an answer to the question before."""
+        start, end = utterance.span
+        first = len(self._audio) - 2 * (self.now - start + LEAD)
+        audio = from_pcm16(bytes(self._audio[first : first + 2 * (LEAD + end - start + TAIL)]))
+        asked = self.conversation.replies[-1 if utterance.earlier is None else -2]
+        self._await(Recognize(audio, asked.move.listening))
+
+    # Understand.
+
+    def receive(
+        self, request: Request, result: Heard | Draft | Piece | Outcome | None, seconds: float
+    ) -> None:
+        """Takes the result of a request, and the time that it took."""
+        if request is self._synthesizing and isinstance(result, Piece | None):
+            self._synthesizing = None
+            self.playback.add(result)
+        elif request is self._awaited:
+            self._awaited = None
+            if isinstance(result, Heard) and self._turns.utterance:
+                self._seconds["hear"] = seconds
+                self._understand(result, self._turns.utterance)
+            elif isinstance(result, Draft):
+                self._draft = result
+            elif isinstance(result, Outcome):
+                self._prepare(result, settled=True)
+
+    def _understand(self, heard: Heard, utterance: Utterance) -> None:
+        last, listening = self.conversation.replies[-1].given, self.conversation.listening
+        over_prompt = not self.playback.ends_within(NEARLY_OVER)
+        noise = not heard.matched and utterance.voiced < count(self.timing.noise_seconds)
+        # Callers who get no instant reply say it again, and that must not answer the next question.
+        nothing_new = isinstance(last, Heard) and self._turns.answered and same_meaning(heard, last)
+        if utterance.earlier is not None:
+            if heard.matched and not nothing_new:
+                self._take_back()
+                self._prepare(heard)
+            elif self._listening:  # It may yet be a quick answer to the new question.
+                utterance.earlier = None
+                self._recognize(utterance)
+            else:
+                self._dismissing = True
+        elif nothing_new or noise or (over_prompt and is_backchannel(heard, listening)):
+            self._dismissing = True
+        else:
+            self.playback.pause(insist=True)
+            early = not all(self.playback.has_said(value) for _, value in listening.confirming)
+            self._prepare(replace(heard, early=early))
+
+    def _take_back(self) -> None:
+        self.conversation.take_back(self.now)
+        self._task = None
+        self._play(Playback())
+        if (utterance := self._turns.utterance) is not None:
+            utterance.start = utterance.span[0]
+        self._turns.separate()
+
+    def _dismiss(self) -> None:
+        self._void()
+        self._turns.dismiss()
+        self.playback.resume()
+
+    # Reply.
+
+    def _prepare(self, given: Input | None, *, settled: bool = False) -> None:
+        self._settled = settled
+        self._await(Prepare(given))
+
+    def _commit(self, draft: Draft) -> None:
+        utterance, playback = self._turns.utterance, self.playback
+        if not playback.finished:
+            self.conversation.emit(
+                Interrupted(round(playback.said / max(1, len(playback.text)), 3), self.now)
+            )
+        seconds = self._seconds | draft.seconds | ({"reply": self._turns.quiet / RATE} if utterance else {})
+        self.conversation.commit(
+            draft.reply, sample=self.now, speech=utterance and utterance.span, seconds=seconds
+        )
+        self._void()
+        self._turns.answer()
+        self._settled, self._task = False, draft.reply.move.task
+        self._play(draft.playback)
+        if utterance and utterance.overlong:  # Sound without end would keep the reply from ever playing.
+            self.playback.restarts = RESTARTS
+
+    def play(self, length: int) -> Samples:
+        """Does what is now due, and gives the agent's next samples."""
+        turns = self._turns
+        if self.conversation.ended:
+            return silence(length)
+        if self._keypad.pressed and self._listening and not self._settled:
+            self._gather_keys()
+        elif self._draft:
+            given = self._draft.reply.given
+            if not isinstance(given, Heard) or turns.quiet >= self.timing.patience(given):
+                self._commit(self._draft)
+        elif self._dismissing:
+            if turns.quiet >= count(self.timing.no_match_seconds):
+                self._dismiss()
+        elif self.playback.finished and not turns.utterance and not self._awaited:
+            self._after_prompt()
+        if not self.playback.finished:
+            self._quiet_since = self.now
+        if self.playback.pieces and self.playback.hungry and not self._synthesizing:
+            self._synthesizing = Synthesize(self.playback.pieces)
+            self.requests.append(self._synthesizing)
+        return self.playback.play(length)
+
+    # Listen, do the task, or end.
+
+    def _after_prompt(self) -> None:
+        if self._task:
+            if self._beyond_recall:
+                self._turns.separate()
+                self._await(Perform(self._task))
+                self._task = None
+        elif not self._listening:
+            self.end("finished")
+        elif self.now - self._quiet_since >= count(self.timing.timeout_seconds):
+            self._prepare(Silence())
+        elif self.playback.text:
+            self._turns.separate()  # Whoever has heard the whole question is answering it.
+
+    def _gather_keys(self) -> None:
+        self._void()
+        self._turns.dismiss()
+        self._turns.separate()
+        self.playback.pause(insist=True)
+        if keys := self._keypad.take(self.conversation.listening.keys, self.now):
+            self._prepare(keys, settled=True)
+
+    def end(self, reason: Reason) -> None:
+        """A task that the caller has agreed to is still done, though they do not stay to hear of it."""
+        if reason == "hang-up" and self._task and self._task.name != "transfer" and not self._turns.barging:
+            self.requests.append(Perform(self._task))
+        self._task = None
+        self._void()
+        self._play(Playback())
+        self.conversation.end(reason, self.now)
+
+    @property
+    def now(self) -> int:
+        return self._turns.now
+
+    @property
+    def expecting(self) -> bool:
+        """A question is out, and no answer has begun."""
+        busy = self._awaited or self._draft or self._turns.utterance or self._keypad.pressed
+        return self._listening and not busy
+
+    @property
+    def _listening(self) -> bool:
+        """The last reply asked for an answer."""
+        replies = self.conversation.replies
+        return bool(replies) and replies[-1].move.task is None and not replies[-1].move.final
+
+    @property
+    def _attentive(self) -> bool:
+        if self._settled or (self._listening and self._keypad.pressed):
+            return False
+        return self._listening or self._turns.answered is not None
+
+    @property
+    def _beyond_recall(self) -> bool:
+        given, answered = self.conversation.replies[-1].given, self._turns.answered
+        if answered is None or not isinstance(given, Heard):
+            return True
+        return given.complete and self.now - answered.end >= count(self.timing.settle_seconds)
+
+    def _await(self, request: Request) -> None:
+        self._awaited = request
+        self.requests.append(request)
+
+    def _void(self) -> None:
+        self._awaited = self._draft = None
+        self._dismissing, self._seconds = False, {}
+
+    def _play(self, playback: Playback) -> None:
+        self.playback, self._synthesizing, self._quiet_since = playback, None, self.now

@@ -1,0 +1,53 @@
+"""The slow work that the call loop asks for. Each request is answered once, with the type named here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from voice_agent.acts import Input, Listening, Task
+from voice_agent.audio.convert import Samples
+from voice_agent.call.conversation import Reply
+from voice_agent.call.playback import Playback
+from voice_agent.speaking.cache import Piece
+
+
+@dataclass(frozen=True, eq=False)
+class Recognize:
+    """Gives `Heard`."""
+
+    audio: Samples
+    listening: Listening
+
+
+@dataclass(frozen=True, eq=False)
+class Prepare:
+    """Gives a `Draft`."""
+
+    given: Input | None
+
+
+@dataclass(frozen=True, eq=False)
+class Synthesize:
+    """Gives the next `Piece`, or None after the last."""
+
+    pieces: Iterator[Piece]
+
+
+@dataclass(frozen=True, eq=False)
+class Perform:
+    """Gives an `Outcome`."""
+
+    task: Task
+
+
+Request: TypeAlias = Recognize | Prepare | Synthesize | Perform
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A reply whose first sound is ready."""
+
+    reply: Reply
+    playback: Playback
+    seconds: dict[str, float]
+    """What making that sound took, for the log."""

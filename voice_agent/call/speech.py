@@ -1,0 +1,81 @@
+"""The models and threads that all calls share."""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import TypeVar
+
+from voice_agent.acts import Guess, Heard, Input
+from voice_agent.call.conversation import Conversation
+from voice_agent.call.playback import Playback
+from voice_agent.call.requests import Draft
+from voice_agent.hearing.recognizer import Recognizer
+from voice_agent.speaking.cache import PromptCache
+
+T = TypeVar("T")
+
+FEW_VALUES = 4
+"""Replies are made ahead for each value of a slot that has no more than this."""
+
+
+@dataclass
+class Speech:
+    """Without an executor, work is done at once and takes none of the call's time."""
+
+    recognizer: Recognizer
+    prompts: PromptCache
+    executor: Executor | None = None
+    foresight: bool = True
+    """Whether likely replies are synthesized while the executor has nothing else to do."""
+    _running: set[object] = field(default_factory=set, init=False)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._running)
+
+    def submit(self, work: Callable[[], T], *, waits: bool = False) -> Future[T]:
+        """Work that `waits` on the outside world gets a thread of its own, so that it holds up no call."""
+        future: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                if future.set_running_or_notify_cancel():
+                    future.set_result(work())
+            except Exception as error:  # It is raised again in the call that asked for the work.
+                future.set_exception(error)
+            finally:
+                self._running.discard(future)
+
+        if self.executor is None:
+            run()
+        elif waits:
+            threading.Thread(target=run, name="task").start()
+        else:
+            self._running.add(future)
+            self.executor.submit(run)
+        return future
+
+    def draft(self, conversation: Conversation, given: Input | None) -> Draft:
+        reply, pronunciations = conversation.prepare(given), conversation.agent.pronunciations
+        began = perf_counter()
+        pieces = self.prompts.stream(reply.say, pronunciations, reply.move.private)
+        playback = Playback(reply.say, pieces)
+        playback.add(next(pieces, None))
+        return Draft(reply, playback, {"speak": perf_counter() - began})
+
+    def foresee(self, conversation: Conversation) -> Iterator[None]:
+        """Caches how the replies to the likeliest answers begin, in small steps."""
+        agent, listening = conversation.agent, conversation.listening
+        answers = [Heard(answer="yes"), Heard(answer="no")] if listening.yes_no else []
+        for slot in listening.asked[:1]:
+            if len(values := agent.values.get(slot, ())) <= FEW_VALUES:
+                answers += [Heard(slots={slot: Guess(value, 0.99)}) for value in values]
+        for answer in answers:
+            reply = conversation.prepare(answer)
+            if not reply.move.private:
+                for piece in self.prompts.stream(reply.say, agent.pronunciations):
+                    yield
+                    if piece.last:
+                        break

@@ -1,0 +1,81 @@
+"""Keeps the agent from hearing its own voice.
+
+WebRTC's canceller runs only on a line that has shown an echo. On any other it would cost 5 ms a second,
+and would mute a caller who talks over the prompt, by up to 30 dB.
+"""
+
+from collections import deque
+
+import numpy as np
+from pywebrtc_audio import EchoCanceller
+
+from voice_agent.audio.convert import Samples, count, silence
+from voice_agent.audio.live import Backlog
+from voice_agent.events import RATE
+from voice_agent.hearing.vad import FRAME
+
+LONGEST_DELAY = 16 * FRAME
+WINDOW = 8 * FRAME
+"""How much of what came in is compared with what went out."""
+PROMINENCE = 25.0
+"""Of an echo's peak in the correlation, in standard deviations. Real callers over a prompt reached 23."""
+HISTORY_FRAMES = 48
+"""What a new canceller learns the line from."""
+
+_BLOCK = count(0.01)
+_SIZE = 4 * WINDOW
+_PHONE_BAND = slice(200 * _SIZE // RATE, 3_400 * _SIZE // RATE)
+_TAPER = np.minimum(1, np.minimum(np.arange(WINDOW), np.arange(WINDOW)[::-1]) / 64)
+
+
+class Echo:
+    """Follows one line. `near` is what comes in, and `far` what went out at the same time."""
+
+    def __init__(self) -> None:
+        self._history = deque([(silence(FRAME), silence(FRAME))] * HISTORY_FRAMES, HISTORY_FRAMES)
+        self._since_spoken = LONGEST_DELAY + WINDOW
+        self._canceller: EchoCanceller | None = None
+        self._near, self._far, self._cleaned = Backlog(), Backlog(), Backlog()
+        self._cancelling = False
+
+    def cancel(self, near: Samples, far: Samples, in_speech: bool) -> Samples:
+        """One frame without the echo. The canceller delays the sound, so it never stops `in_speech`."""
+        self._since_spoken = 0 if far.any() else self._since_spoken + FRAME
+        if self._canceller is None:
+            self._history.append((near, far))
+            return near
+        self._cancelling = self._possible or (self._cancelling and in_speech)
+        return self._clean(self._canceller, near, far) if self._cancelling else near
+
+    def discover(self) -> bool:
+        """Whether the sound of the last frames is an echo, and the first. If so, cancelling begins."""
+        if self._canceller is not None or not self._possible:
+            return False
+        near, far = (np.concatenate(side) for side in zip(*self._history, strict=True))
+        if _prominence(near[-WINDOW:], far[-WINDOW - LONGEST_DELAY :]) < PROMINENCE:
+            return False
+        self._canceller = EchoCanceller(RATE)
+        self._cleaned.push(silence(_BLOCK))  # A frame is not a whole number of the canceller's blocks.
+        self._clean(self._canceller, near, far)
+        self._history.clear()
+        return True
+
+    @property
+    def _possible(self) -> bool:
+        return self._since_spoken < LONGEST_DELAY + WINDOW
+
+    def _clean(self, canceller: EchoCanceller, near: Samples, far: Samples) -> Samples:
+        self._near.push(near)
+        self._far.push(far)
+        whole = len(self._near) // _BLOCK * _BLOCK
+        self._cleaned.push(canceller.process(self._near.pull(whole), self._far.pull(whole)))
+        return self._cleaned.pull(len(near))
+
+
+def _prominence(near: Samples, far: Samples) -> float:
+    """The peak of the correlation by phase alone (GCC-PHAT), which two different voices do not share."""
+    cross = (np.fft.rfft(near * _TAPER, _SIZE).conj() * np.fft.rfft(far, _SIZE))[_PHONE_BAND]
+    phases = np.zeros(_SIZE // 2 + 1, np.complex64)
+    phases[_PHONE_BAND] = cross / (np.abs(cross) + 1e-12)
+    correlation = np.fft.irfft(phases)
+    return float(np.abs(correlation[: LONGEST_DELAY + 1]).max() / (correlation.std() + 1e-12))

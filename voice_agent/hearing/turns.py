@@ -1,0 +1,139 @@
+"""Turn-taking: when the caller has begun, paused, finished or gone on.
+
+No clock and no model: the state machine is told, frame by frame, whether there was speech.
+"""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from voice_agent.acts import Heard, Listening
+from voice_agent.audio.convert import count
+from voice_agent.hearing.vad import FRAME, LEAD, TAIL
+
+_HUM = re.compile(r"\W*((m+|uh|um)\W*(h+m+|huh|hum)|m+|h+m+)\W*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Timing:
+    barge_in_seconds: float = 0.09
+    """Speech that stops a prompt. Less, over a prompt, is a noise."""
+    noise_seconds: float = 0.2
+    """Speech this short that matches nothing gets no reply."""
+    incomplete_seconds: float = 0.28
+    """Silence before replying to words that more could follow. A complete answer waits for nothing."""
+    no_match_seconds: float = 0.7
+    """Silence before replying to words that matched nothing, or going on with a stopped prompt."""
+    go_on_seconds: float = 1.4
+    """Speech that starts again this soon, over the reply, is more of the same turn."""
+    settle_seconds: float = 0.4
+    """Silence after a complete answer before a task, which cannot be taken back."""
+    timeout_seconds: float = 6.0
+    """Silence after a prompt before it counts as no answer."""
+    key_seconds: float = 3.0
+    """The pause that ends an answer on the keypad."""
+    longest_seconds: float = 28.0
+    """Of one turn."""
+
+    def patience(self, heard: Heard) -> int:
+        """The silence, in samples, that must follow these words before the reply."""
+        if not heard.matched:
+            return count(self.no_match_seconds)
+        return 0 if heard.complete else count(self.incomplete_seconds)
+
+
+class Cue(Enum):
+    NONE = auto()
+    SPEECH = auto()
+    """The caller is speaking, so whatever was made of the utterance so far is void."""
+    PAUSE = auto()
+    """The first short silence: time to decode."""
+
+
+@dataclass(slots=True)
+class Utterance:
+    start: int
+    end: int
+    voiced: int = 0
+    """Samples of speech, without the pauses."""
+    earlier: int | None = None
+    """The start of the answered utterance that this one may continue."""
+    overlong: bool = False
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start if self.earlier is None else self.earlier, self.end
+
+
+class TurnTaker:
+    """Time is the number of samples heard."""
+
+    def __init__(self, timing: Timing) -> None:
+        self.timing = timing
+        self.now = 0
+        self.utterance: Utterance | None = None
+        """Under way, or waiting for its reply."""
+        self.answered: Utterance | None = None
+        """The last one, for as long as its reply can be taken back."""
+
+    def feed(self, speech: bool) -> Cue:
+        self.now += FRAME
+        if self.utterance is None:
+            if self.answered and self.now - self.answered.end > count(self.timing.go_on_seconds):
+                self.answered = None
+            if not speech:
+                return Cue.NONE
+            earlier = self.answered.span[0] if self.answered else None
+            self.utterance = Utterance(self.now - FRAME, self.now, earlier=earlier)
+        utterance = self.utterance
+        if speech and not utterance.overlong:
+            utterance.end = self.now
+            utterance.voiced += FRAME
+            utterance.overlong = self.now - utterance.span[0] >= count(self.timing.longest_seconds)
+            return Cue.SPEECH
+        return Cue.PAUSE if self.quiet == TAIL else Cue.NONE
+
+    @property
+    def quiet(self) -> int:
+        """The silence since the utterance."""
+        return self.now - self.utterance.end if self.utterance else 0
+
+    @property
+    def barging(self) -> bool:
+        return self.utterance is not None and self.utterance.voiced >= count(self.timing.barge_in_seconds)
+
+    @property
+    def oldest_needed(self) -> int:
+        """The first sample that may still go to the recognizer."""
+        oldest = self.answered or self.utterance
+        return (oldest.span[0] if oldest else self.now) - LEAD
+
+    def answer(self) -> None:
+        """A reply has begun."""
+        last, self.utterance = self.utterance, None
+        room = self.timing.longest_seconds - 2 * self.timing.go_on_seconds
+        self.answered = last if last and last.end - last.span[0] < count(room) else None
+
+    def dismiss(self) -> None:
+        """The utterance was no turn: a cough, a murmur or an echo."""
+        self.utterance = None
+
+    def separate(self) -> None:
+        """The utterance, and any that follows, does not continue the answered one."""
+        self.answered = None
+        if self.utterance:
+            self.utterance.earlier = None
+
+
+def is_backchannel(heard: Heard, listening: Listening) -> bool:
+    """Whether words said over a prompt only tell the agent to carry on."""
+    if heard.slots or heard.denied or heard.command or heard.answer == "no":
+        return False
+    return heard.answer is None or not listening.yes_no or bool(_HUM.fullmatch(heard.text))
+
+
+def same_meaning(one: Heard, other: Heard) -> bool:
+    def meaning(heard: Heard) -> object:
+        return {slot: g.value for slot, g in heard.slots.items()}, heard.denied, heard.answer, heard.command
+
+    return meaning(one) == meaning(other)
