@@ -1,0 +1,127 @@
+"""Calls from Asterisk, over its AudioSocket protocol."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from typing import cast
+from uuid import UUID, uuid4
+
+import soxr
+
+from voice_agent.audio.convert import PHONE_RATE, Samples
+from voice_agent.channels.audiosocket_codec import HANG_UP, Audio, Decoder, Frame, encode
+from voice_agent.channels.leg import (
+    MAX_UNSENT_SECONDS,
+    START_SECONDS,
+    Address,
+    Answerer,
+    Network,
+    PeerError,
+    listed,
+)
+from voice_agent.channels.stream import StreamLeg, Streams
+
+logger = logging.getLogger(__name__)
+
+
+class AudioSocketLeg(StreamLeg[asyncio.Transport]):
+    channel = "audiosocket"
+
+    def send(self, samples: Samples) -> None:
+        if self.connection.get_write_buffer_size() > MAX_UNSENT_SECONDS * PHONE_RATE * 2:
+            raise PeerError("the peer has stopped reading")
+        if not self.connection.is_closing():
+            self.connection.write(encode(samples))
+
+
+class AudioSocketServer:
+    def __init__(self, answerer: Answerer, networks: Sequence[Network]) -> None:
+        self.networks = networks
+        self.streams = Streams(answerer, AudioSocketLeg)
+        self.callers: dict[str, str] = {}
+
+    async def listen(self, address: Address) -> asyncio.Server:
+        return await asyncio.get_running_loop().create_server(lambda: _Connection(self), *address)
+
+    def expect(self, caller: str) -> str:
+        """An id for the dialplan to connect with, because the protocol itself carries no caller's number."""
+        key = str(uuid4())
+        self.callers[key] = caller
+        asyncio.get_running_loop().call_later(60, self.callers.pop, key, None)
+        return key
+
+
+class _Connection(asyncio.Protocol):
+    def __init__(self, server: AudioSocketServer) -> None:
+        self._server, self._decoder = server, Decoder()
+        self._leg: StreamLeg[asyncio.Transport] | None = None
+        self._resamplers: dict[int, soxr.ResampleStream] = {}
+        self._closer: asyncio.TimerHandle | asyncio.Task[None]
+        self._closer = asyncio.get_running_loop().call_later(START_SECONDS, self._close)
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        host = (transport.get_extra_info("peername") or ["0.0.0.0"])[0]
+        if not listed(host, self._server.networks):
+            logger.warning("refused AudioSocket from %s, which --allow does not list", host)
+            self._transport.abort()
+
+    def data_received(self, data: bytes) -> None:
+        try:
+            for frame in self._decoder.feed(data):
+                if not self._transport.is_closing():
+                    self._take(frame)
+        except PeerError as error:
+            if self._leg:
+                self._leg.lose(self._transport, error)
+            else:
+                logger.warning("refused an AudioSocket connection: %s", error)
+            self._close()
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._closer.cancel()
+        if self._leg:
+            self._leg.lose(self._transport)
+
+    def _take(self, frame: Frame) -> None:
+        if frame is None:
+            self._transport.close()
+        elif self._leg is None:
+            self._start(frame)
+        else:
+            self._leg.arrived()
+            if isinstance(frame, Audio):
+                self._leg.hear(self._at_phone_rate(frame))
+            elif isinstance(frame, str):
+                self._leg.press(frame)
+
+    def _start(self, frame: Frame) -> None:
+        if not isinstance(frame, UUID):
+            raise PeerError("the first frame is not the call's id")
+        key = str(frame)
+        self._leg = self._server.streams.connect(key, self._transport, self._server.callers.pop(key, ""))
+        self._closer.cancel()
+        if self._leg:
+            self._closer = asyncio.create_task(self._close_when(self._leg.released))
+        else:
+            self._close()
+
+    def _at_phone_rate(self, audio: Audio) -> Samples:
+        if audio.rate == PHONE_RATE:
+            return audio.samples
+        if audio.rate not in self._resamplers:
+            self._resamplers[audio.rate] = soxr.ResampleStream(audio.rate, PHONE_RATE, 1, quality="LQ")
+        return cast(Samples, self._resamplers[audio.rate].resample_chunk(audio.samples))
+
+    async def _close_when(self, released: asyncio.Event) -> None:
+        await released.wait()
+        self._close()
+
+    def _close(self) -> None:
+        if self._transport.is_closing():
+            return
+        if self._transport.get_write_buffer_size():
+            self._transport.abort()
+        else:
+            self._transport.write(HANG_UP)
+            self._transport.close()

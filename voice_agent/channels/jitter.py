@@ -1,0 +1,93 @@
+"""Turns audio that arrives unevenly into one frame every 20 ms, with as little delay as the line allows."""
+
+import numpy as np
+
+from voice_agent.audio.convert import Samples, silence
+
+FRAMES_A_SECOND = 50
+PATIENCE = 4
+"""A missing frame counts as lost once this many later ones have come."""
+REVIEW_FRAMES = 100
+"""Delay that was not needed for this long is given back."""
+PAUSE_FRAMES = 10
+"""Frames are skipped only this far into a pause, so that no speech is lost."""
+FADE_FRAMES = 3
+
+
+class JitterBuffer:
+    """Has no clock. Running dry deepens it, and it catches up again while the caller is quiet."""
+
+    def __init__(self, rate: int) -> None:
+        self._rate, self._size = rate, rate // FRAMES_A_SECOND
+        self._frames: dict[int, Samples] = {}
+        self._head = 0
+        """The number of the next frame to play."""
+        self._end = 0
+        """The sample after the newest one."""
+        self._offset: int | None = None
+        self._last = self._silence = silence(self._size)
+        self._missed = self._quiet = self._spare = self._age = 0
+        self._least, self._ragged = REVIEW_FRAMES, False
+        self._floor = 0.0
+
+    @property
+    def depth(self) -> int:
+        """In frames."""
+        return self._end // self._size - self._head
+
+    def put(self, samples: Samples, timestamp: int | None = None) -> None:
+        """Adds audio at the sender's `timestamp`, a count of samples, or else at the end."""
+        start = self._end if timestamp is None else self._place(timestamp)
+        self._ragged |= start != self._end
+        self._end = max(self._end, start + len(samples))
+        while len(samples):
+            number, inside = divmod(start, self._size)
+            part, samples = samples[: self._size - inside], samples[self._size - inside :]
+            if number >= self._head and len(part) == self._size:
+                self._frames[number] = part
+            elif number >= self._head:
+                self._frames.setdefault(number, silence(self._size))[inside : inside + len(part)] = part
+            start += len(part)
+
+    def take(self) -> Samples:
+        frame = self._next()
+        if frame is not None and self._spare and self.depth and self._quiet > PAUSE_FRAMES:
+            self._spare -= 1
+            frame = self._next()
+        self._review()
+        if frame is None:
+            # Repeating the last frame, fainter each time, upsets the recognizer less than a hole does.
+            self._missed += 1
+            frame = self._last * np.float32(0.7) if self._missed <= FADE_FRAMES else self._silence
+        else:
+            self._missed = 0
+        self._last = frame
+        return frame
+
+    def _place(self, timestamp: int) -> int:
+        if self._offset is not None:
+            ahead = (timestamp + self._offset - self._end + 2**31) % 2**32 - 2**31
+            paused = ahead > 2 * PATIENCE * self._size and not self._frames
+            if abs(ahead) < self._rate and not paused:
+                return self._end + ahead
+        # The first packet, a new source, or a sender that sent nothing while its caller was silent.
+        self._offset = self._end - timestamp
+        return self._end
+
+    def _next(self) -> Samples | None:
+        if self.depth <= (0 if self._head in self._frames else PATIENCE):
+            return None
+        frame = self._frames.pop(self._head, None)
+        self._head += 1
+        if frame is not None:
+            power = float(frame @ frame) / self._size + 1e-7
+            self._floor = min(power, self._floor * 1.02 or power)
+            self._quiet = self._quiet + 1 if power < 8 * self._floor else 0
+        return frame
+
+    def _review(self) -> None:
+        self._least = min(self._least, self.depth)
+        self._age += 1
+        if self._age == REVIEW_FRAMES:
+            self._spare = max(0, self._least - PATIENCE * self._ragged)
+            self._age, self._least, self._ragged = 0, REVIEW_FRAMES, False

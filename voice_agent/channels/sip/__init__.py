@@ -1,0 +1,1 @@
+"""Calls over SIP and RTP, on aiosipua and aiortp."""
