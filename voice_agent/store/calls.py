@@ -38,6 +38,8 @@ class Store:
     def __init__(self, location: str | Path | None = None) -> None:
         default = Path(platformdirs.user_data_dir("voice-agent"))
         location = str(location or os.environ.get("VOICE_AGENT_DATA") or default)
+        self.location = location
+        """Opens the same store in another process."""
         if "://" in location:
             self.folder = default
             self.engine = database.open_postgresql(location)

@@ -1,0 +1,123 @@
+"""The agent that is being served, with the policies and ranker that the store's rollout gives it."""
+
+import logging
+import math
+import random
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from voice_agent.agent.load import Agent
+from voice_agent.dialogue.policy import Policy
+from voice_agent.errors import InputError
+from voice_agent.files import explain
+from voice_agent.generation.ranker import Ranker
+from voice_agent.store.calls import Store
+from voice_agent.store.rollouts import Kind, Rollout, Rollouts
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Arm:
+    agent: Agent
+    share: float
+
+
+class Deployment:
+    """`pick` never waits. The other methods use the database, so the event loop runs them on a thread."""
+
+    def __init__(self, store: Store, agent: Agent) -> None:
+        self.agent = agent
+        """With its own policy and ranker, whatever has been swapped in."""
+        self.rollouts = Rollouts(store, agent.name)
+        self.rollout = Rollout()
+        self.arms = [Arm(agent, 1.0)]
+        self._lock = threading.Lock()
+
+    def pick(self, rng: random.Random) -> Agent:
+        arms = self.arms
+        return rng.choices(arms, [arm.share for arm in arms])[0].agent
+
+    def follow(self) -> None:
+        """Takes up a swap made elsewhere. If it cannot be used, raises and leaves the arms as they were."""
+        with self._lock:
+            if (rollout := self.rollouts.current()) != self.rollout:
+                self.arms = self._arms(self.agent, rollout.policies, rollout.ranker)
+                self.rollout = rollout
+                logger.info("now serving", extra=self.summary())
+
+    def reload(self) -> None:
+        """Takes up changes to the agent's files. If they are faulty, raises and keeps the old agent."""
+        with self._lock:
+            if (fresh := self.agent.refreshed()) is self.agent:
+                return
+            if fresh.name != self.agent.name:
+                raise InputError(
+                    f"{fresh.path}: name: calls are stored under it, so a new one needs a restart"
+                )
+            fresh.check_serving()
+            self.arms = self._arms(fresh, self.rollout.policies, self.rollout.ranker)
+            self.agent = fresh
+            logger.info("reloaded %s", fresh.path)
+
+    def save_policy(self, agent: Agent) -> str:
+        """Keeps the policy of `agent`, which has thus been checked, and gives the name to swap it in by."""
+        self.rollouts.save("policy", agent.policy_name, agent.policy.model_dump_json())
+        return agent.policy_name
+
+    def save_ranker(self, agent: Agent) -> str:
+        self.rollouts.save("ranker", agent.ranker_name, agent.ranker.model_dump_json())
+        return agent.ranker_name
+
+    def version(self, policy: str | None = None, ranker: str | None = None) -> Agent:
+        """The agent with saved versions, or its own, by `name@digest`."""
+        return self._version(self.agent, policy, ranker)
+
+    def swap(self, weights: Mapping[str, float] | None = None, ranker: str | None = None) -> None:
+        """New calls get these saved policies, in proportion to their weights, and this ranker."""
+        shares = {}
+        if weights:
+            total = sum(weights.values())
+            if not (0 < total < math.inf and min(weights.values()) >= 0):
+                raise InputError("weights must be numbers from 0 up, and at least one must be above 0")
+            shares = {name: weight / total for name, weight in weights.items() if weight}
+        # Building the arms checks them. The agent's own versions are saved too, for nodes with other files.
+        for arm in self._arms(self.agent, shares, ranker):
+            self.save_policy(arm.agent)
+            self.save_ranker(arm.agent)
+        self.rollouts.publish(shares, ranker)
+        self.follow()
+
+    def roll_back(self) -> None:
+        self.rollouts.roll_back()
+        self.follow()
+
+    def summary(self) -> dict[str, object]:
+        arms = self.arms
+        policies = {arm.agent.policy_name: arm.share for arm in arms}
+        return {"agent": self.agent.name, "policies": policies, "ranker": arms[0].agent.ranker_name}
+
+    def _arms(self, agent: Agent, shares: Mapping[str, float], ranker: str | None) -> list[Arm]:
+        ranked = self._version(agent, None, ranker)
+        shares = shares or {agent.policy_name: 1.0}
+        return [Arm(self._version(ranked, name, None), share) for name, share in shares.items()]
+
+    def _version(self, agent: Agent, policy: str | None, ranker: str | None) -> Agent:
+        try:
+            if policy and policy != agent.policy_name:
+                table = Policy.model_validate_json(self._content("policy", policy))
+                agent = agent.with_policy(table, policy.rpartition("@")[0])
+            if ranker and ranker != agent.ranker_name:
+                rules = Ranker.model_validate_json(self._content("ranker", ranker))
+                agent = agent.with_ranker(rules, ranker.rpartition("@")[0])
+        except ValidationError as error:
+            raise InputError(f"{policy or ranker}: {explain(error)}") from None
+        return agent
+
+    def _content(self, kind: Kind, name: str) -> str:
+        if (content := self.rollouts.content(kind, name)) is None:
+            raise InputError(f"{name}: {self.agent.name} has no saved {kind} of that name")
+        return content

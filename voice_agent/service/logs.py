@@ -1,0 +1,72 @@
+"""The service's log: one JSON object a line, on standard error."""
+
+import contextlib
+import logging
+import queue
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+
+import structlog
+from structlog.typing import EventDict
+
+WAITING_LINES = 10_000
+
+
+@contextlib.contextmanager
+def structured() -> Iterator[None]:
+    """A thread does the writing, and drops lines if it must: a blocked pipe may not stop the audio."""
+    handler = _Handler()
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(
+            foreign_pre_chain=[
+                structlog.processors.TimeStamper("iso", key="time"),
+                structlog.stdlib.add_log_level,
+                structlog.stdlib.add_logger_name,
+                structlog.stdlib.ExtraAdder(),
+                _without_exception_text,
+            ],
+            processor=structlog.processors.JSONRenderer(),
+        )
+    )
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.getLogger("voice_agent").setLevel(logging.INFO)
+    logging.captureWarnings(True)
+    writer = threading.Thread(target=handler.write_all, name="log", daemon=True)
+    writer.start()
+    try:
+        yield
+    finally:
+        deadline = time.monotonic() + 1
+        while handler.lines.unfinished_tasks and time.monotonic() < deadline:
+            time.sleep(0.01)
+
+
+class _Handler(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: queue.Queue[str] = queue.Queue(WAITING_LINES)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with contextlib.suppress(queue.Full):
+            self.lines.put_nowait(self.format(record))
+
+    def write_all(self) -> None:
+        with open(sys.stderr.fileno(), "wb", buffering=0, closefd=False) as stderr:
+            while True:
+                with contextlib.suppress(OSError):
+                    stderr.write(self.lines.get().encode() + b"\n")
+                self.lines.task_done()
+
+
+def _without_exception_text(_: object, __: str, line: EventDict) -> EventDict:
+    """An exception's type and place are logged. Its message may quote what a caller said."""
+    kind, error, trace = line.pop("exc_info", None) or (None, None, None)
+    if kind:
+        frames = traceback.extract_tb(trace)
+        line |= {"exception": kind.__name__, "at": [f"{frame.filename}:{frame.lineno}" for frame in frames]}
+        if isinstance(error, OSError):
+            line["cause"] = error.strerror
+    return line

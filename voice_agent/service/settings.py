@@ -1,0 +1,70 @@
+"""How a node is set up."""
+
+import ipaddress
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from voice_agent.channels.leg import Address, Network
+from voice_agent.errors import InputError
+
+LOOPBACK = (ipaddress.ip_network("127.0.0.0/8"), ipaddress.ip_network("::1"))
+
+
+@dataclass(frozen=True)
+class Settings:
+    token: str = field(repr=False)
+    http: Address = ("127.0.0.1", 8000)
+    sip: Address | None = None
+    audiosocket: Address | None = None
+    networks: Sequence[Network] = LOOPBACK
+    """Who may call over SIP and AudioSocket."""
+    rtp_ports: range = range(10_000, 20_001)
+    advertise: str | None = None
+    register: str | None = None
+    sip_password: str = field(default="", repr=False)
+    public_url: str | None = None
+    twilio_token: str = field(default="", repr=False)
+    max_calls: int = 50
+    max_call_seconds: float = 1800
+    drain_seconds: float = 300
+    record: bool = False
+    retention_days: float = 90
+    seed: int | None = None
+    explore: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not (self.token.isascii() and self.token.isprintable()) or self.token != self.token.strip():
+            raise InputError("VOICE_AGENT_TOKEN: use plain ASCII, with no space at either end")
+        if self.register and not self.sip:
+            raise InputError("--register: needs --sip, the address at which the PBX will call")
+        if self.public_url:
+            try:
+                url = urlsplit(self.public_url)
+            except ValueError:
+                url = urlsplit("")
+            if url.scheme not in ("http", "https") or not url.netloc or url.path.strip("/") or url.query:
+                raise InputError("--public-url: give a scheme and a host, such as https://agent.example.org")
+
+
+def parse_address(text: str, option: str) -> Address:
+    """`HOST:PORT`, or a port alone for loopback."""
+    host, _, port = text.rpartition(":")
+    if not (port.isdecimal() and 0 < int(port) < 2**16):
+        raise InputError(f'{option}: "{text}" is not HOST:PORT with a port from 1 to 65535')
+    return {"": "127.0.0.1", "localhost": "127.0.0.1"}.get(host, host.strip("[]")), int(port)
+
+
+def parse_networks(texts: Sequence[str]) -> Sequence[Network]:
+    try:
+        parts = [part.strip() for text in texts for part in text.split(",")]
+        return [ipaddress.ip_network(part, strict=False) for part in parts] or LOOPBACK
+    except ValueError as error:
+        raise InputError(f"--allow: {error}; write it as 192.168.1.0/24") from None
+
+
+def parse_ports(text: str) -> range:
+    first, _, last = text.partition("-")
+    if not (first.isdecimal() and last.isdecimal() and 1024 <= int(first) < int(last) < 2**16):
+        raise InputError(f'--rtp-ports: "{text}" is not FIRST-LAST, from 1024 to 65535')
+    return range(int(first), int(last) + 1)
