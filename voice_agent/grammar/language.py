@@ -26,7 +26,9 @@ MAX_CHARACTERS = 10_000
 # Each piece of an utterance costs about the same, so the reading with the fewest pieces wins.
 # The small differences settle words that could be either of two things.
 ASKED_COST, ANSWER_COST, VALUE_COST, PHRASE_COST, MARKER_COST, FILLER_COST = 1.8, 1.9, 2.0, 2.05, 2.1, 2.2
-_MARKERS = ("not", "correction", "any", "whichever", "acceptable", "aside")
+NOT_COST = 2.6
+"""Dearer, so that "don't care about" is not read as "don't" and something else."""
+_MARKERS = ("correction", "otherwise", "any", "whichever", "acceptable", "aside")
 
 
 @cache
@@ -50,6 +52,7 @@ class Language:
         grammar: Path | None = None,
     ) -> None:
         """`commands` are the agent's own, with their phrases. Those not in `always` wait for a prompt."""
+        self._arguments = (slots, commands, always, grammar and grammar.resolve())
         self.slots = {slot.name: slot for slot in slots}
         self.commands = dict(commands or {})
         self.always = (*ALWAYS, *sorted(always))
@@ -70,6 +73,10 @@ class Language:
         self._prompt = lru_cache(128)(self._build)
         self._book = lru_cache(128)(self._values_of_call)
 
+    def __reduce__(self) -> tuple[type["Language"], tuple[object, ...]]:
+        """Another process compiles its own."""
+        return Language, self._arguments
+
     def automaton(self, listening: Listening) -> Automaton:
         return self._prompt(_essence(listening)).automaton
 
@@ -78,7 +85,9 @@ class Language:
             raise InputError(f"a turn of {len(text):,} characters is past the limit of {MAX_CHARACTERS:,}")
         prompt, said = self._prompt(_essence(listening)), utterance(text)
         spans = prompt.automaton.match(said.words) or []
-        parsed = Parsed(said.words, said.clauses, spans, listening, self.slots, prompt.books, today)
+        parsed = Parsed(
+            said.words, said.clauses, said.capitals, spans, listening, self.slots, prompt.books, today
+        )
         return interpret(text, parsed, prompt.commands)
 
     def sample(self, meaning: Heard, listening: Listening, rng: random.Random, today: date) -> str:
@@ -173,6 +182,7 @@ class Language:
             listen(name, common().key(name), ANSWER_COST + 0.02)
         for name in _MARKERS:
             listen(name, common().key(name), MARKER_COST)
+        listen("not", common().key("not"), NOT_COST)
         for name in ("prefix", "suffix", "filler"):
             listen(name, common().key(name), FILLER_COST)
         listen("filler", "labels", FILLER_COST - 0.01)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from voice_agent.acts import ANY, Guess, Heard
 from voice_agent.grammar.automaton import Span
+from voice_agent.grammar.indifference import indifferent_slots
 from voice_agent.grammar.mentions import Mention, Parsed, find_mentions, in_question
 
 COMMAND, PHRASED = "command:", "phrased:"
@@ -12,8 +13,6 @@ COMMAND, PHRASED = "command:", "phrased:"
 
 _UNFINISHED = "a an the and or but with without in at on to from for of near my is i i'd um uh er not maybe"
 _DANGLING = set(_UNFINISHED.split())
-_KIND = {"kind", "type", "sort", "style", "of", "other", "old", "particular", "specific"}
-"""May stand between "any" and a slot's name."""
 
 
 def interpret(text: str, parsed: Parsed, commands: Collection[str]) -> Heard:
@@ -34,13 +33,13 @@ def interpret(text: str, parsed: Parsed, commands: Collection[str]) -> Heard:
             denied[slot, value] = None
             if slot in heard.slots and heard.slots[slot].value == value:
                 del heard.slots[slot]
-        else:
+        elif not (mention.fallback and slot in heard.slots):
             heard.slots[slot] = Guess(value, 0.5 if mention.guessed else 1.0)
             denied.pop((slot, value), None)
     heard.denied = tuple(denied)
     if denied.keys() & set(listening.confirming):
         heard.answer = "no"
-    for slot in _indifferent(parsed, mentions):
+    for slot in indifferent_slots(parsed, mentions):
         if slot in listened and parsed.slots[slot].any:
             heard.slots.setdefault(slot, Guess(ANY, 1.0))
     heard.complete = _complete(parsed, heard, mentions)
@@ -62,8 +61,7 @@ def _tagged(parsed: Parsed, name: str) -> list[tuple[Span, str]]:
 
 
 def _unknown_clauses(parsed: Parsed) -> set[int]:
-    known = {place for span in parsed.spans for place in range(span.start, span.end)}
-    return {clause for place, clause in enumerate(parsed.clauses) if place not in known}
+    return {parsed.clauses[place] for place in parsed.unknown}
 
 
 def _command(parsed: Parsed, active: Collection[str]) -> tuple[str | None, list[Span]]:
@@ -79,6 +77,11 @@ def _command(parsed: Parsed, active: Collection[str]) -> tuple[str | None, list[
     for span in parsed.spans:
         if span.name.startswith((COMMAND, PHRASED)):
             sure = span.name.startswith(PHRASED) or any(part.literal == "anywhere" for part in span.walk())
+            if _is_label(parsed, span):
+                clause = [s for s in parsed.spans if parsed.clauses[s.start] == parsed.clauses[span.start]]
+                if any(s is not span and s.name not in ("filler", "no", "correction") for s in clause):
+                    continue
+                sure = False
             if sure or not (valued or parsed.clauses[span.start] in unknown):
                 found.append((span, span.name.partition(":")[2]))
             else:
@@ -90,6 +93,12 @@ def _command(parsed: Parsed, active: Collection[str]) -> tuple[str | None, list[
 
     meant = [(span, name) for span, name in found if not parsed.negated(span.start)]
     return (min(meant, key=urgency)[1] if meant else None), spare
+
+
+def _is_label(parsed: Parsed, span: Span) -> bool:
+    """ "The date" may ask for a change, but not in "the date is fine"."""
+    words = parsed.words[span.start + (parsed.words[span.start] == "the") : span.end]
+    return any(words in slot.name_phrases for slot in parsed.slots.values())
 
 
 def _answer(parsed: Parsed, mentions: list[Mention]) -> Literal["yes", "no"] | None:
@@ -117,43 +126,6 @@ def _answer(parsed: Parsed, mentions: list[Mention]) -> Literal["yes", "no"] | N
     return "yes" if max(said, key=lambda item: item[0].start)[1] == "yes" else "no"
 
 
-def _indifferent(parsed: Parsed, mentions: list[Mention]) -> list[str]:
-    """The slots that the caller has no preference for: those named, or else those asked about."""
-    spans = [span for span in parsed.named("any", "whichever") if not parsed.negated(span.start)]
-    if not spans:
-        return []
-    words, clauses = parsed.words, parsed.clauses
-    valued = {place for mention in mentions for place in range(mention.start, mention.end + 1)}
-    names = [(phrase, slot.name) for slot in parsed.slots.values() for phrase in slot.name_phrases]
-    at = {
-        place: [slot for phrase, slot in names if words[place : place + len(phrase)] == phrase]
-        for place in range(len(words))
-        if place not in valued
-    }
-    found: list[str] = []
-    for span in spans:
-        hints = {(part.literal,) for part in span.walk()}
-        named = [slot for phrase, slot in names if phrase in hints]
-        named = [slot for slot in named if slot in parsed.listening.asked] or named[:1]
-        place = span.end
-        while parsed.joined(place) and not at.get(place) and words[place] in _KIND:
-            place += 1
-        if parsed.joined(place) and at.get(place):
-            named = at[place]
-        if span.name == "any":
-            nearby = range(max(span.start - 8, 0), min(span.end + 12, len(words)))
-            named += [slot for p in nearby if clauses[p] == clauses[span.start] for slot in at.get(p, ())]
-        elif (
-            not named
-            and parsed.joined(place)
-            and parsed.after(place) != "acceptable"
-            and words[place] != "please"
-        ):
-            continue  # "Are there any museums?"
-        found += named or parsed.listening.asked
-    return [slot for slot in found if slot in parsed.slots]
-
-
 def _complete(parsed: Parsed, heard: Heard, mentions: list[Mention]) -> bool:
     """Whether more words are unlikely."""
     listening, slots = parsed.listening, parsed.slots
@@ -169,7 +141,9 @@ def _complete(parsed: Parsed, heard: Heard, mentions: list[Mention]) -> bool:
             return False
     if heard.command or (listening.yes_no and not heard.slots):
         return bool(heard.command or heard.answer)
+    if listening.values and not (listening.asked or listening.yes_no):
+        return bool(heard.slots)  # An open prompt over this call's own values is a menu: one is enough.
     wanted = set(listening.asked or ([] if listening.yes_no else slots))
     if not listening.restrictive:
-        wanted |= {name for name, slot in slots.items() if slot.optional}
+        wanted |= {name for name, slot in slots.items() if slot.optional and slot.type != "text"}
     return wanted <= heard.slots.keys()

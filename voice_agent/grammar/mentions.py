@@ -18,7 +18,7 @@ _LINKS = {"the", "a", "an", "is", "was", "be", "will", "of", "on", "at", "um", "
 _DETERMINERS = {"a", "an", "the", "some", "any"}
 _UNDER_NEGATION = (
     "a an the any some in on at to for of from near with about too very so that really quite much more "
-    "big fan fond keen interested looking mood want wanna need like go going eat have do see be it um uh "
+    "big fan fond keen interested looking mood want wanting wanna need like go going eat have do see be it um uh "
     "something anything somewhere anywhere or nor you me say said"
 )
 _REACHED = set(_UNDER_NEGATION.split())
@@ -35,6 +35,8 @@ class Mention:
     guessed: bool = False
     """Neither the words nor the question said which slot was meant."""
     denied: bool = False
+    fallback: bool = False
+    """A second choice: "Thai, or else Indian"."""
 
 
 @dataclass(slots=True)
@@ -43,6 +45,7 @@ class Parsed:
 
     words: Phrase
     clauses: tuple[int, ...]
+    capitals: frozenset[int]
     spans: list[Span]
     listening: Listening
     slots: Mapping[str, Vocabulary]
@@ -50,13 +53,21 @@ class Parsed:
     today: date
     ending: dict[int, Span] = field(init=False)
     starting: dict[int, Span] = field(init=False)
+    unknown: set[int] = field(init=False)
+    """The positions of the words that were taken as garbage."""
 
     def __post_init__(self) -> None:
         self.ending = {span.end: span for span in self.spans}
         self.starting = {span.start: span for span in self.spans}
+        self.unknown = set(range(len(self.words))).difference(*(range(s.start, s.end) for s in self.spans))
 
     def named(self, *names: str) -> list[Span]:
         return [span for span in self.spans if span.name in names]
+
+    def between(self, first: Mention, second: Mention) -> set[str]:
+        return {
+            self.starting[place].name for place in range(first.end, second.start) if place in self.starting
+        }
 
     def joined(self, position: int) -> bool:
         """Whether a word stands on each side of `position`, with no pause between."""
@@ -134,9 +145,13 @@ def _values(parsed: Parsed, span: Span) -> dict[str, str]:
 
 
 def _part_of_name(parsed: Parsed, mention: Mention) -> bool:
-    """ "New York" is not York, nor "Princeton Junction" Princeton. "A new museum" is a museum."""
+    """Whether the value stands inside another name: "New York", "Pizza Hut", but not "a new museum"."""
     if not mention.values.keys() & parsed.books.keys():
         return False
+    if mention.start in parsed.capitals and all(value.islower() for value in mention.values.values()):
+        beside = {mention.start - 1: mention.start, mention.end: mention.end}
+        if any(parsed.joined(beside[word]) for word in beside.keys() & parsed.capitals & parsed.unknown):
+            return True
     described = mention.start > 1 and parsed.words[mention.start - 2] in _DETERMINERS
     return (parsed.before(mention.start) == "prefix" and not described) or parsed.after(
         mention.end
@@ -206,14 +221,16 @@ def _assign(parsed: Parsed, mentions: list[Mention]) -> None:
                 free = [name for name in slots if name not in taken]
                 mention.slot = (free or slots)[0]
                 mention.guessed = mention.slot not in asked and len(free) > 1
+        if previous := latest.get(mention.slot):
+            marks = parsed.between(previous, mention)
+            mention.fallback = "otherwise" in marks and not marks & {"correction", "no"}
         latest[mention.slot] = mention
         taken.add(mention.slot)
 
 
 def _replaces(parsed: Parsed, earlier: Mention, mention: Mention) -> bool:
-    between = {parsed.starting[p].name for p in range(earlier.end, mention.start) if p in parsed.starting}
     return (
-        bool(between & {"correction", "no", "not"})
+        bool(parsed.between(earlier, mention) & {"correction", "otherwise", "no", "not"})
         or "or" in parsed.words[earlier.end : mention.start]
         or parsed.negated(earlier.start)
         or earlier.values[earlier.slot] == mention.values[earlier.slot]

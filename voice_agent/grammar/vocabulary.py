@@ -28,6 +28,8 @@ class Vocabulary:
     """Of a string of digits."""
     optional: bool = False
     """The caller may do without: "no sugar"."""
+    indifferent: tuple[str, ...] = ()
+    """Answers that mean "any" for this slot alone: "no", if the question invites it."""
 
     @cached_property
     def name_phrases(self) -> tuple[Phrase, ...]:

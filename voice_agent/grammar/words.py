@@ -15,10 +15,14 @@ MAX_FORMS = 24
 _LETTER = r"(?:[^\W\d_]|[\u0900-\u0dff\u0e31-\u0e4e])"
 _PIECE = re.compile(
     rf"\d+(?:st|nd|rd|th)\b|\d\d?:\d\d(?!\d)|\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+(?:\.\d+)*|{_LETTER}+(?:'{_LETTER}+)*"
-    r"|[&+@%]|(?<=\b[a-z])#|(?<!\S)-(?=\d)|(?P<pause>[,;:.?!\n\u2014]| - )"
+    r"|[&+@%]|(?<=\b[a-z])#|(?<!\S)-(?=\d)|(?P<pause>[,;:.?!\n\u2014]| - )",
+    re.IGNORECASE,
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_PLAIN = str.maketrans("\u2019\u2018\u02bc`\u00f8\u0142\u0111\u0131", "''''oldi")
+_APOSTROPHES = str.maketrans("\u2019\u2018\u02bc", "'''")
+_PLAIN = str.maketrans("\u00f8\u0142\u0111\u0131", "oldi", ",")
+_SHORTENED = {"st", "dr", "mt", "ft", "mr", "mrs", "a", "p", "jan", "feb", "aug", "sept", "oct", "nov", "dec"}
+"""A full stop after one of these is no pause."""
 _SPOKEN = {"&": "and", "+": "plus", "@": "at", "%": "percent", "#": "sharp", "-": "minus", "ok": "okay"}
 _CONTRACTED = "don't doesn't didn't isn't aren't wasn't wouldn't can't haven't i'm i've that's what's there's"
 _SPOKEN |= {word.replace("'", ""): word for word in _CONTRACTED.split()}
@@ -38,21 +42,27 @@ class Utterance:
     words: Phrase
     clauses: tuple[int, ...]
     """For each word, how many pauses are written before it."""
+    capitals: frozenset[int]
+    """The positions of the words that are written like names, in mid-clause."""
 
 
 def utterance(text: str) -> Utterance:
     if not text.isascii():
         bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("\u00b4", "'")))
-        text = unicodedata.normalize("NFC", bare).casefold().translate(_PLAIN)
+        text = unicodedata.normalize("NFC", bare).translate(_APOSTROPHES)
     words: list[str] = []
-    clauses, clause = [], 0
-    for piece in _PIECE.finditer(text.lower()):
+    clauses: list[int] = []
+    capitals, clause = set(), 0
+    for piece in _PIECE.finditer(text):
         if not piece["pause"]:
-            words.append(_SPOKEN.get(piece[0]) or piece[0].replace(",", ""))
+            if piece[0].istitle() and len(piece[0]) > 1 and clauses[-1:] == [clause]:
+                capitals.add(len(words))
+            word = piece[0].casefold().translate(_PLAIN)
+            words.append(_SPOKEN.get(word, word))
             clauses.append(clause)
-        elif piece[0] != "." or (words and words[-1] not in ("st", "dr", "mt", "ft", "mr", "mrs", "a", "p")):
+        elif piece[0] != "." or (words and words[-1] not in _SHORTENED):
             clause += 1
-    return Utterance(tuple(words), tuple(clauses))
+    return Utterance(tuple(words), tuple(clauses), frozenset(() if text.istitle() else capitals))
 
 
 def split(text: str) -> Phrase:
