@@ -24,8 +24,11 @@ class Rule(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     feature: str
-    at_least: FiniteFloat = Field(gt=0)
+    at_least: int = Field(ge=1)
     weight: FiniteFloat = Field(ge=-1e6, le=1e6)
+
+    def __str__(self) -> str:
+        return f"{self.weight:+.2f}  {self.feature!r} >= {self.at_least}"
 
 
 class Ranker(BaseModel):
@@ -49,6 +52,12 @@ class Ranker(BaseModel):
         for rule in self.rules:
             steps.setdefault(rule.feature, []).append((rule.at_least, rule.weight))
         return steps
+
+    def to_json(self) -> str:
+        """With one rule to a line, so that a person can read it."""
+        head = self.model_dump_json(exclude={"rules"}).removesuffix("}")
+        rules = ",\n".join(rule.model_dump_json() for rule in self.rules)
+        return f'{head},"rules":[\n{rules}\n]}}\n'
 
     def score(self, features: Mapping[str, float]) -> float:
         steps = self._steps

@@ -2,9 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from pathlib import Path
+from typing import Annotated, Literal
 
-from voice_agent.acts import ANY, Act
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from voice_agent.acts import ANY, Act, Pairs
+from voice_agent.errors import InputError
+from voice_agent.files import read_json, validate
 from voice_agent.generation.ear import plain
 from voice_agent.generation.lexicon import Lexicon
 from voice_agent.generation.words import plural
@@ -109,3 +114,24 @@ def _concepts(act: Act, lexicon: Lexicon) -> Iterator[tuple[str, str]]:
 
 def count_word(count: str) -> str:
     return {"0": "no", "1": "one"}.get(count) or plain(count)
+
+
+class _Written(BaseModel):
+    """An act as a person writes it: numbers may be bare, and `about` may be an object."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    kind: str = Field(pattern=r"^\w+$")
+    slot: str = ""
+    values: tuple[str, ...] = ()
+    subject: str = ""
+    about: Annotated[Pairs, BeforeValidator(lambda v: list(v.items()) if isinstance(v, dict) else v)] = ()
+
+
+def read_acts(path: Path) -> list[Act]:
+    """From a JSON list, or from an object with one under `acts`, such as a logged turn."""
+    data = read_json(path, object)
+    written = validate(list[_Written], data.get("acts", [data]) if isinstance(data, dict) else data, path)
+    if not written:
+        raise InputError(f"{path}: holds no acts")
+    return [Act(**dict(act)) for act in written]
