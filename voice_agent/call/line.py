@@ -14,7 +14,7 @@ from voice_agent.audio.live import Backlog, Resampler
 from voice_agent.call.conversation import Conversation
 from voice_agent.call.loop import CallLoop
 from voice_agent.call.requests import Draft, Perform, Prepare, Recognize, Request, Synthesize
-from voice_agent.call.speech import Speech
+from voice_agent.call.speech import Speech, recognize
 from voice_agent.events import RATE, Reason
 from voice_agent.hearing.ear import Ear
 from voice_agent.hearing.turns import Timing
@@ -148,9 +148,7 @@ class Line:
         result: Heard | Draft | Piece | Outcome | None
         match request:
             case Recognize(audio, listening):
-                result = speech.recognizer.recognize(
-                    audio, call.agent.language, listening, call.context.time.date()
-                )
+                result = recognize(speech.recognizer, call.agent, audio, listening, call.context.time.date())
             case Prepare(given):
                 result = speech.draft(call, given)
             case Synthesize(pieces):

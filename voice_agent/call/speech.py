@@ -4,13 +4,17 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
+from datetime import date
 from time import perf_counter
 from typing import TypeVar
 
-from voice_agent.acts import Guess, Heard, Input
+from voice_agent.acts import Guess, Heard, Input, Listening
+from voice_agent.agent.load import Agent
+from voice_agent.audio.convert import Samples
 from voice_agent.call.conversation import Conversation
 from voice_agent.call.playback import Playback
 from voice_agent.call.requests import Draft
+from voice_agent.dialogue.belief import credible
 from voice_agent.hearing.recognizer import Recognizer
 from voice_agent.speaking.cache import PromptCache
 
@@ -18,6 +22,14 @@ T = TypeVar("T")
 
 FEW_VALUES = 4
 """Replies are made ahead for each value of a slot that has no more than this."""
+
+
+def recognize(
+    recognizer: Recognizer, agent: Agent, audio: Samples, listening: Listening, today: date
+) -> Heard:
+    """What speech that is already cut to size means, without what the manager would not believe."""
+    heard = recognizer.recognize(audio, agent.language, listening, today)
+    return credible(heard, {name for name, slot in agent.spec.slots.items() if slot.optional})
 
 
 @dataclass

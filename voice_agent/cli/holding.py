@@ -1,0 +1,49 @@
+"""What the commands that hold a call share: its models, and where its log goes."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from voice_agent.cli.app import CallOptions
+from voice_agent.events import Event
+
+if TYPE_CHECKING:
+    from voice_agent.call.line import OnAudio
+    from voice_agent.call.speech import Speech
+
+Emit: TypeAlias = Callable[[Event], None]
+
+
+def load_speech(options: CallOptions, executor: Executor | None = None) -> "Speech":
+    from voice_agent.call.speech import Speech
+    from voice_agent.speaking.cache import PromptCache
+    from voice_agent.speaking.voice import load_voice
+
+    prompts = PromptCache(load_voice(options.voice.value, options.voice_model))
+    return Speech(options.load_recognizer(), prompts, executor)
+
+
+@contextlib.contextmanager
+def logging_to(show: Emit, record: Path | None, data: str | None) -> Iterator[tuple[Emit, "OnAudio | None"]]:
+    """One call's `emit` and `on_audio`, for the screen, a folder and the store."""
+    with contextlib.ExitStack() as stack:
+        sinks, on_audio = [], None
+        if record:
+            from voice_agent.store.recording import Recorder
+
+            recorder = stack.enter_context(Recorder(record))
+            sinks.append(recorder.emit)
+            on_audio = recorder.on_audio
+        if data:
+            from voice_agent.store.calls import Store
+            from voice_agent.store.writer import Writer
+
+            sinks.append(stack.enter_context(Writer(stack.enter_context(Store(data)))).log())
+
+        def emit(event: Event) -> None:
+            for sink in (*sinks, show):
+                sink(event)
+
+        yield emit, on_audio

@@ -1,0 +1,93 @@
+"""The two ways to talk: by keyboard and by sound card."""
+
+import contextlib
+import functools
+import io
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from voice_agent.agent.load import Agent
+from voice_agent.call.conversation import Conversation
+from voice_agent.cli import display
+from voice_agent.cli.app import CallOptions
+from voice_agent.cli.holding import Emit, load_speech, logging_to
+from voice_agent.events import Event, TakenBack, Turn
+
+
+@dataclass
+class Talk:
+    options: CallOptions
+    record: Path | None
+    as_json: bool
+    brief: bool
+
+    def typed(self) -> None:
+        from voice_agent.channels.text import AgentTurn, TextCall
+
+        agent, options = self.options.load_agent(), self.options
+        turns: list[Turn] = []
+
+        def show(event: Event) -> None:
+            if isinstance(event, Turn):  # The log hides a private reply, but the caller must read it.
+                event = replace(event, say=call.conversation.replies[-1].say)
+                turns.append(event)
+            if not self.as_json:
+                display.show_event(event, agent, brief=self.brief)
+
+        def finish(turn: AgentTurn) -> None:
+            if self.as_json:
+                display.print_json(functools.reduce(display.joined, turns), transfer=turn.transfer)
+            elif turn.transfer:
+                display.show("transfer", turn.transfer)
+            turns.clear()
+
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(errors="replace")
+        with logging_to(show, self.record, options.data) as (emit, _):
+            call = TextCall(
+                Conversation(agent, seed=options.seed, explore=options.explore, channel="text", emit=emit)
+            )
+            with contextlib.suppress(KeyboardInterrupt):
+                finish(call.greet())
+                while not call.ended and (line := self._read()):
+                    finish(call.say(line.removeprefix("\ufeff")))
+            call.hang_up()
+
+    def _read(self) -> str:
+        if sys.stdin.isatty() and not self.as_json:
+            print("> ", end="", flush=True)
+        return sys.stdin.readline()
+
+    def spoken(self, microphone: str | None, speaker: str | None) -> None:
+        from voice_agent.call.line import Line
+        from voice_agent.channels.microphone import SoundCard
+
+        agent, options = self.options.load_agent(), self.options
+        card = SoundCard(microphone, speaker)
+        with ThreadPoolExecutor(2) as executor:
+            speech = load_speech(options, executor)
+            with logging_to(self._shower(agent), self.record, options.data) as (emit, on_audio):
+                call = Conversation(
+                    agent, seed=options.seed, explore=options.explore, channel="microphone", emit=emit
+                )
+                line = Line(call, speech, rate=card.rate, on_audio=on_audio)
+                try:
+                    with contextlib.suppress(KeyboardInterrupt):
+                        card.hold(line)
+                finally:
+                    line.hang_up()
+
+    def _shower(self, agent: Agent) -> Emit:
+        if not self.as_json:
+            return functools.partial(display.show_event, agent=agent, brief=self.brief)
+        replaces = None
+
+        def show(event: Event) -> None:
+            nonlocal replaces
+            if isinstance(event, Turn):
+                display.print_json(event, seconds=event.seconds, replaces_last=replaces)
+            replaces = isinstance(event, TakenBack) or None
+
+        return show
