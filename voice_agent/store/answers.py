@@ -5,10 +5,10 @@ from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 from voice_agent.acts import Heard, Keys, Silence
-from voice_agent.events import HIDDEN, Event, Turn, counted_turns
+from voice_agent.events import HIDDEN, Ended, Event, Turn, counted_turns
 
-Result: TypeAlias = Literal["understood", "no match", "silence", "denied"]
-FAILURES: tuple[Result, ...] = ("no match", "silence", "denied")
+Result: TypeAlias = Literal["understood", "no match", "silence", "denied", "hung up"]
+FAILURES: tuple[Result, ...] = ("no match", "silence", "denied", "hung up")
 
 
 class Answer(NamedTuple):
@@ -35,19 +35,6 @@ class Answer(NamedTuple):
         refused = given.answer == "no" or set(given.denied) & set(confirming)
         return "denied" if confirming and refused else "understood"
 
-    @property
-    def slot(self) -> str:
-        """The one slot that was at stake, if there was just one."""
-        listening = self.prompt.listening
-        confirmed = listening.confirming and (listening.yes_no or self.result == "denied")
-        slots = list(dict(listening.confirming)) if confirmed else listening.asked
-        return slots[0] if len(slots) == 1 else ""
-
-    @property
-    def question(self) -> str:
-        kinds = [act.kind for act in self.prompt.acts if act.kind != "examples"]
-        return kinds[-1] if kinds else ""
-
 
 def answers_in(log: Sequence[Event]) -> list[Answer]:
     numbers = {id(event): number for number, event in enumerate(log)}
@@ -60,17 +47,25 @@ def answers_in(log: Sequence[Event]) -> list[Answer]:
 
 
 def answer_rows(call: str, log: Sequence[Event]) -> list[dict[str, object]]:
-    return [
-        {
+    """For `schema.answers`. A question on which the caller gave up has a row too."""
+
+    def row(number: int, prompt: Turn, result: Result, words: str = "") -> dict[str, object]:
+        listening = prompt.listening
+        confirmed = listening.confirming and (listening.yes_no or result == "denied")
+        slots = list(dict(listening.confirming)) if confirmed else listening.asked
+        return {
             "call": call,
-            "number": answer.number,
-            "question": answer.question,
-            "slot": answer.slot,
-            "result": answer.result,
-            "unmatched": answer.words.casefold().strip(" .,!?") if answer.result == "no match" else None,
+            "number": number,
+            "question": next((act.kind for act in reversed(prompt.acts) if act.kind != "examples"), ""),
+            "slot": slots[0] if len(slots) == 1 else "",
+            "result": result,
+            "unmatched": (words.casefold().strip(" .,!?") or None) if result == "no match" else None,
         }
-        for answer in answers_in(log)
-    ]
+
+    rows = [row(answer.number, answer.prompt, answer.result, answer.words) for answer in answers_in(log)]
+    if isinstance(log[-1], Ended) and log[-1].measures.get("hang_up"):
+        rows += [row(len(log) - 1, prompt, "hung up") for prompt in counted_turns(log)[-1:]]
+    return rows
 
 
 def last_query(log: Sequence[Event]) -> dict[str, str] | None:

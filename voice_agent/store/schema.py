@@ -50,7 +50,9 @@ calls = Table(
     Column("measures", JSON(none_as_null=True)),
     Column("words", Text, info=PERSONAL),  # All that the caller said, in lower case, to search in.
     Index("calls_by_time", "time"),
-    Index("calls_by_agent", "agent", "time", "policy", "reason", "channel", "completion", "turns", "reply"),
+    Index(
+        "calls_by_agent", "agent", "time", "policy", "reason", "channel", "completion", "turns", "reply", "id"
+    ),
     Index("calls_by_caller", "caller"),
     Index("calls_to_erase", "erased", "time"),
 )
@@ -123,9 +125,12 @@ ratings = Table(
     metadata,
     Column("agent", String, primary_key=True),
     Column("rater", String, primary_key=True),
-    Column("screen", String, primary_key=True),  # A digest of the content and its context.
+    Column("turn", String, primary_key=True),  # A digest of the acts and their context.
+    call_column(index=True),  # Only where the sentences could hold a caller's own words.
     Column("time", Double, nullable=False),
+    Column("rated", Integer, nullable=False),
     Column("rows", JSON, nullable=False),
+    info=PERSONAL,
 )
 
 reports = Table(
@@ -161,8 +166,7 @@ trials = Table(
     metadata,
     Column("participant", String, ForeignKey("participants.key", ondelete="CASCADE"), primary_key=True),
     Column("task", Integer, primary_key=True, autoincrement=False),
-    # Once its call is deleted, a trial still counts as done, so that the link does not offer it again.
-    Column("call", String, ForeignKey("calls.id", ondelete="SET NULL"), index=True),
+    Column("call_id", String, nullable=False),  # No foreign key: a task stays done when its call is deleted.
     Column("surveyed", Boolean, nullable=False),
 )
 

@@ -31,20 +31,11 @@ def upgrade() -> None:
     op.create_index(
         "calls_by_agent",
         "calls",
-        ["agent", "time", "policy", "reason", "channel", "completion", "turns", "reply"],
+        ["agent", "time", "policy", "reason", "channel", "completion", "turns", "reply", "id"],
     )
     op.create_index("calls_by_caller", "calls", ["caller"])
     op.create_index("calls_by_time", "calls", ["time"])
     op.create_index("calls_to_erase", "calls", ["erased", "time"])
-    op.create_table(
-        "ratings",
-        sa.Column("agent", sa.String(), nullable=False),
-        sa.Column("rater", sa.String(), nullable=False),
-        sa.Column("screen", sa.String(), nullable=False),
-        sa.Column("time", sa.Double(), nullable=False),
-        sa.Column("rows", sa.JSON(), nullable=False),
-        sa.PrimaryKeyConstraint("agent", "rater", "screen"),
-    )
     op.create_table(
         "reports",
         sa.Column("kind", sa.String(), nullable=False),
@@ -141,13 +132,24 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_participants_study"), "participants", ["study"])
     op.create_table(
+        "ratings",
+        sa.Column("agent", sa.String(), nullable=False),
+        sa.Column("rater", sa.String(), nullable=False),
+        sa.Column("turn", sa.String(), nullable=False),
+        sa.Column("call", sa.String(), nullable=True),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("rated", sa.Integer(), nullable=False),
+        sa.Column("rows", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["call"], ["calls.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("agent", "rater", "turn"),
+    )
+    op.create_index(op.f("ix_ratings_call"), "ratings", ["call"])
+    op.create_table(
         "trials",
         sa.Column("participant", sa.String(), nullable=False),
         sa.Column("task", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("call", sa.String(), nullable=True),
+        sa.Column("call_id", sa.String(), nullable=False),
         sa.Column("surveyed", sa.Boolean(), nullable=False),
-        sa.ForeignKeyConstraint(["call"], ["calls.id"], ondelete="SET NULL"),
         sa.ForeignKeyConstraint(["participant"], ["participants.key"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("participant", "task"),
     )
-    op.create_index(op.f("ix_trials_call"), "trials", ["call"])

@@ -1,0 +1,145 @@
+"""Finds and counts stored calls. The database does the sums, so that a page is quick however many there are."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import date, datetime, time, tzinfo
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
+from urllib.parse import urlencode
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from sqlalchemy import ColumnElement, Row, func, or_, select
+
+from voice_agent.store.answers import FAILURES
+from voice_agent.store.calls import Store
+from voice_agent.store.schema import answers, calls
+
+Where: TypeAlias = Sequence[ColumnElement[bool]]
+Tallies: TypeAlias = list[tuple[tuple[str, str], Counter[str]]]
+"""For a question and slot, how often each result came. The most failures first."""
+Day: TypeAlias = Annotated[date, Field(ge=date(2000, 1, 1), le=date(3000, 1, 1))]
+
+RECENT = 5000
+"""Failures are counted in this many calls."""
+
+
+class CallFilter(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True, str_max_length=200)
+
+    find: str = ""
+    """Words that the caller said, part of their number, or the start of the call's id."""
+    outcome: Literal["", "completed", "failed", "unfinished"] = ""
+    policy: str = ""
+    channel: str = ""
+    reason: str = ""
+    since: Day | None = None
+    until: Day | None = None
+    trouble: Literal["", "any", "no match", "silence", "denied", "hung up"] = ""
+    slot: str = ""
+    question: str = ""
+    """With `slot`, says where the trouble was."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A form sends its empty fields too."""
+        return {name: value for name, value in given.items() if value}
+
+    def query(self, **changes: object) -> str:
+        """The end of an address that holds this filter."""
+        pairs = {name: value for name, value in (dict(self) | changes).items() if value}
+        return "?" * bool(pairs) + urlencode(pairs)
+
+    def where(self, agent: str, zone: tzinfo | None) -> Where:
+        where = [calls.c.agent == agent]
+        where += [calls.c[name] == value for name, value in self if value and name in calls.c]
+        if self.outcome:
+            outcomes = {
+                "completed": calls.c.completion > 0,
+                "failed": calls.c.completion <= 0,
+                "unfinished": calls.c.reason.is_(None),
+            }
+            where.append(outcomes[self.outcome])
+        if self.since:
+            where.append(calls.c.time >= datetime.combine(self.since, time.min, zone).timestamp())
+        if self.until:
+            where.append(calls.c.time <= datetime.combine(self.until, time.max, zone).timestamp())
+        if self.trouble:
+            results = FAILURES if self.trouble == "any" else [self.trouble]
+            place = [answers.c[name] == value for name, value in self if value and name in answers.c]
+            where.append(calls.c.id.in_(select(answers.c.call).where(answers.c.result.in_(results), *place)))
+        if text := self.find.casefold():
+            said = calls.c.words.contains(text, autoescape=True)
+            caller = calls.c.caller.contains(self.find, autoescape=True)
+            where.append(or_(said, caller, calls.c.id.startswith(text, autoescape=True)))
+        return where
+
+
+class Totals(NamedTuple):
+    calls: int
+    completion: float | None
+    turns: float | None
+    reply: float | None
+
+
+class Failures(NamedTuple):
+    questions: Tallies
+    slots: Tallies
+    unmatched: list[tuple[str, int]]
+
+
+MEANS = [func.avg(calls.c[name] * 1.0).label(name) for name in ("completion", "turns", "reply")]
+
+
+def totals(store: Store, where: Where) -> Totals:
+    with store.engine.connect() as connection:
+        return Totals(*connection.execute(select(func.count(), *MEANS).where(*where)).one())
+
+
+def page_of_calls(store: Store, where: Where, start: int, size: int) -> Sequence[Row[Any]]:
+    """Newest first."""
+    query = select(calls).where(*where).order_by(calls.c.time.desc()).offset(start).limit(size)
+    with store.engine.connect() as connection:
+        return connection.execute(query).all()
+
+
+def policies_and_channels(store: Store, agent: str) -> tuple[list[str], list[str]]:
+    """Those that the agent's calls have had."""
+    query = select(calls.c.policy, calls.c.channel).distinct().filter_by(agent=agent)
+    with store.engine.connect() as connection:
+        rows = connection.execute(query).all()
+    return sorted({row.policy for row in rows}), sorted({row.channel for row in rows} - {""})
+
+
+def failures(store: Store, where: Where, phrases: int = 30) -> Failures:
+    """Among the `RECENT` latest calls that match."""
+    recent = select(calls.c.id).where(*where).order_by(calls.c.time.desc()).limit(RECENT)
+    columns = (answers.c.question, answers.c.slot, answers.c.result, answers.c.unmatched)
+    query = select(*columns, func.count()).where(answers.c.call.in_(recent)).group_by(*columns)
+    questions: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    slots: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    unmatched: Counter[str] = Counter()
+    with store.engine.connect() as connection:
+        for question, slot, result, words, times in connection.execute(query):
+            questions[question, slot][result] += times
+            if slot:
+                slots["", slot][result] += times
+            if words:
+                unmatched[words] += times
+    return Failures(_worst_first(questions), _worst_first(slots), unmatched.most_common(phrases))
+
+
+def _worst_first(tallies: dict[tuple[str, str], Counter[str]]) -> Tallies:
+    return sorted(tallies.items(), key=lambda item: item[1]["understood"] - item[1].total())
+
+
+def trends(store: Store, agent: str, since: float, step: float) -> Sequence[Row[Any]]:
+    """For each `policy` and each `period` of `step` seconds: the ended `calls`, and their means."""
+    period = func.floor((calls.c.time - since) / step).label("period")
+    query = (
+        select(calls.c.policy, period, func.count().label("calls"), *MEANS)
+        .where(calls.c.agent == agent, calls.c.time >= since, calls.c.reason.is_not(None))
+        .group_by("period", calls.c.policy)
+        .order_by("period")
+    )
+    with store.engine.connect() as connection:
+        return connection.execute(query).all()
