@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from voice_agent.acts import ANY
 from voice_agent.agent.spec import Spec
 from voice_agent.agent.table import Table, value_key
 from voice_agent.dialogue.form.form import MESSAGE
@@ -31,13 +32,14 @@ def build_language(spec: Spec, path: Path, table: Table) -> Language:
     slots = []
     for name, slot in spec.slots.items():
         synonyms = {value_key(value): said for value, said in slot.synonyms.items()}
+        indifferent = synonyms.pop(ANY, ())
         values = {value: synonyms.pop(value_key(value), ()) for value in table.values[name]}
         if synonyms and not (slot.source or table.path):  # A table's rows come and go; a list's do not.
             raise InputError(f'{path}: slots.{name}.synonyms: "{min(synonyms)}" is not one of its values')
         slots.append(
             Vocabulary(
                 name, type=slot.type, values=values, cues=slot.cues, names=_names(spec, name),
-                any=spec.takes_any(name), length=slot.length, optional=slot.optional,
+                any=spec.takes_any(name), length=slot.length, optional=slot.optional, indifferent=indifferent,
             )
         )  # fmt: skip
     if spec.messages:

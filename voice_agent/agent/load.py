@@ -93,7 +93,7 @@ def load_agent(
     space: str | None = None,
     mailbox: str | None = None,
 ) -> Agent:
-    """`agent` is a shipped name, a TOML file or its folder. With `space`, the policy must be of that space."""
+    """`agent` is a shipped name, a TOML file or its folder. With `space`, the policy must be in it."""
     path = find_agent(agent)
     stamps = _stamps([path])
     spec = read_toml(path, Spec)
@@ -119,7 +119,10 @@ def load_agent(
     wording = {f"answer.{name}": [answer.say] for name, answer in spec.answers.items()}
     wording |= {key: list(texts) for key, texts in spec.wording.items()}
     types = {name: slot.type for name, slot in spec.slots.items()}
-    planner = Planner(load_lexicon(folder / spec.lexicon if spec.lexicon else None, types, wording))
+    try:
+        planner = Planner(load_lexicon(folder / spec.lexicon if spec.lexicon else None, types, wording))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     ranked = _ranker(spec, path, ranker or (folder / spec.ranker if spec.ranker else POOLED_RANKER))
     language = build_language(spec, path, table)
     return Agent(

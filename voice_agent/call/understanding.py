@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from voice_agent.acts import Heard, Listening
+from voice_agent.acts import Guess, Heard, Listening
 from voice_agent.agent.load import Agent
 from voice_agent.dialogue import belief
 from voice_agent.errors import InputError
@@ -64,12 +64,21 @@ def check_slots(agent: Agent, slots: list[str], where: str) -> None:
             )
 
 
+def hear(
+    recognizer: "Recognizer", agent: Agent, audio: "Samples", listening: Listening, today: date
+) -> Heard:
+    """One whole utterance, cut and sifted as a call does it."""
+    from voice_agent.call.speech import recognize
+    from voice_agent.hearing.vad import cut_to_speech
+
+    return recognize(recognizer, agent, cut_to_speech(audio), listening, today)
+
+
 class Understanding:
     def __init__(self, agent: Agent, recognizer: Callable[[], "Recognizer"]) -> None:
         """The recognizer is loaded only if there is audio."""
         self._agent, self._load_recognizer = agent, recognizer
         self._blank = dict.fromkeys(agent.spec.slots, belief.Evidence())
-        self._optional = {name for name, slot in agent.spec.slots.items() if slot.optional}
         self._beliefs: dict[str, belief.Belief] = {}
 
     @cached_property
@@ -77,12 +86,7 @@ class Understanding:
         return self._load_recognizer()
 
     def hear(self, audio: "Samples", listening: Listening) -> Heard:
-        from voice_agent.hearing.vad import cut_to_speech
-
-        heard = self._recognizer.recognize(
-            cut_to_speech(audio), self._agent.language, listening, date.today()
-        )
-        return belief.credible(heard, self._optional)
+        return hear(self._recognizer, self._agent, audio, listening, date.today())
 
     def take(self, utterance: Utterance, default: Listening) -> tuple[Heard, dict[str, str]]:
         """What was heard, and the belief after it."""
@@ -94,7 +98,9 @@ class Understanding:
         else:
             heard = self._agent.language.parse(utterance.text or "", listening, date.today())
         before = self._blank if utterance.call is None else self._beliefs.get(utterance.call, self._blank)
-        after = belief.update(before, heard, listening.confirming)
+        # In a call, a value that is being confirmed is already the likeliest.
+        offered = Heard(slots={slot: Guess(value, belief.LIKELY) for slot, value in listening.confirming})
+        after = belief.update(belief.update(before, offered), heard, listening.confirming)
         if utterance.call is not None:
             self._beliefs[utterance.call] = after
         return heard, belief.values(after)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from voice_agent.acts import Input, Keys, Outcome, Silence
 from voice_agent.call.conversation import Conversation, Reply
+from voice_agent.errors import InputError
 from voice_agent.events import Choice
 
 _KEYS = re.compile(r"\[([\d*#]+)\]")
@@ -47,6 +48,8 @@ class TextCall:
     def give(self, given: Input | None) -> AgentTurn:
         """Replies to an input, and does the tasks that follow from it. A transfer is taken as answered."""
         call = self.conversation
+        if call.ended:
+            raise InputError("the call has ended")
         replies: list[Reply] = []
         transfer = None
         while True:

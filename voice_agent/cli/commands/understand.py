@@ -30,6 +30,7 @@ def understand(
 
     from voice_agent.acts import Listening
     from voice_agent.call.understanding import Understanding, Utterance, check_slots, read_utterances
+    from voice_agent.cli.display import meaning
 
     agent = options.load_agent()
     check_slots(agent, ask or [], "--ask")
@@ -52,10 +53,5 @@ def understand(
             line |= {"command": heard.command, "denied": heard.denied, "calibrated": heard.calibrated}
             print(json.dumps(line), flush=True)
         else:
-            found = [f"{word} ({heard.confidence:.2f})" for word in (heard.answer, heard.command) if word]
-            found += [
-                f"{slot} = {guess.value} ({guess.confidence:.2f})" for slot, guess in heard.slots.items()
-            ]
-            found += [f"{slot} is not {value}" for slot, value in heard.denied]
             source = f"{utterance.audio}: " if utterance.audio else ""
-            print(f'{source}"{heard.text}" -> {", ".join(found) or "no match"}', flush=True)
+            print(f'{source}"{heard.text}" -> {meaning(heard)}', flush=True)

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from voice_agent.acts import Act, Guess, Heard, Input, Keys, Outcome, Silence
 from voice_agent.dialogue.belief import LIKELY, Evidence, confirm, credible, update, values
-from voice_agent.dialogue.form import desk, gathering, keypad, presenting
+from voice_agent.dialogue.form import commands, desk, gathering, keypad, presenting
 from voice_agent.dialogue.form.draft import Draft
 from voice_agent.dialogue.form.form import MESSAGE, Form
+from voice_agent.dialogue.form.recovery import missed
 from voice_agent.dialogue.form.state import FormState
 from voice_agent.dialogue.manager import Choose, Context, Move
 from voice_agent.dialogue.spaces.space import TACTICS, Space
 
 KEYED = 0.97
-MOST_MISSES = 3
 MOST_SILENCES = 4
 MOST_TURNS = 60
 
@@ -45,7 +45,7 @@ class FormManager:
         elif isinstance(given, Keys):
             move = self._keys(draft, state, given.keys)
         elif isinstance(given, Silence):
-            move = self._miss(draft, "silence")
+            move = missed(draft, "silence")
         else:
             move = self._heard(
                 draft, state, credible(given, self._optional, state.question.topic == "read_back")
@@ -73,28 +73,22 @@ class FormManager:
         meanings = {"0": Heard(command="operator"), "*": Heard(command="back")}
         if question.listening.yes_no:
             meanings |= {"1": Heard(answer="yes"), "2": Heard(answer="no")}
-        elif commands := {"feedback": desk.FEEDBACK, "which": presenting.ORDINALS}.get(question.topic):
-            meanings |= {str(key): Heard(command=command) for key, command in enumerate(commands, 1)}
-        return (
-            self._heard(draft, before, meanings[keys]) if keys in meanings else self._miss(draft, "wrong_key")
-        )
+        elif numbered := {"feedback": desk.FEEDBACK, "which": presenting.ORDINALS}.get(question.topic):
+            meanings |= {str(key): Heard(command=command) for key, command in enumerate(numbered, 1)}
+        return self._heard(draft, before, meanings[keys]) if keys in meanings else missed(draft, "wrong_key")
 
     def _heard(self, draft: Draft, before: FormState, heard: Heard) -> Move[FormState]:
         state, question = draft.state, before.question
-        if heard.command and (move := self._command(draft, before, heard)):
+        if heard.command and (move := commands.obey(draft, before, heard)):
             return move
         if question.topic == "message":
-            return (
-                desk.deliver_message(draft, heard)
-                if MESSAGE in heard.slots
-                else self._miss(draft, "no_match")
-            )
+            return desk.deliver_message(draft, heard) if MESSAGE in heard.slots else missed(draft, "no_match")
         if MESSAGE in heard.slots and MESSAGE not in self.form.slots:
             heard = replace(heard, slots={s: g for s, g in heard.slots.items() if s != MESSAGE})
         if heard.early and heard.answer == "yes" and question.listening.confirming:
             return draft.ask_again()  # They cannot have agreed to what they did not hear.
         if not self._answers(before, heard):
-            return self._miss(draft, "no_match")
+            return missed(draft, "no_match")
         state.previous, state.misses = before, 0
         if state.measures.get("acted") or desk.is_closed(draft):
             return self._afterwards(draft, heard)
@@ -133,7 +127,7 @@ class FormManager:
         if before.question.topic == "read_back" and heard.answer == "yes" and not changed:
             return gathering.conclude(draft)
         if before.question.topic == "confirm" and draft.state.belief == before.belief:
-            return self._miss(draft, "no_match", before.misses)
+            return missed(draft, "no_match", before.misses)
         return gathering.advance(draft)
 
     def _afterwards(self, draft: Draft, heard: Heard) -> Move[FormState]:
@@ -145,117 +139,15 @@ class FormManager:
             return move
         if topic == "feedback":
             return desk.take_feedback(draft, heard)
-        if topic == "offer_message":
+        if topic == "offer_message" and heard.answer:
             return draft.ask(desk.TAKE_MESSAGE) if heard.answer == "yes" else draft.finish(desk.GOODBYE)
         if heard.answer == "no":
             return desk.close(draft)
         if desk.is_closed(draft):
             return desk.tell_closed(draft)
         if heard.answer == "yes":
-            return self._start_over(draft)
+            return commands.start_over(draft)
         return gathering.advance(draft) if heard.slots and results else draft.ask_again()
-
-    def _miss(self, draft: Draft, kind: str, earlier: int | None = None) -> Move[FormState]:
-        """Nothing usable came. Each repeat of a question gives more help, until it is dropped."""
-        state, question = draft.state, draft.state.question
-        state.misses = (state.misses if earlier is None else earlier) + 1
-        draft.count("timeouts" if kind == "silence" else "rejections")
-        draft.say(Act(kind))
-        if question.topic == "ask":
-            if state.misses == 2 and not draft.values(question.slot):
-                draft.say(Act("help"))
-            return gathering.advance(draft)
-        if question.topic == "change":
-            return gathering.check_each(draft)
-        if state.misses < MOST_MISSES - (question.topic == "feedback"):
-            if question.listening.yes_no:
-                draft.say(Act("keys_yes_no" if state.misses > 1 and self.form.keypad else "yes_or_no"))
-            return draft.ask_again()
-        state.misses = 0
-        if question.topic == "confirm":
-            for slot, _ in question.listening.confirming:
-                draft.believe(slot, state.belief[slot]._replace(settled=True))
-            return gathering.advance(draft)
-        if question.topic in ("read_back", "which"):
-            return desk.give_up(draft)
-        draft.acts = ()
-        return desk.close(draft) if question.topic in ("more", "follow_up") else draft.finish(desk.GOODBYE)
-
-    def _command(self, draft: Draft, before: FormState, heard: Heard) -> Move[FormState] | None:
-        """The reply to a command that interrupts the dialogue, or None to go on with the rest of `heard`."""
-        command, _, name = (heard.command or "").partition(":")
-        if command == "transfer":
-            return desk.transfer(draft, self.form.targets[name])
-        if command == "priority":
-            presenting.prioritize(draft, name)
-            if heard.slots or before.showing.rows:
-                return None
-            draft.say(Act("okay"))
-            return draft.ask_again()
-        if command == "answer":
-            hours = name == "hours" and self.form.hours
-            draft.say(Act("hours", values=(str(hours),)) if hours else Act("answer", name))
-            return None if heard.slots else draft.ask_again()
-        if heard.slots and command in ("help", "repeat", "back", "goodbye", "change"):
-            return None  # "Help me find a zoo": the values matter more.
-        match command:
-            case "help":
-                draft.count("helps")
-                return self._help(draft)
-            case "repeat":
-                draft.say(*before.said[: len(before.said) - len(before.question.acts)])
-                return draft.ask_again()
-            case "back":
-                return self._back(draft, before)
-            case "start_over" if not desk.is_closed(draft):
-                draft.say(Act("starting_over"))
-                return self._start_over(draft, heard)
-            case "goodbye":
-                return draft.finish(desk.GOODBYE)
-            case "operator" if desk.OPERATOR in self.form.targets:
-                return desk.transfer(draft, self.form.targets[desk.OPERATOR])
-            case "operator":
-                draft.say(Act("no_operator"))
-                return draft.ask_again()
-            case "message":
-                draft.state.previous = before
-                return draft.ask(desk.TAKE_MESSAGE)
-            case "change" | "remove":
-                draft.state.previous = before
-                draft.believe(name, Evidence())
-                if command == "change":
-                    return gathering.request(draft, self.form.slots[name], "AskM")
-                return gathering.advance(draft)
-        return None
-
-    def _help(self, draft: Draft) -> Move[FormState]:
-        question = draft.state.question
-        if question.listening.yes_no:
-            draft.say(Act("yes_or_no"))
-        elif question.topic == "ask":
-            draft.say(
-                *gathering.examples(draft, question.slot) if question.listening.asked else [Act("help_open")]
-            )
-        draft.say(Act("help"))
-        return draft.ask_again()
-
-    def _back(self, draft: Draft, before: FormState) -> Move[FormState]:
-        if before.previous is None:
-            draft.say(Act("nothing_before"))
-        else:
-            turns, measures = draft.state.turns, draft.state.measures
-            draft.state = before.previous.copy()
-            draft.state.turns, draft.state.measures = turns, measures
-            draft.say(Act("okay"))
-        return draft.ask_again()
-
-    def _start_over(self, draft: Draft, heard: Heard | None = None) -> Move[FormState]:
-        old = draft.state
-        measures = {name: value for name, value in old.measures.items() if name != "acted"}
-        draft.state = FormState(old.context, self._blank, turns=old.turns, measures=measures)
-        if heard and heard.slots:
-            draft.state.belief, draft.state.greeted = update(self._blank, heard), True
-        return gathering.advance(draft)
 
     def _outcome(self, draft: Draft, outcome: Outcome) -> Move[FormState]:
         match draft.state.question.topic:

@@ -1,0 +1,147 @@
+import json
+import threading
+from datetime import datetime
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from tests.agent.clinic import AGENT, MONDAY_MORNING, write_clinic
+from tests.dialogue.calls import Call
+from voice_agent.acts import Outcome
+from voice_agent.agent.load import load_agent
+from voice_agent.dialogue.form.hours import Hours
+
+BOOKING = ("Doctor Patel tomorrow", "half past nine")
+
+
+@pytest.fixture
+def clinic(tmp_path):
+    return load_agent(write_clinic(tmp_path))
+
+
+@pytest.fixture
+def call(clinic):
+    return Call(clinic, prefer="NoConf", time=MONDAY_MORNING, caller="+12015550100")
+
+
+def test_the_action_gets_the_values_once_they_are_read_back_and_agreed(call, tmp_path):
+    call.say(*BOOKING, "[4827]")
+    assert not (tmp_path / "booked.json").exists()
+    assert "You're booked." in call.say("yes").last.say and "reference" in call.last.say
+    request = json.loads((tmp_path / "booked.json").read_text())
+    assert request["values"] == {
+        "doctor": "Doctor Patel",
+        "date": "2027-03-02",
+        "time": "09:30",
+        "pin": "4827",
+    }
+    assert request["caller"] == "+12015550100" and len(request["idempotency_key"]) == 32
+
+
+def test_a_secret_reaches_no_event_or_log(call, caplog):
+    call.say(*BOOKING, "four eight two seven", "no, one one one one", "yes")
+    assert call.last.belief["pin"] == "1111"
+    kept = (
+        repr([(e.given, e.say, e.acts, e.belief, e.listening, e.query) for e in call.events[1:-1]])
+        + caplog.text
+    )
+    assert "hook failed" in kept
+    assert not any(secret in kept for secret in ("4827", "1111", "four eight", "4 8", "1 1"))
+
+
+@pytest.mark.parametrize(("pin", "told"), [("1111", "failed"), ("2222", "unsure"), ("3333", "failed")])
+def test_the_caller_is_told_the_truth_and_put_through_when_the_action_does_not_work(call, pin, told):
+    call.say(*BOOKING, f"[{pin}]", "yes")
+    assert call.kinds[0] == told and "booked" not in call.last.say
+    assert call.last.transfer == "sip:desk@127.0.0.1"
+    assert call.events[-1].measures["completed"] == 0
+
+
+def test_a_rehearsal_books_nothing(clinic, tmp_path):
+    call = Call(clinic.rehearsal(), prefer="NoConf", time=MONDAY_MORNING).say(*BOOKING, "[4827]", "yes")
+    assert "done" in call.kinds and not (tmp_path / "booked.json").exists()
+
+
+def test_only_what_the_hook_offers_is_taken(call):
+    assert call.say("Doctor Patel on Wednesday").kinds[0] == "unavailable"
+    assert call.question == "request date"
+    assert ("09:30", "15:00") in [act.values for act in call.say("Thursday").acts]
+    assert call.say("at noon").kinds[0] == "not_offered"
+    assert call.say("three pm").last.belief["time"] == "15:00"
+
+
+def test_a_common_question_is_answered_and_the_call_goes_on(call):
+    assert "behind the building" in call.say("Doctor Patel", "where can I park?").last.say
+    assert call.question == "request date"
+    assert "Monday to Friday" in call.say("what are your opening hours").last.say
+
+
+def test_an_emergency_is_put_through_at_once_even_when_closed(clinic):
+    call = Call(clinic, time=datetime(2027, 3, 6, 10))
+    assert "closed" in call.kinds
+    assert call.say("I have chest pain").last.transfer == "sip:nurse@127.0.0.1"
+
+
+def test_a_closed_line_takes_a_message_and_no_booking(clinic):
+    call = Call(clinic, time=datetime(2027, 3, 1, 13)).say("Doctor Patel tomorrow")
+    assert call.last.belief == {} and call.question == "offer_message"
+    call.say("yes", "Please help, I need to go back to Doctor Patel")
+    assert "back to doctor patel" in call.last.belief["message"].lower() and "message_taken" in call.kinds
+
+
+@pytest.mark.parametrize("asking", ["[0]", "can I talk to a person"])
+def test_a_caller_can_ask_for_a_person(call, asking):
+    assert call.say(asking).last.transfer == "sip:desk@127.0.0.1"
+
+
+def test_a_failed_dialogue_goes_to_a_person_and_comes_back_if_nobody_answers(call):
+    conversation = call.say(*["blah"] * 4).text.conversation
+    reply = conversation.prepare(
+        conversation.agent.language.parse("blah", conversation.listening, MONDAY_MORNING)
+    )
+    assert reply.move.task.arguments == {"target": "sip:desk@127.0.0.1"}
+    conversation.commit(reply)
+    assert [act.kind for act in conversation.prepare(Outcome(False)).move.acts] == [
+        "transfer_failed",
+        "offer_message",
+    ]
+
+
+@pytest.mark.parametrize(("status", "told"), [(200, "done"), (500, "failed")])
+def test_a_webhook_gets_the_request_with_its_idempotency_key(tmp_path, status, told):
+    received = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            received.append((self.headers["Idempotency-Key"], body))
+            self.send_response(status)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        text = AGENT.replace("hooks.py:book", f"http://127.0.0.1:{server.server_port}/").replace("0.5", "20")
+        call = Call(load_agent(write_clinic(tmp_path, text)), prefer="NoConf", time=MONDAY_MORNING).say(
+            *BOOKING, "[4827]", "yes"
+        )
+    [(key, body)] = received
+    assert call.kinds[0] == told and key == body["idempotency_key"] and body["values"]["time"] == "09:30"
+
+
+@pytest.mark.parametrize(
+    ("now", "is_open"),
+    [
+        ("2027-03-05 23:00", True),
+        ("2027-03-06 01:59", True),
+        ("2027-03-06 02:00", False),
+        ("2027-03-05 01:00", False),
+    ],
+)
+def test_hours_can_run_past_midnight(now, is_open):
+    assert Hours({"Friday": "18:00 - 2:00"}).is_open(datetime.fromisoformat(now)) == is_open
+
+
+@pytest.mark.parametrize("entry", [{"weekdays": "9:00-17:00"}, {"mon": "9:00-5:00"}, {"mon": "9am-5pm"}])
+def test_unclear_hours_are_refused(entry):
+    with pytest.raises(ValueError, match="such as"):
+        Hours(entry)

@@ -1,0 +1,44 @@
+from tests.dialogue.calls import Call, shipped
+
+ITALIAN = "Italian food in the centre, any price"
+SCALE = ["mediocre", "decent", "good", "very good", "excellent"]
+
+
+def cell(name, column):
+    results = shipped("restaurants").manager.form.results
+    return results.rows[results.names.index(name)][column][0]
+
+
+def test_the_callers_priority_decides_the_recommendation_and_its_reasons():
+    for_food = Call("restaurants").say(ITALIAN)
+    for_price = Call("restaurants").say("price matters most", ITALIAN)
+    [tasty], [cheap] = for_food.subjects("best"), for_price.subjects("best")
+    assert int(cell(cheap, "cost")) < int(cell(tasty, "cost"))
+    assert SCALE.index(cell(tasty, "food_quality")) >= SCALE.index(cell(cheap, "food_quality"))
+    assert "cost" in [act.slot for act in for_price.acts]
+    assert "decor" not in [act.slot for act in for_price.acts]
+
+
+def test_follow_ups_are_about_the_restaurant_just_recommended():
+    call = Call("restaurants").say(ITALIAN)
+    [name] = call.subjects("best")
+    assert call.say("what's the phone number?").acts[0].values == (cell(name, "phone"),)
+    assert call.say("and the address").acts[0].values == (cell(name, "address"),)
+    call.say("anything cheaper?")
+    assert int(cell(call.acts[0].subject, "cost")) < int(cell(name, "cost"))
+    assert call.say("no thanks").last.final
+
+
+def test_cheaper_runs_out_at_the_cheapest():
+    call = Call("restaurants").say(ITALIAN)
+    for _ in range(20):
+        call.say("anything cheaper")
+    assert call.kinds[0] == "nothing_better"
+
+
+def test_a_comparison_gives_the_same_attributes_for_each_and_one_can_be_picked():
+    call = Call("restaurants").say(ITALIAN, "compare them")
+    names = call.acts[0].values
+    told = {name: [act.slot for act in call.acts if act.subject == name] for name in names}
+    assert len(names) == 3 and told[names[0]] and told[names[0]] == told[names[1]] == told[names[2]]
+    assert call.say("the second one", "phone number").subjects("inform") == [names[1]]

@@ -1,0 +1,88 @@
+"""What a caller can say at any point: help, repeat, go back, start over and the like."""
+
+from voice_agent.acts import Act, Heard
+from voice_agent.dialogue.belief import Evidence, update
+from voice_agent.dialogue.form import desk, gathering, presenting
+from voice_agent.dialogue.form.draft import Draft
+from voice_agent.dialogue.form.state import FormState
+from voice_agent.dialogue.manager import Move
+
+
+def obey(draft: Draft, before: FormState, heard: Heard) -> Move[FormState] | None:
+    """The reply to a command that interrupts the dialogue, or None to go on with the rest of `heard`."""
+    command, _, name = (heard.command or "").partition(":")
+    if command == "transfer":
+        return desk.transfer(draft, draft.form.targets[name])
+    if command == "priority":
+        presenting.prioritize(draft, name)
+        if heard.slots or before.showing.rows:
+            return None
+        draft.say(Act("okay"))
+        return draft.ask_again()
+    if command == "answer":
+        hours = name == "hours" and draft.form.hours
+        draft.say(Act("hours", values=(str(hours),)) if hours else Act("answer", name))
+        return None if heard.slots else draft.ask_again()
+    if heard.slots and command in ("help", "repeat", "back", "goodbye", "change"):
+        return None  # "Help me find a zoo": the values matter more.
+    match command:
+        case "help":
+            draft.count("helps")
+            return _help(draft)
+        case "repeat":
+            draft.say(*before.said[: len(before.said) - len(before.question.acts)])
+            return draft.ask_again()
+        case "back":
+            return _back(draft, before)
+        case "start_over" if not desk.is_closed(draft):
+            draft.say(Act("starting_over"))
+            return start_over(draft, heard)
+        case "goodbye":
+            return draft.finish(desk.GOODBYE)
+        case "operator" if desk.OPERATOR in draft.form.targets:
+            return desk.transfer(draft, draft.form.targets[desk.OPERATOR])
+        case "operator":
+            draft.say(Act("no_operator"))
+            return draft.ask_again()
+        case "message":
+            draft.state.previous = before
+            return draft.ask(desk.TAKE_MESSAGE)
+        case "change" | "remove":
+            draft.state.previous = before
+            draft.believe(name, Evidence())
+            if command == "change":
+                return gathering.request(draft, draft.form.slots[name], "AskM")
+            return gathering.advance(draft)
+    return None
+
+
+def _help(draft: Draft) -> Move[FormState]:
+    question = draft.state.question
+    if question.listening.yes_no:
+        draft.say(Act("yes_or_no"))
+    elif question.topic == "ask":
+        draft.say(
+            *gathering.examples(draft, question.slot) if question.listening.asked else [Act("help_open")]
+        )
+    draft.say(Act("help"))
+    return draft.ask_again()
+
+
+def _back(draft: Draft, before: FormState) -> Move[FormState]:
+    if before.previous is None:
+        draft.say(Act("nothing_before"))
+    else:
+        turns, measures = draft.state.turns, draft.state.measures
+        draft.state = before.previous.copy()
+        draft.state.turns, draft.state.measures = turns, measures
+        draft.say(Act("okay"))
+    return draft.ask_again()
+
+
+def start_over(draft: Draft, heard: Heard | None = None) -> Move[FormState]:
+    old, blank = draft.state, dict.fromkeys(draft.form.slots, Evidence())
+    measures = {name: value for name, value in old.measures.items() if name != "acted"}
+    draft.state = FormState(old.context, blank, turns=old.turns, measures=measures)
+    if heard and heard.slots:
+        draft.state.belief, draft.state.greeted = update(blank, heard), True
+    return gathering.advance(draft)
