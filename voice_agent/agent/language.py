@@ -53,7 +53,7 @@ def build_language(spec: Spec, path: Path, table: Table) -> Language:
 
 def _commands(spec: Spec) -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, ...]]]:
     """The phrases of the commands that work at any time, and of those that a manager switches on."""
-    always = {"answer:hours": HOURS} if spec.hours else {}
+    always: dict[str, tuple[str, ...]] = {"answer:hours": HOURS} if spec.hours else {}
     always |= {f"answer:{name}": answer.when for name, answer in spec.answers.items()}
     always |= {f"transfer:{name}": route.when for name, route in spec.transfer.items() if route.when}
     always |= {MESSAGE: MESSAGES} if spec.messages else {}

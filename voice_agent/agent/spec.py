@@ -120,7 +120,7 @@ class Spec(Section):
         """TOML reads `request.town = "..."` as a table within a table."""
         if not (isinstance(data, dict) and isinstance(data.get("wording"), dict)):
             return data
-        flat = {}
+        flat: dict[str, object] = {}
         for key, value in data["wording"].items():
             flat |= {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
         return data | {"wording": flat}

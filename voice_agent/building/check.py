@@ -77,7 +77,7 @@ def unsayable(agent: Agent) -> Iterator[Finding]:
 
 
 def sound_alikes(agent: Agent) -> Iterator[Finding]:
-    """Pairs of values that are at most one sound apart. Leaving each sound out in turn finds them in one pass."""
+    """Values at most one sound apart. Leaving out each sound in turn finds them in one pass."""
     phonemizer = EspeakPhonemizer()
     groups: dict[tuple[str, int, str], dict[str, str]] = defaultdict(dict)
     for slot, value, words in _phrases(agent):

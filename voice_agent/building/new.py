@@ -27,7 +27,8 @@ language en-US;
 root $a_request;
 
 $a_request = [$an_opening] [a | an | the] ({slots})<1-{count}> [please];
-$an_opening = i'd like | i would like | i want | i need | i'm looking for | do you have | (can | could) i (have | get);
+$an_opening = i'd like | i would like | i want | i need | i'm looking for
+    | do you have | (can | could) i (have | get);
 """
 
 

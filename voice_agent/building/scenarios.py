@@ -17,8 +17,13 @@ from voice_agent.files import read_toml
 
 SAMPLE_TIME = datetime(2027, 3, 1, 10)
 SAMPLE_ANSWERS = {
-    "date": "2027-03-05", "time": "14:30", "number": "2", "digits": "2015550123", "spelled": "Smith", "text": "hello",
-}  # fmt: skip
+    "date": "2027-03-05",
+    "time": "14:30",
+    "number": "2",
+    "digits": "2015550123",
+    "spelled": "Smith",
+    "text": "hello",
+}
 
 
 class Step(Section):

@@ -77,8 +77,7 @@ def check(
         print(json.dumps({"level": level, "text": finding.text}) if as_json else f"{level}: {finding.text}")
     faults = sum(finding.fault for finding in findings)
     if not as_json:
-        print(
-            f"faults: {faults}, warnings: {len(findings) - faults}, scenarios run: {len(calls)}, values spoken: {len(spoken)}"
-        )
+        done = f"scenarios run: {len(calls)}, values spoken: {len(spoken)}"
+        print(f"faults: {faults}, warnings: {len(findings) - faults}, {done}")
     if faults or (strict and findings):
         raise typer.Exit(1)

@@ -50,8 +50,8 @@ def understand(
                 s: {"value": g.value, "confidence": round(g.confidence, 6)} for s, g in heard.slots.items()
             }
             line = {"text": heard.text, "answer": heard.answer, "slots": slots, "belief": belief}
-            line |= {"command": heard.command, "denied": heard.denied, "calibrated": heard.calibrated}
-            print(json.dumps(line), flush=True)
+            more = {"command": heard.command, "denied": heard.denied, "calibrated": heard.calibrated}
+            print(json.dumps(line | more), flush=True)
         else:
             source = f"{utterance.audio}: " if utterance.audio else ""
             print(f'{source}"{heard.text}" -> {meaning(heard)}', flush=True)
