@@ -1,4 +1,4 @@
-"""Finds and counts stored calls. The database does the sums, so that a page is quick however many there are."""
+"""Finds and counts stored calls. The database does the sums, so that pages stay quick."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

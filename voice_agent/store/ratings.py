@@ -18,7 +18,7 @@ class Ratings:
         self._engine, self._agent = store.engine, agent
 
     def save(self, rater: str, turn: str, rows: Sequence[Rating], call: str | None) -> None:
-        """Replaces what `rater` said of a turn. No rows means skipped. With `call`, they are erased with it."""
+        """No rows means that the turn was skipped. With `call`, the rows are erased along with it."""
         key = {"agent": self._agent, "rater": rater, "turn": turn}
         content = {"rows": [row.model_dump() for row in rows], "rated": len(rows)}
         with self._engine.begin() as connection:

@@ -143,7 +143,7 @@ class Studies:
                 )
 
     def results(self, study: Study) -> Sequence[Row[Any]]:
-        """Each call's `id`, `time`, `participant`, `task`, `policy`, `measures` and `comment`, oldest first."""
+        """Each call's `id`, `time`, `participant`, `task`, `policy`, `measures` and `comment`."""
         query = (
             select(calls.c.id, calls.c.time, participants.c.number.label("participant"), trials.c.task)
             .add_columns(calls.c.policy, calls.c.measures, comments.c.text.label("comment"))
