@@ -10,7 +10,7 @@ _PREPOSITION = "about|after|around|at|before|by|for|from|in|into|near|of|on|over
 _PREPOSITIONAL = re.compile(rf"({_PREPOSITION}) (.+)")
 _SHAPES = [
     re.compile(r"(?P<who>it|they) (?P<verb>\w+) (?P<rest>.+)"),
-    re.compile(r"(?P<who>its|their|the) (?P<possessed>[^{}]+?) (?P<verb>is) (?P<rest>.+)"),
+    re.compile(r"(?P<who>its|their|the) (?P<possessed>[^{}]+?) (?P<verb>is|are) (?P<rest>.+)"),
     re.compile(rf"(?P<who>you) (?P<verb>[^{{}}]+?) (?P<rest>(?:{_PREPOSITION}) .+)"),
     re.compile(rf"(?P<rest>(?:{_PREPOSITION}) .+)"),
 ]

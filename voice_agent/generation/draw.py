@@ -61,12 +61,14 @@ class Draw:
             entry, said = self.lexicon.entry(slot), self.spoken(slot, value)
             patterns = entry.any if value == ANY else entry.phrases
             if not patterns:
-                if bare := self.speaks_for_itself(slot, value) and self.chance(0.8):
+                if bare := self.speaks_for_itself(slot, value) and (kind != "about" or self.chance(0.7)):
                     things.append(said)
                 else:
                     modifiers.append(Prep("with", f"the {entry.name} {said}"))
                 leaves.append(f"{kind}/{'bare' if bare else 'labelled'}")
                 continue
+            if kind == "about":  # One wants a zoo `in the morning`, but counts zoos `that are open` then.
+                patterns = tuple(p for p in patterns if p in entry.facts) or patterns
             pattern = self.pick(patterns)
             phrase = pattern.complement("" if value == ANY else said)
             verb = verb or (pattern.verb if pattern.who == "you" else "")

@@ -78,9 +78,9 @@ def _digits(value: str) -> str:
 
 
 def _spelled(value: str) -> str:
-    # Without the hyphens a voice reads the letter A as the article.
-    words = ["-".join(letters) for word in value.upper().split() if (letters := re.findall(r"\w", word))]
-    return ", ".join(words) or value
+    # Without the commas a voice reads the letter A as the article.
+    words = [", ".join(letters) for word in value.upper().split() if (letters := re.findall(r"\w", word))]
+    return "; ".join(words) or value
 
 
 def _by_shape(value: str) -> str:

@@ -25,7 +25,7 @@ _SLIPS = {
 
 
 class Content:
-    """What a plan says, as (concept, words) pairs. With it, features can mask values and see what is missing."""
+    """What a plan says, as (concept, words) pairs, so that features can mask values and miss them."""
 
     def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
         self.pairs = pairs

@@ -13,6 +13,7 @@ from voice_agent.errors import InputError
 from voice_agent.files import SHIPPED, read_toml
 from voice_agent.generation.clauses import Pattern, fill, parse_clause
 from voice_agent.generation.ear import FORMATS, plain
+from voice_agent.generation.words import is_plural
 
 DEFAULTS = SHIPPED / "generators" / "defaults.toml"
 
@@ -20,7 +21,8 @@ _PLACEHOLDER = re.compile(r"\{(\w*)\}")
 _OPTIONAL = {"request": 0, "confirm": 1, "implicit": 1, "order": 1, "found": 1, "near": 1, "answer": 0}
 """Kinds with no default wording, and how many values their wording can use."""
 _SETTINGS = ("noun", "capitals", "name", "ask", "clause", "any", "format", "value", "best")
-_TYPICAL = {"date": "on {}", "time": "at {}"}
+_USUAL_CLAUSES = {"date": ["on {}"], "time": ["at {}"]}
+_QUESTION_WORDS = {"choice": ["what", "which"], "date": ["what"], "time": ["what"]}
 
 
 class Entry(NamedTuple):
@@ -28,7 +30,7 @@ class Entry(NamedTuple):
 
     name: str
     asks: tuple[str, ...]
-    """`which town`."""
+    """`which town`. May be empty."""
     format: str
     facts: tuple[Pattern, ...]
     """Whole clauses about a row."""
@@ -81,21 +83,21 @@ class Lexicon(BaseModel):
             return self.wording.get(f"{key}.{slot}") or self.wording.get(f"usual.{key}.{slot}", default)
 
         kind = self.types.get(slot, "choice")
-        name = setting("name", plain(slot.replace("_", " ")) or "answer")[0]
-        spoken_as = self.wording.get(f"format.{slot}", (kind,))[0]
-        if spoken_as == "choice" or (
-            spoken_as in ("date", "number") and f"format.{slot}" not in self.wording
-        ):
-            spoken_as = setting("format", kind)[0]
-        patterns = [
-            parse_clause(text) for text in setting("clause", *[_TYPICAL[kind]] if kind in _TYPICAL else [])
-        ]
+        # A column's name says more than a vague type does: a `phone` that is a number is read as digits.
+        vague = kind in ("choice", "date", "number")
+        spoken_as = (setting("format", kind) if vague else self.wording.get(f"format.{slot}", (kind,)))[0]
+        (name, *_) = setting("name", plain(slot.replace("_", " ")) or "answer")
+        # Nobody chooses their phone number or their name, so those have no question word: they are told.
+        asks = [f"{word} {name}" for word in _QUESTION_WORDS.get(spoken_as, ())]
+        if spoken_as == "number" and is_plural(name):
+            name, asks = f"number of {name}", [f"how many {name}"]
+        patterns = [parse_clause(text) for text in setting("clause", *_USUAL_CLAUSES.get(spoken_as, ()))]
         phrases = tuple(p for p in patterns if not p.possessed)
         facts = tuple(p for p in patterns if p.who not in ("", "you"))
         open_ended = [p._replace(before=f"any {name}", after="") for p in phrases if p.preposition]
         return Entry(
             name=name,
-            asks=setting("ask", *[f"{wh} {name}" for wh in ("what", "which")[: 1 + (kind == "choice")]]),
+            asks=setting("ask", *asks),
             format=spoken_as,
             facts=facts or (Pattern("the", name, "be", "", "", ""),),
             phrases=phrases,

@@ -127,12 +127,12 @@ def adjective(host: Clause, guest: Clause) -> Clause | None:
 def with_reduction(host: Clause, guest: Clause) -> Clause | None:
     """`is a Thai restaurant with good food`."""
     said, last = _reduced(guest), host.predicates[-1]
-    if not said or said.verb != "have":
+    if not said or said.verb != "have" or last.verb != "be":
         return None
     phrase = Prep("with", said.complement)
     if attached := _attach(host, guest, phrase):
         return attached
-    if last.verb == "be" and _same(host.subject, guest.subject):
+    if _same(host.subject, guest.subject):
         return _ending(host, last._replace(adjuncts=(*last.adjuncts, phrase)))
     return None
 
@@ -164,7 +164,9 @@ INFER = {
     "and": 1.5, "also": 0.3, "period": 2,
 }  # fmt: skip
 LIST = {"merge": 10, "and": 1, "period": 2}
-CONTRAST = {"but": 1, "while": 2, "however": 0.5, "on-the-other-hand": 0.5, "period": 3}
+LIST_APART = {"period": 1}
+CONTRAST_APART = {"however": 0.5, "on-the-other-hand": 0.5, "period": 3}
+CONTRAST = {"but": 1, "while": 2} | CONTRAST_APART
 CLAIM_FIRST = {"because": 2, "since": 1, "with": 1, "relative": 0.3, "period": 4}
 CLAIM_LAST = {"so": 2, "period": 2}
 

@@ -19,8 +19,6 @@ from voice_agent.generation.textplan import COUNTS, Message, concepts, text_plan
 
 CANDIDATES = 20
 MOST_ACTS = 200
-PATIENCE = 12
-"""After this many repeats in a row, there is little left to draw."""
 
 _NEED_VALUES = (*COUNTS, "confirm", "implicit", "order", "either", "examples", "inform", "shortlist")
 
@@ -87,7 +85,8 @@ class Planner:
             text = realize(span.sentences, pronouns=draw.chance(0.9))
             repeats = repeats + 1 if text in found else 0
             found.setdefault(text, span.tree)
-            if len(found) == limit or repeats == PATIENCE:
+            # After a long run of repeats there is little left to draw.
+            if len(found) == limit or repeats > 0.6 * limit:
                 break
         return [Alternative(text, tree, content) for text, tree in found.items()]
 

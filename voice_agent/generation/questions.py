@@ -12,7 +12,7 @@ from voice_agent.generation.textplan import Message
 from voice_agent.generation.words import listed
 
 _WANTS = ("want", "would like")
-_ONE_QUESTION = re.compile(r"(?:Wh\w+|How|Do|Would|Are|Is|Can|Could) [^.?!]*\?")
+_ONE_QUESTION = re.compile(r"(?:Wh[\w']+|How|Do|Would|Are|Is|Can|Could) [^.?!]*\?")
 
 
 def _wish(draw: Draw, acts: Sequence[Act]) -> Description:
@@ -36,13 +36,28 @@ def _wanted(wish: Description) -> Phrase:
 def _echo(draw: Draw, acts: Sequence[Act], wish: Description) -> str:
     """The values in as few words as keep them apart: `Hope`, or `from Newark to Dallas`."""
     slot, (value, *others) = acts[0].slot, acts[0].values
-    alone = len(acts) == 1 and not others and not wish.verb
-    if alone and (value == ANY or acts[0].kind == "confirm" or draw.speaks_for_itself(slot, value)):
+    directed = any(p.preposition in ("from", "to") for p in draw.lexicon.entry(slot).phrases)
+    if len(acts) == 1 and not others and not directed:
         return draw.spoken(slot, value)
     if preps := _preps(wish.noun):
         text = fragment(Noun("", "", modifiers=preps))
-        return text.removeprefix("with ") if text.startswith(("with the ", "with any ")) else text
+        return text.removeprefix("with ") if text.startswith("with any ") else text
     return fragment(_wanted(wish))
+
+
+def _nameless(wish: Description) -> bool:
+    """There is no noun or verb to hang its phrases on, and `you want something on Monday` is poor."""
+    return not wish.noun.head and not wish.verb
+
+
+def _unclear(draw: Draw, acts: Sequence[Act]) -> list[Act]:
+    """Those whose values mean nothing without the name of their slot."""
+    return [
+        act
+        for act in acts
+        if not draw.lexicon.entry(act.slot).phrases
+        and not all(value == ANY or draw.speaks_for_itself(act.slot, value) for value in act.values)
+    ]
 
 
 def _going(wish: Description) -> Clause | None:
@@ -66,21 +81,21 @@ def statement(draw: Draw, acts: Sequence[Act]) -> Span:
     kind = acts[0].kind
     if kind == "implicit" and draw.lexicon.lookup(kind, acts[0].slot * (len(acts) == 1)):
         return _own_wording(draw, acts)
-    if draw.chance(0.1 if draw.lexicon.noun or draw.lexicon.entry(acts[0].slot).phrases else 0.35):
+    unclear = _unclear(draw, acts)
+    if len(unclear) == len(acts) or draw.chance(0.1 if draw.lexicon.noun else 0.25):
         return _labelled(draw, acts)
+    if unclear:
+        clear = [act for act in acts if act not in unclear]
+        return in_turn([statement(draw, clear), _labelled(draw, unclear)], "infer")
     if len(acts) > 1 and draw.chance(0.12):
         cut = draw.rng.randrange(1, len(acts))
-        return combine(
-            [statement(draw, acts[:cut]), statement(draw, acts[cut:])],
-            "infer",
-            {"and": 1, "period": 2},
-            draw.rng,
-        )
+        halves = [statement(draw, acts[:cut]), statement(draw, acts[cut:])]
+        return combine(halves, "infer", {"and": 1, "period": 2}, draw.rng)
     wish = _wish(draw, acts)
     form = draw.pick(("want", "echo", "echo", "going") if wish.verb else ("want", "echo", "echo"))
     if form == "going" and (going := _going(wish)):
         return Span((fragment(going),), ("participle", wish.tree))
-    if form == "echo":
+    if form == "echo" or _nameless(wish):
         key = "acknowledge" if kind == "implicit" else "read_back"
         return Span((draw.line(key, "", _echo(draw, acts, wish)),), ("echo", wish.tree))
     return Span((Clause("you", (Predicate(draw.pick(_WANTS), _wanted(wish)),)),), ("statement", wish.tree))
@@ -102,11 +117,12 @@ def confirm(draw: Draw, message: Message) -> Span:
     acts, kind = message.nucleus, message.kind
     if draw.lexicon.lookup(kind, acts[0].slot * (len(acts) == 1)):
         return _own_wording(draw, acts)
-    if draw.chance(0.85 if kind == "order" else 0.4):
+    unclear = _unclear(draw, acts)
+    if draw.chance(0.85 if kind == "order" else 0.4) or (unclear and (kind == "order" or len(acts) > 1)):
         check = Span((draw.line("go_ahead" if kind == "order" else "check"),), "check")
         return in_turn([statement(draw, acts), check], "elaboration")
     wish = _wish(draw, acts)
-    if kind == "confirm" and draw.chance(0.6):
+    if unclear or _nameless(wish) or (kind == "confirm" and draw.chance(0.6)):
         return Span((draw.line("echo", "", _echo(draw, acts, wish)),), ("echo-question", wish.tree))
     question = Clause("you", (Predicate(draw.pick(_WANTS), _wanted(wish)),), "question")
     return Span((question,), ("question", wish.tree))
@@ -119,13 +135,12 @@ def _question(
     entry = draw.lexicon.entry(slot)
     if draw.lexicon.lookup("request", slot):
         return draw.line("request", slot), "worded"
+    if not entry.asks:
+        return draw.line("spell" if entry.format == "spelled" else "tell", slot), "tell"
     wh, doing = draw.pick(entry.asks), [p for p in entry.phrases if p.who == "you"]
     if not doing:
-        # Nobody chooses their name or their phone number: they tell it.
-        if entry.format in ("digits", "spelled", "text", "full date"):
-            return draw.line("spell" if entry.format == "spelled" else "tell", slot), "tell"
         if draw.chance(0.25):
-            return draw.line("name_it", slot), "tell"
+            return draw.line("name_it", slot, wh), "tell"
         return Clause("you", (Predicate(draw.pick(_WANTS)),), "question", wh), "wh"
     pattern, form = draw.pick(doing), "wh"
     if entry.format not in ("date", "time"):
@@ -161,6 +176,8 @@ def request(draw: Draw, message: Message) -> Span:
 
 def _folded(draw: Draw, slot: str, acts: Sequence[Act]) -> Span | None:
     wish = _wish(draw, acts)
+    if _unclear(draw, acts) or _nameless(wish):
+        return None
     going = _going(wish)
     doing = any(p.who == "you" for p in draw.lexicon.entry(slot).phrases)
     if going and doing and not draw.lexicon.lookup("request", slot) and draw.chance(0.7):

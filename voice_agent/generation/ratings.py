@@ -70,17 +70,18 @@ def read_ratings(path: Path) -> list[Rating]:
 
 
 def to_csv(ratings: Iterable[Rating]) -> str:
+    return csv_text([Rating.model_fields, *(dict(row).values() for row in ratings)])
+
+
+def csv_text(rows: Iterable[Iterable[str | float | None]]) -> str:
+    """CSV in which no text can run as a spreadsheet formula."""
     out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(Rating.model_fields)
-    for row in ratings:
-        writer.writerow(_cell(value) for _, value in row)
+    csv.writer(out, lineterminator="\n").writerows(map(_cell, row) for row in rows)
     return out.getvalue()
 
 
 def _cell(value: str | float | None) -> str:
     if isinstance(value, str):
-        # The apostrophe keeps a spreadsheet from running the cell as a formula.
         return "'" + value if _FORMULA.match(value.lstrip(" ")) else value
     return "" if value is None else f"{value:.12g}"
 

@@ -17,6 +17,7 @@ from voice_agent.generation.words import (
     capitalized,
     conjugate,
     indefinite,
+    is_plural,
     listed,
     participle,
     plural,
@@ -86,13 +87,15 @@ class _Realizer:
         subject = clause.subject
         if isinstance(subject, Mention):
             text = self.mention(subject)
-            return text, bool(subject.possessed) or (len(subject.names) < 2 and text != "they")
+            if subject.possessed:
+                return text, not is_plural(subject.possessed)
+            return text, len(subject.names) < 2 and text != "they"
         self.focus = ()
         if subject == "there":
             first = clause.predicates[0].complement
             first = first.parts[0] if isinstance(first, Series) else first
             return subject, not (isinstance(first, Noun) and first.plural)
-        return subject, subject not in ("I", "you", "they")
+        return subject, subject not in ("I", "you", "they") and not is_plural(subject)
 
     def mention(self, mention: Mention) -> str:
         names, pronoun, possessed, aside = mention

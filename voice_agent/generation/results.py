@@ -1,6 +1,7 @@
 """Sentence plans for presenting rows (SPaRKy): counts, descriptions, recommendations and comparisons."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from voice_agent.acts import ANY, Act
@@ -11,14 +12,27 @@ from voice_agent.generation.operations import (
     CLAIM_FIRST,
     CLAIM_LAST,
     CONTRAST,
+    CONTRAST_APART,
     INFER,
     LIST,
+    LIST_APART,
     combine,
     in_turn,
     join,
 )
 from voice_agent.generation.realizer import fragment
-from voice_agent.generation.syntax import Clause, Mention, Noun, Predicate, Prep, Series, Span, Tree
+from voice_agent.generation.syntax import (
+    Clause,
+    Linked,
+    Mention,
+    Noun,
+    Predicate,
+    Prep,
+    Sentence,
+    Series,
+    Span,
+    Tree,
+)
 from voice_agent.generation.textplan import Message, count_word
 from voice_agent.generation.words import listed
 
@@ -53,7 +67,7 @@ def tallies(draw: Draw, message: Message) -> Span:
     """`From Kim, there is one message about Lunch and one about Friday`."""
     subject, verb = draw.pick((("there", "be"), ("you", "have")))
     counted = [_counted(draw, act) for act in message.nucleus]
-    fronting, eliding = draw.chance(0.35), draw.chance(0.6)
+    fronting, eliding = draw.chance(0.5), draw.chance(0.6)
     spans = []
     for shared, group in groupby(counted, lambda item: item[0].modifiers[:1] if fronting else ()):
         front = shared[0] if shared and isinstance(shared[0], Prep) else None
@@ -126,9 +140,9 @@ def _alike(draw: Draw, rows: Sequence[list[Span]]) -> list[Span]:
 def _rows(draw: Draw, acts: Sequence[Act], count: str = "") -> Span:
     rows, patterns = _by_subject(acts), _patterns(draw, acts)
     offered = {act.subject for act in acts if act.kind == "option"}
-    subject, verb = "there", "be"
-    if count and draw.chance(0.7):
-        whole = count == str(len(rows))
+    subject, verb = "that" if len(acts) == 1 and not count else "there", "be"
+    whole = count == str(len(rows))
+    if whole or (count and draw.chance(0.7)):
         subject, verb = ("it" if count == "1" else "they", "be") if whole else ("they", "include")
     # `They are A. They are B.` would be wrong, so such an introduction has to take all the names at once.
     if subject != "there" and len(rows) > 1 and not any(rows.values()):
@@ -137,6 +151,13 @@ def _rows(draw: Draw, acts: Sequence[Act], count: str = "") -> Span:
             (Clause(subject, (Predicate(verb, names),)),), ("merge:infer", *["option/they"] * len(rows))
         )
     subject, verb = (subject, verb) if len(rows) == 1 else ("there", "be")
+    if (
+        all(rows)
+        and all(rows.values())
+        and {p.who for p in patterns.values()} == {"the"}
+        and draw.chance(0.7)
+    ):
+        return _records(draw, rows, patterns)
     introduce = draw.chance(0.6 if len(rows) == 1 else 0.3)
     described = []
     for name, informs in rows.items():
@@ -145,7 +166,33 @@ def _rows(draw: Draw, acts: Sequence[Act], count: str = "") -> Span:
             clause = Clause(subject, (Predicate(verb, Mention((plain(name),))),))
             facts.insert(0, Span((clause,), f"option/{subject}"))
         described.append(facts)
-    return combine(_alike(draw, described), "list", LIST, draw.rng)
+    spans = _alike(draw, described)
+    return combine(spans, "list", LIST if _brief(spans) else LIST_APART, draw.rng)
+
+
+def _brief(spans: Sequence[Span]) -> bool:
+    """Rows may share a sentence only if each takes one clause, or a fact would seem to be the next row's."""
+    return all(len(span.sentences) == 1 and isinstance(span.sentences[0], Clause) for span in spans)
+
+
+def _records(draw: Draw, rows: dict[str, list[Act]], patterns: dict[str, Pattern]) -> Span:
+    """For rows known only by their columns' names: `For Jo, the room is 12, and the floor is 2`."""
+    spans, terse = [], draw.chance(0.4)
+    for name, informs in rows.items():
+        told = _facts(draw, [replace(act, subject="") for act in informs], patterns)
+        clauses = [sentence for span in told for sentence in span.sentences if isinstance(sentence, Clause)]
+        sentence: Sentence
+        if terse:
+            fields = [
+                f"{fragment(c.subject).removeprefix('the ')} {fragment(c.predicates[0].complement)}"
+                for c in clauses
+            ]
+            sentence = f"{plain(name)}: {', '.join(fields)}"
+        else:
+            clauses[0] = clauses[0]._replace(opener=f"for {plain(name)},")
+            sentence = Linked("and", tuple(clauses)) if clauses[1:] else clauses[0]
+        spans.append(Span((sentence,), ("fields:infer" if terse else "topic:infer", *(s.tree for s in told))))
+    return in_turn(spans, "list")
 
 
 def facts(draw: Draw, message: Message) -> Span:
@@ -193,7 +240,8 @@ def _contrasted(draw: Draw, spans: Sequence[Span], rows: Sequence[Sequence[Act]]
     """`but` and its like stand only between rows that differ in something."""
     values = [{act.slot: act.values for act in row} for row in rows]
     result = spans[0]
+    contrast, listing = (CONTRAST, LIST) if _brief(spans) else (CONTRAST_APART, LIST_APART)
     for span, before, now in zip(spans[1:], values, values[1:], strict=False):
         differs = any(before.get(slot, value) != value for slot, value in now.items())
-        result = join(result, span, *(("contrast", CONTRAST) if differs else ("list", LIST)), draw.rng)
+        result = join(result, span, *(("contrast", contrast) if differs else ("list", listing)), draw.rng)
     return result

@@ -42,6 +42,8 @@ def text_plan(acts: Sequence[Act], lexicon: Lexicon) -> list[Message]:
     """Messages in the order given, but with questions last, so that the caller knows when to speak."""
     messages: list[Message] = []
     for act in acts:
+        if act.kind == "open_request" and any(message.kind == "implicit" for message in messages):
+            act = Act("open_request", "more")
         if act.kind in ("confirm", "order", "implicit"):
             host = next((m for m in messages if m.kind == act.kind), None)
         else:
@@ -51,7 +53,8 @@ def text_plan(acts: Sequence[Act], lexicon: Lexicon) -> list[Message]:
             messages.append(Message([act]))
         elif act.kind == "tally" or act not in host.nucleus:
             host.nucleus.append(act)
-    messages.sort(key=lambda message: (_asks(message, lexicon), message.kind == "implicit"))
+    folding = any(message.kind == "request" for message in messages)
+    messages.sort(key=lambda message: (_asks(message, lexicon), folding and message.kind == "implicit"))
     for index, message in enumerate(messages):
         for act in list(message.nucleus):
             if host := _host(act, messages, index):

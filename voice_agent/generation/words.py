@@ -18,6 +18,15 @@ def plural(noun: str) -> str:
     return str(inflex.Noun(noun).plural()) if noun[-1:].isalpha() else noun
 
 
+@lru_cache(maxsize=1024)
+def is_plural(noun: str) -> bool:
+    """`opening hours` is, but `address` and `number of guests` are not."""
+    head = noun.partition(" of ")[0].rpartition(" ")[2]
+    return (
+        head.endswith("s") and not head.endswith(("ss", "us", "is")) and inflex.Noun(head).singular() != head
+    )
+
+
 @lru_cache(maxsize=4096)
 def _article(word: str) -> str:
     if word[:1].isdigit():
@@ -58,7 +67,7 @@ def listed(items: Sequence[str], word: str = "and") -> str:
     """A pause comes before the last item wherever the ear could otherwise not tell where it starts."""
     if len(items) < 2:
         return "".join(items)
-    pause = len(items) > 2 or any(" and " in item or "," in item for item in items)
+    pause = len(items) > 2 or any(" and " in item or ", " in item for item in items)
     return f"{', '.join(items[:-1])}{',' * pause} {word} {items[-1]}"
 
 

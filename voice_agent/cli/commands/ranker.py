@@ -62,9 +62,7 @@ def train_ranker(
     for rule in ranker.rules[:rules]:
         print(f"  {rule}")
     if folds:
-        print(
-            f"Ranking error, {folds} folds: {report.error:.3f} ({report.error_with_ties:.3f} with ties as errors)"
-        )
+        print(f"Ranking error: {report.error:.3f} ({report.error_with_ties:.3f} with ties as errors)")
         means = (f"{name} {result[name]:.2f}" for name in ("best", "chosen", "shortest", "random"))
         print(f"Mean rating: {', '.join(means)}")
 

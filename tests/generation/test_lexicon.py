@@ -1,0 +1,96 @@
+import pytest
+
+from tests.generation.plans import each, found, informs, option
+from voice_agent.acts import Act
+from voice_agent.errors import InputError
+from voice_agent.generation.ear import FORMATS
+from voice_agent.generation.lexicon import load_lexicon
+from voice_agent.generation.planner import Planner
+
+
+def said(acts, wording=None, **types):
+    return {c.text for c in Planner(load_lexicon(None, types, wording)).candidates(acts, 200)}
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "spoken"),
+    [
+        ("date", "2027-09-01", "Wednesday, September 1st"),
+        ("date", "2027-03-12", "Friday, March 12th"),
+        ("date", "2027-02-30", "2027-02-30"),
+        ("full date", "1980-05-23", "May 23rd, 1980"),
+        ("time", "18:30", "6:30 PM"),
+        ("time", "09:05", "9 oh 5 AM"),
+        ("time", "12:00", "noon"),
+        ("time", "00:00", "midnight"),
+        ("time", "00:15", "12:15 AM"),
+        ("dollars", "1", "1 dollar"),
+        ("dollars", "1200.5", "1,200 dollars and 50 cents"),
+        ("dollars", "0.01", "1 cent"),
+        ("dollars", "on request", "on request"),
+        ("number", "-4.0", "minus 4"),
+        ("digits", "0042", "0 0 4 2"),
+        ("digits", "9735550142", "9 7 3, 5 5 5, 0 1 4 2"),
+        ("digits", "19735550142", "1, 9 7 3, 5 5 5, 0 1 4 2"),
+        ("digits", "+44 20 7946 0000", "plus 4 4, 2 0, 7 9 4 6, 0 0 0 0"),
+        ("spelled", "Ann Li", "A, N, N; L, I"),
+        ("choice", "£3.20", "3 pounds and 20 pence"),
+        ("choice", "(973) 555-0142", "9 7 3, 5 5 5, 0 1 4 2"),
+        ("choice", "jo@example.org", "jo at example dot org"),
+        ("choice", "24/7", "24/7"),
+        ("choice", "1990-2000", "1990-2000"),
+        ("text", "$5", "$5"),
+    ],
+)
+def test_values_are_said_for_the_ear(kind, value, spoken):
+    assert FORMATS[kind](value) == spoken
+
+
+def test_column_names_alone_give_sentences():
+    assert "Which department would you like?" in said([Act("request", "department")])
+    assert "How many guests would you like?" in said([Act("request", "guests")], guests="number")
+    assert "What's the phone number?" in said([Act("request", "phone")], phone="digits")
+    order = each("order", department="Cardiology", day="Monday", time="14:00")
+    assert "That's Cardiology on Monday at 2 PM. Is that right?" in said(order, time="time")
+    assert "Jo's room is 12, and the extension is 4 4 1." in said(informs("Jo", room="12", extension="441"))
+
+
+def test_one_line_of_wording_replaces_the_default():
+    assert said([Act("greet")], {"greet": "Town hall."}) == {"Town hall."}
+    assert said([Act("request", "day")], {"request": {"day": "When suits you?"}}) == {"When suits you?"}
+    assert said(each("confirm", pet="owl"), {"confirm.pet": "Is it a {0}?"}) == {"Is it an owl?"}
+    assert "There are 2 vets." in said(found(2), {"noun": "vet"})
+
+
+def test_a_reworded_request_still_carries_its_implicit_confirmations():
+    drawn = said([*each("implicit", pet="owl"), Act("request", "day")], {"request.day": "When suits you?"})
+    assert all("owl" in text.lower() and text.lower().endswith("when suits you?") for text in drawn)
+
+
+def test_people_are_they_and_who():
+    wording = {"clause.team": "they work in {}", "clause.language": "they speak {}"}
+    drawn = said(option("Jo", team="Sales", language="Welsh"), wording)
+    assert {"Jo works in Sales. They speak Welsh.", "Jo, who speaks Welsh, works in Sales."} <= drawn
+
+
+@pytest.mark.parametrize(
+    ("wording", "message"),
+    [
+        ({"gret": "Hi."}, "wording.gret: nothing is said"),
+        ({"greet": []}, "wording.greet: needs some text"),
+        ({"greet": "Hi {name}."}, r"unknown placeholder \{name\}"),
+        ({"request.day": "Is it {0}?"}, "has no values"),
+        ({"clause.day": "open {}"}, "write a clause like"),
+        ({"clause.day": "it is open"}, r"needs \{\} once"),
+        ({"format.day": "roman"}, "must be one of"),
+    ],
+)
+def test_faulty_wording_is_refused_at_load(wording, message):
+    with pytest.raises(InputError, match=message):
+        load_lexicon(None, {}, wording)
+
+
+def test_a_fault_in_a_lexicon_names_the_file_and_the_key(tmp_path):
+    (path := tmp_path / "words.toml").write_text("clause.size = 3")
+    with pytest.raises(InputError, match=r"words\.toml: clause\.size"):
+        load_lexicon(path)
