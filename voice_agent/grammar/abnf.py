@@ -20,7 +20,7 @@ from voice_agent.grammar.expansions import (
     Token,
 )
 
-_HEADER = re.compile(r"#ABNF 1\.0( [\w.-]+)?;(?=[ \t]*(\n|/[*/]))")
+_HEADER = re.compile(r"#ABNF 1\.0( [\w.-]+)?;(?=[ \t]*\n)")
 _SYNTAX = r"""
 start: (setting | meta | unused)* rule*
 setting: SETTING (WORD | RULE | URI) ";"
@@ -66,7 +66,8 @@ def read_abnf(path: Path, text: str) -> Document:
         found = error.char if isinstance(error, lark.UnexpectedCharacters) else getattr(error, "token", "")
         raise document.error(error.line, f"unexpected {found[:30] or 'end of the file'}") from None
     for part in tree.children:
-        _declare(document, part)
+        if isinstance(part, lark.Tree):
+            _declare(document, part)
     return document
 
 

@@ -48,17 +48,24 @@ class Node:
         return node
 
     def jump(
-        self, target: "Node | None" = None, cost: float = 0.0, tag: Tag | None = None, call: str = ""
+        self,
+        target: "Node | None" = None,
+        cost: float = 0.0,
+        tag: Tag | None = None,
+        call: str = "",
+        rarity: float = 0.0,
     ) -> "Node":
         """Adds an arc that takes no word, and returns its target: a new node unless one is given."""
         target = target or Node()
-        self.jumps.append(Jump(target, cost, tag, call))
+        self.jumps.append(Jump(target, cost, rarity, tag, call))
         return target
 
 
 class Jump(NamedTuple):
     target: Node
     cost: float
+    rarity: float
+    """The further cost that comes from a grammar's weights and probabilities."""
     tag: Tag | None
     call: str
     """The rule to pass through on the way."""
@@ -112,7 +119,9 @@ def spanning(name: str, call: str) -> Node:
 
 
 class Automaton:
-    def __init__(self, root: Node, rules: Mapping[str, Node]) -> None:
+    def __init__(self, root: Node, rules: Mapping[str, Node], weighting: float = 1.0) -> None:
+        """`weighting` scales what the grammars' weights cost."""
+        self.weighting = weighting
         self.start: State = (root,)
         self.rules = rules
         """A call to a rule that is not here leads nowhere, which is how a prompt leaves a slot out."""
@@ -152,8 +161,8 @@ class Automaton:
             return []
         stack, node = state[:-1], state[-1]
         steps = [Move(stack, 0.0, ())] if node.final else []
-        for target, cost, tag, call in node.jumps:
-            tags = (tag,) if tag else ()
+        for target, base, rarity, tag, call in node.jumps:
+            cost, tags = base + rarity * self.weighting, (tag,) if tag else ()
             if not call:
                 steps.append(Move((*stack, target), cost, tags))
             elif call in self.rules and len(state) < MAX_DEPTH:

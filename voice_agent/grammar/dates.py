@@ -52,7 +52,10 @@ def _read(span: Span, words: Phrase) -> dict[str, int]:
 
 
 def read_date(span: Span, words: Phrase, today: date) -> str | None:
-    """A date without its year or month is the next such day. One that does not exist is None."""
+    """Without its year or month, a date is the next such day.
+
+    One that cannot be, or is on another weekday, is None.
+    """
     said = _read(span, words)
     if day := said.get("nth") or said.get("day"):
         month = said.get("month") or said.get("month_number")
@@ -63,7 +66,7 @@ def read_date(span: Span, words: Phrase, today: date) -> str | None:
         for year, index in (divmod(n, 12) for n in months):
             found = date(year, index + 1, 1) + timedelta(day - 1)
             if found.day == day and month in (None, found.month) and ("year" in said or found >= today):
-                return found.isoformat()
+                return found.isoformat() if said.get("weekday", found.weekday()) == found.weekday() else None
         return None
     days = said.get("days", 0) + said.get("count", 1) * said.get("unit", 0)
     if "weekday" in said:

@@ -1,5 +1,6 @@
 """An SRGS document as read from either of its two forms."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
@@ -82,6 +83,8 @@ class Document:
     def add(self, rule: Rule) -> None:
         if rule.name in SPECIAL:
             raise self.error(rule.line, f"${rule.name} is a special rule and cannot be defined")
+        if ":" in rule.name:
+            raise self.error(rule.line, f"a rule's name cannot hold a colon: {rule.name}")
         if rule.name in self.rules:
             raise self.error(rule.line, f"${rule.name} is defined twice")
         self.rules[rule.name] = rule
@@ -101,6 +104,6 @@ def repeat(item: Expansion, count: str, probability: str | None) -> Repeat:
 
 
 def weight(text: str) -> float:
-    if not 0 <= float(text) < float("inf"):
-        raise ValueError(f"a weight is a positive number, not {text}")
+    if not re.fullmatch(r"\s*(\d{1,20}\.?\d*|\.\d+)\s*", text):
+        raise ValueError(f"a weight is a positive number, not {text[:20]}")
     return float(text)

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from voice_agent.grammar.automaton import Span
-from voice_agent.grammar.mentions import Mention, Parsed
+from voice_agent.grammar.mentions import Mention
+from voice_agent.grammar.parsed import Parsed
 from voice_agent.grammar.words import split
 
 _KINDS = {"kind", "kinds", "type", "types", "sort", "sorts", "style"}
@@ -75,5 +76,5 @@ def _stands_alone(parsed: Parsed, span: Span) -> bool:
     rest = _clause(parsed, span, span.end, 5)
     if not rest:
         return parsed.before(span.start) != "aside"
-    accepted = any(parsed.after(place) == "acceptable" for place in rest)
+    accepted = any(parsed.after(place) in ("approval", "afterthought") for place in rest)
     return accepted or parsed.words[rest[0]] in (*_KINDS, "please")

@@ -1,15 +1,14 @@
 """What a parsed utterance means: its values, denials, answer and command."""
 
+from collections import Counter
 from collections.abc import Collection
-from typing import Literal
 
 from voice_agent.acts import ANY, Guess, Heard
+from voice_agent.grammar.answers import find_answer
 from voice_agent.grammar.automaton import Span
 from voice_agent.grammar.indifference import indifferent_slots
-from voice_agent.grammar.mentions import Mention, Parsed, find_mentions, in_question
-
-COMMAND, PHRASED = "command:", "phrased:"
-"""Begin the span names of built-in commands, and of those whose phrases an agent lists."""
+from voice_agent.grammar.mentions import Mention, find_mentions
+from voice_agent.grammar.parsed import COMMAND, PHRASED, SLOT, Parsed, in_question
 
 _UNFINISHED = "a an the and or but with without in at on to from for of near my is i i'd um uh er not maybe"
 _DANGLING = set(_UNFINISHED.split())
@@ -23,7 +22,7 @@ def interpret(text: str, parsed: Parsed, commands: Collection[str]) -> Heard:
         if name in parsed.slots and parsed.slots[name].type == "text":
             return _dictation(text, parsed, name, command)
     mentions = find_mentions(parsed, spare)
-    heard = Heard(text, command=command, answer=_answer(parsed, mentions))
+    heard = Heard(text, command=command, answer=find_answer(parsed, mentions, command))
     denied: dict[tuple[str, str], None] = {}
     for mention in mentions:
         slot, value = mention.slot, mention.values[mention.slot]
@@ -49,19 +48,9 @@ def interpret(text: str, parsed: Parsed, commands: Collection[str]) -> Heard:
 def _dictation(text: str, parsed: Parsed, slot: str, command: str | None) -> Heard:
     """Whatever is said is the value, unless it is a command and nothing else."""
     others = [span for span in parsed.spans if not span.name.startswith((COMMAND, PHRASED, "filler"))]
-    if command and not others and len(parsed.words) <= 8 and not _unknown_clauses(parsed):
+    if command and not others and not parsed.unknown and len(parsed.words) <= 8:
         return Heard(text, command=command, complete=True)
     return Heard(text, {slot: Guess(" ".join(text.split()), 1.0)} if parsed.words else {})
-
-
-def _tagged(parsed: Parsed, name: str) -> list[tuple[Span, str]]:
-    """The values of the tags `{name=value}` in the agent's own phrases."""
-    tags = [(span, part.literal.partition("=")) for span in parsed.named("phrase") for part in span.walk()]
-    return [(span, value.strip()) for span, (key, _, value) in tags if key.strip() == name]
-
-
-def _unknown_clauses(parsed: Parsed) -> set[int]:
-    return {parsed.clauses[place] for place in parsed.unknown}
 
 
 def _command(parsed: Parsed, active: Collection[str]) -> tuple[str | None, list[Span]]:
@@ -70,60 +59,42 @@ def _command(parsed: Parsed, active: Collection[str]) -> tuple[str | None, list[
     Words such as "help" and "back" are commands only on their own: with no value in the utterance and
     nothing unknown in their clause. Phrases tagged `{anywhere}`, and an agent's own, always are.
     """
-    unknown = _unknown_clauses(parsed)
-    valued = any(span.name.startswith("slot:") for top in parsed.spans for span in (top, *top.walk()))
-    found = [(span, name) for span, name in _tagged(parsed, "command") if name in active]
+    valued = any(span.name.startswith(SLOT) for top in parsed.spans for span in (top, *top.walk()))
+    content = Counter(
+        parsed.clauses[s.start] for s in parsed.spans if s.name not in ("filler", "no", "correction")
+    )
+    found = [(span, name) for span, name in parsed.tagged("command") if name in active]
     spare = []
     for span in parsed.spans:
-        if span.name.startswith((COMMAND, PHRASED)):
-            sure = span.name.startswith(PHRASED) or any(part.literal == "anywhere" for part in span.walk())
-            if _is_label(parsed, span):
-                clause = [s for s in parsed.spans if parsed.clauses[s.start] == parsed.clauses[span.start]]
-                if any(s is not span and s.name not in ("filler", "no", "correction") for s in clause):
-                    continue
-                sure = False
-            if sure or not (valued or parsed.clauses[span.start] in unknown):
-                found.append((span, span.name.partition(":")[2]))
-            else:
-                spare.append(span)
+        if not span.name.startswith((COMMAND, PHRASED)):
+            continue
+        if _is_label(parsed, span):
+            fires = content[parsed.clauses[span.start]] == 1 and not (valued or parsed.unsure(span))
+            fires &= parsed.words[max(span.start - 1, 0)] != "with"
+        else:
+            fires = _is_sure(span) or not (valued or parsed.unsure(span))
+        if fires:
+            found.append((span, span.name.partition(":")[2]))
+        else:
+            spare.append(span)
 
-    def urgency(item: tuple[Span, str]) -> tuple[bool, bool, bool, int]:
+    def urgency(item: tuple[Span, str]) -> tuple[int, ...]:
         span, name = item
-        return not name.startswith("transfer"), name == "goodbye", span.name.startswith(COMMAND), span.start
+        built_in = span.name.startswith(COMMAND)
+        return not name.startswith("transfer"), name == "goodbye", built_in, not _is_sure(span), span.start
 
     meant = [(span, name) for span, name in found if not parsed.negated(span.start)]
     return (min(meant, key=urgency)[1] if meant else None), spare
 
 
+def _is_sure(span: Span) -> bool:
+    return not span.name.startswith(COMMAND) or any(part.literal == "anywhere" for part in span.walk())
+
+
 def _is_label(parsed: Parsed, span: Span) -> bool:
-    """ "The date" may ask for a change, but not in "the date is fine"."""
+    """A slot's name alone may ask for a change, but not in "the date is fine"."""
     words = parsed.words[span.start + (parsed.words[span.start] == "the") : span.end]
     return any(words in slot.name_phrases for slot in parsed.slots.values())
-
-
-def _answer(parsed: Parsed, mentions: list[Mention]) -> Literal["yes", "no"] | None:
-    """The last yes or no counts. Words such as "right" and "fine" count if there is none."""
-    unknown = _unknown_clauses(parsed)
-    starts = {mention.start: mention for mention in mentions}
-    said = _tagged(parsed, "answer")
-    for span in parsed.named("yes", "no"):
-        following = starts.get(span.end)
-        determiner = span.name == "no" and parsed.words[span.end - 1] == "no" and parsed.joined(span.end)
-        if determiner and following and following.denied and span.start:
-            continue  # "A latte with no sugar"
-        if determiner and parsed.before(span.start) == "filler" and span.end not in parsed.starting:
-            continue  # "I have no car"
-        corrects = mentions and mentions[0].end <= span.start < mentions[-1].start
-        if not (span.name == "no" and corrects and not parsed.listening.yes_no):
-            said.append((span, "no" if parsed.negated(span.start) else span.name))
-    if not said:
-        for span in parsed.named("agreement", "disagreement"):
-            if parsed.clauses[span.start] not in unknown:
-                agrees = span.name == "agreement" and not parsed.negated(span.start)
-                said.append((span, "yes" if agrees else "no"))
-    if not said:
-        return None
-    return "yes" if max(said, key=lambda item: item[0].start)[1] == "yes" else "no"
 
 
 def _complete(parsed: Parsed, heard: Heard, mentions: list[Mention]) -> bool:

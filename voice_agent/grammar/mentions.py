@@ -1,28 +1,16 @@
 """Finds the values in a parsed utterance, and decides which slot each one fills."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import date
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from voice_agent.acts import Listening
 from voice_agent.grammar import dates, typed
 from voice_agent.grammar.automaton import Span
-from voice_agent.grammar.vocabulary import Phrasebook, Vocabulary
+from voice_agent.grammar.parsed import SLOT, Parsed, in_question
 from voice_agent.grammar.words import Phrase
-
-SLOT = "slot:"
-"""Begins the name of a slot's rule and of its spans."""
 
 _LINKS = {"the", "a", "an", "is", "was", "be", "will", "of", "on", "at", "um", "uh", "er", "about", "around"}
 """May stand between a cue or a slot's name and the value."""
 _DETERMINERS = {"a", "an", "the", "some", "any"}
-_UNDER_NEGATION = (
-    "a an the any some in on at to for of from near with about too very so that really quite much more "
-    "big fan fond keen interested looking mood want wanting wanna need like go going eat have do see be it um uh "
-    "something anything somewhere anywhere or nor you me say said"
-)
-_REACHED = set(_UNDER_NEGATION.split())
-"""What a "not" reaches across."""
 
 
 @dataclass(slots=True)
@@ -39,64 +27,9 @@ class Mention:
     """A second choice: "Thai, or else Indian"."""
 
 
-@dataclass(slots=True)
-class Parsed:
-    """An utterance with the spans found in it, and what was listened for."""
-
-    words: Phrase
-    clauses: tuple[int, ...]
-    capitals: frozenset[int]
-    spans: list[Span]
-    listening: Listening
-    slots: Mapping[str, Vocabulary]
-    books: Mapping[str, Phrasebook]
-    today: date
-    ending: dict[int, Span] = field(init=False)
-    starting: dict[int, Span] = field(init=False)
-    unknown: set[int] = field(init=False)
-    """The positions of the words that were taken as garbage."""
-
-    def __post_init__(self) -> None:
-        self.ending = {span.end: span for span in self.spans}
-        self.starting = {span.start: span for span in self.spans}
-        self.unknown = set(range(len(self.words))).difference(*(range(s.start, s.end) for s in self.spans))
-
-    def named(self, *names: str) -> list[Span]:
-        return [span for span in self.spans if span.name in names]
-
-    def between(self, first: Mention, second: Mention) -> set[str]:
-        return {
-            self.starting[place].name for place in range(first.end, second.start) if place in self.starting
-        }
-
-    def joined(self, position: int) -> bool:
-        """Whether a word stands on each side of `position`, with no pause between."""
-        return 0 < position < len(self.words) and self.clauses[position - 1] == self.clauses[position]
-
-    def before(self, position: int) -> str:
-        """The name of the span that runs into `position`."""
-        return self.ending[position].name if self.joined(position) and position in self.ending else ""
-
-    def after(self, position: int) -> str:
-        return self.starting[position].name if self.joined(position) and position in self.starting else ""
-
-    def negated(self, position: int) -> bool:
-        """Whether a "not" reaches the word at `position`."""
-        for place in range(position, max(position - 7, 0), -1):
-            if self.before(place) == "not":
-                return True
-            if not self.joined(place) or self.words[place - 1] not in _REACHED:
-                break
-        return False
-
-
-def in_question(listening: Listening) -> list[str]:
-    return [*listening.asked, *(slot for slot, _ in listening.confirming)]
-
-
 def find_mentions(parsed: Parsed, spare: Sequence[Span]) -> list[Mention]:
     """`spare` are spans that were not the commands that they looked like, and so may be values."""
-    found = [m for span in parsed.spans for m in _mentions(parsed, span)]
+    found = [half for span in parsed.spans for m in _mentions(parsed, span) for half in _halves(parsed, m)]
     found += [Mention(s.start, s.end, values) for s in spare if (values := _listed(parsed, s))]
     found = [m for m in sorted(found, key=lambda m: m.start) if m.values and not _part_of_name(parsed, m)]
     for mention in found:
@@ -112,18 +45,27 @@ def _mentions(parsed: Parsed, span: Span) -> Iterator[Mention]:
     if span.name.startswith(SLOT):
         yield Mention(span.start, span.end, _values(parsed, span))
     elif span.name == "phrase":
-        for part in span.walk():
-            name, _, value = (side.strip() for side in part.literal.partition("="))
-            if part.name.startswith(SLOT):
-                values, slot = _values(parsed, part), part.name.removeprefix(SLOT)
-                placed = slot in values and part.end - part.start < span.end - span.start
-                yield Mention(part.start, part.end, values, slot * placed)
-            elif part.name in parsed.books:
-                tags = [p.literal.strip() for p in part.walk() if p.literal and "=" not in p.literal]
-                if value := tags[-1] if tags else _listed(parsed, part).get(part.name, ""):
-                    yield Mention(part.start, part.end, {part.name: value}, part.name)
-            elif name in parsed.slots and value:
-                yield Mention(span.start, span.end, {name: value}, name)
+        for mention in _in_rule(parsed, span):
+            # Where the agent's grammar has words around a slot, they tell which slot it is.
+            bare = (mention.start, mention.end) == (span.start, span.end) and len(mention.values) > 1
+            yield replace(mention, slot="") if bare else mention
+
+
+def _in_rule(parsed: Parsed, span: Span) -> Iterator[Mention]:
+    """A rule means what its slots and tags say. With neither, it may itself be a value's words."""
+    for part in span.parts:
+        name, _, value = part.literal.partition("=")
+        if name in parsed.slots:
+            yield Mention(span.start, span.end, {name: value}, name)
+        elif part.name.startswith(SLOT):
+            values, slot = _values(parsed, part), part.name.removeprefix(SLOT)
+            yield Mention(part.start, part.end, values, slot * (slot in values))
+        elif (values := _listed(parsed, part)) and not any(
+            inner.literal or inner.name.startswith(SLOT) for inner in part.walk()
+        ):
+            yield Mention(part.start, part.end, values, part.name * (part.name in values))
+        else:
+            yield from _in_rule(parsed, part)
 
 
 def _listed(parsed: Parsed, span: Span) -> dict[str, str]:
@@ -135,13 +77,24 @@ def _values(parsed: Parsed, span: Span) -> dict[str, str]:
     kind = parsed.slots[span.name.removeprefix(SLOT)].type
     if kind == "choice":
         return _listed(parsed, span)
-    offered = dict(parsed.listening.values)
+    offered, said = dict(parsed.listening.values), parsed.words[span.start : span.end]
     values = {
         name: typed.read(slot, span, parsed.words, parsed.today, offered.get(name, slot.values))
         for name, slot in parsed.slots.items()
-        if slot.type == kind
+        if slot.type == kind or typed.also_reads(slot, said)
     }
     return {name: value for name, value in values.items() if value}
+
+
+def _halves(parsed: Parsed, mention: Mention) -> list[Mention]:
+    """ "South, Indian" is two values, though "South Indian" is one."""
+    for place in range(mention.start + 1, mention.end):
+        if not parsed.joined(place) and mention.values.keys() & parsed.books.keys():
+            spans = Span("", mention.start, place), Span("", place, mention.end)
+            halves = [Mention(span.start, span.end, _listed(parsed, span)) for span in spans]
+            if all(half.values for half in halves):
+                return halves
+    return [mention]
 
 
 def _part_of_name(parsed: Parsed, mention: Mention) -> bool:
@@ -222,7 +175,7 @@ def _assign(parsed: Parsed, mentions: list[Mention]) -> None:
                 mention.slot = (free or slots)[0]
                 mention.guessed = mention.slot not in asked and len(free) > 1
         if previous := latest.get(mention.slot):
-            marks = parsed.between(previous, mention)
+            marks = parsed.between(previous.end, mention.start)
             mention.fallback = "otherwise" in marks and not marks & {"correction", "no"}
         latest[mention.slot] = mention
         taken.add(mention.slot)
@@ -230,7 +183,7 @@ def _assign(parsed: Parsed, mentions: list[Mention]) -> None:
 
 def _replaces(parsed: Parsed, earlier: Mention, mention: Mention) -> bool:
     return (
-        bool(parsed.between(earlier, mention) & {"correction", "otherwise", "no", "not"})
+        bool(parsed.between(earlier.end, mention.start) & {"correction", "otherwise", "no", "not"})
         or "or" in parsed.words[earlier.end : mention.start]
         or parsed.negated(earlier.start)
         or earlier.values[earlier.slot] == mention.values[earlier.slot]

@@ -16,6 +16,7 @@ _SCALES = {"billion": 10**9, "million": 10**6, "thousand": 1000, "hundred": 100}
 _ORDINALS = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth"}
 _ORDINALS |= {"nine": "ninth", "twelve": "twelfth"}
 _TIMES = {"double": 2, "triple": 3, "treble": 3}
+_LOOSE = {"couple": "2", "half": "0.5"}
 
 VALUES = {word: number for number, word in _NAMES.items()}
 MAX_DIGITS = 12
@@ -68,7 +69,7 @@ def read_number(words: Sequence[str]) -> str | None:
                 return None
             group += Decimal(word)
         else:
-            group += VALUES.get(word, {"couple": 2, "half": Decimal("0.5")}.get(word, 0))
+            group += Decimal(_LOOSE.get(word) or VALUES.get(word, 0))
     total = (total + group).normalize()
     return f"{-total if words[0] in ('minus', 'negative') else total:f}"
 

@@ -1,15 +1,92 @@
-"""Walks the automaton at random, to find something that a caller might say."""
+"""What simulated callers say: random walks through the same rules that the agent listens with."""
 
 import math
 import random
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from datetime import date
 
-from voice_agent.grammar.automaton import GARBAGE, NUMERAL, Automaton, State, Tag
+from voice_agent.acts import ANY, Heard, Listening
+from voice_agent.grammar import typed
+from voice_agent.grammar.automaton import GARBAGE, NUMERAL, Automaton, Node, State, Tag, trie
+from voice_agent.grammar.parsed import SLOT
+from voice_agent.grammar.rules import VALUES, Rules, common
+from voice_agent.grammar.words import split
 
 MAX_STEPS = 20_000
+SENTENCE_SHARE, DIRECT_SENTENCE_SHARE = 0.9, 0.35
+"""How often callers use a whole sentence: after an open prompt, and after a direct question."""
+SYNONYM_SHARE = 0.25
 
 
-def walk(
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    rules: Rules
+    rng: random.Random
+    today: date
+
+    def say(self, meaning: Heard, listening: Listening) -> str:
+        values = {name: guess.value for name, guess in meaning.slots.items()}
+        pieces = [self._common(meaning.answer)] if meaning.answer else []
+        if command := meaning.command:
+            own = self.rules.commands.get(command)
+            pieces.append(self.rng.choice(own) if own else self._common(command))
+        pieces += [f"not {self._mention(slot, value, asked=False)}" for slot, value in meaning.denied]
+        share = DIRECT_SENTENCE_SHARE if listening.asked else SENTENCE_SHARE
+        if values and not pieces and self.rng.random() < share and (sentence := self._sentence(values)):
+            return sentence
+        direct = listening.asked == tuple(values) and len(values) == 1 and not pieces
+        # Digits run on into a number that follows them, so callers leave them to the end.
+        order = sorted(values, key=lambda name: self.rules.slots[name].type in ("digits", "number"))
+        return ", ".join(pieces + [self._mention(name, values[name], direct) for name in order])
+
+    def _common(self, name: str) -> str:
+        return _walk(Automaton(common().rules[common().key(name)], common().rules), self.rng) or ""
+
+    def _value(self, name: str, value: str) -> str:
+        slot = self.rules.slots[name]
+        if slot.type != "choice":
+            return typed.say(slot, value, self.today, self.rng)
+        meanings = self.rules.books[name].meanings
+        synonyms = [text for text in slot.values.get(value, ()) if meanings.get(split(text)) == value]
+        return self.rng.choice(synonyms) if synonyms and self.rng.random() < SYNONYM_SHARE else value
+
+    def _mention(self, name: str, value: str, asked: bool) -> str:
+        """A value with whatever words it takes to tell its slot."""
+        slot = self.rules.slots[name]
+        label = " ".join(slot.name_phrases[0])
+        if value == ANY:
+            return self._common("no_preference") if asked else f"any {label}"
+        said = self._value(name, value)
+        if slot.type == "choice":
+            plain = sum(split(said) in book.meanings for book in self.rules.books.values()) <= 1
+        else:
+            alike = sum(other.type == slot.type for other in self.rules.slots.values())
+            plain = slot.type in ("date", "time") and alike == 1
+        if slot.type == "text" or (asked and self.rng.random() < 0.8) or ((asked or plain) and not slot.cues):
+            return said
+        return f"{slot.cues[0]} {said}" if slot.cues else f"the {label} is {said}"
+
+    def _sentence(self, values: Mapping[str, str]) -> str | None:
+        """One of the agent's own phrases that holds just these values."""
+        if ANY in values.values() or not self.rules.entries:
+            return None
+        nodes = self.rules.nodes | {
+            VALUES + n: trie([[self._value(n, value)]]) for n, value in values.items()
+        }
+        start = Node()
+        for entry in self.rules.entries:
+            start.jump(call=entry).final = True
+        wanted = [Tag("open", SLOT + name) for name in values]
+        return _walk(Automaton(start, nodes), self.rng, wanted, self._meaningful)
+
+    def _meaningful(self, tag: Tag) -> bool:
+        if tag.kind == "literal":
+            return bool(tag.text)
+        return tag.kind == "open" and tag.text.removeprefix(SLOT) in self.rules.slots
+
+
+def _walk(
     automaton: Automaton,
     rng: random.Random,
     wanted: Collection[Tag] = (),
@@ -17,7 +94,7 @@ def walk(
 ) -> str | None:
     """The words of a path whose meaningful tags are `wanted`, each once. Cheap arcs are tried more often."""
     waiting: list[tuple[State, frozenset[Tag], str]] = [(automaton.start, frozenset(wanted), "")]
-    seen = set()
+    seen: set[tuple[State, frozenset[Tag]]] = set()
     while waiting and len(seen) < MAX_STEPS:
         state, missing, said = waiting.pop()
         if not state and not missing:

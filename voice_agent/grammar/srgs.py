@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 from urllib.parse import unquote
 
 from voice_agent.errors import InputError
@@ -18,7 +19,6 @@ from voice_agent.grammar.expansions import (
     Literal,
     Reference,
     Repeat,
-    Rule,
     Series,
     Token,
 )
@@ -26,7 +26,6 @@ from voice_agent.grammar.words import split
 
 MAX_BYTES = 2_000_000
 MAX_FILES = 50
-MAX_REPEAT = 1_000
 MAX_PARTS = 300_000
 """Of a grammar with its repeats written out."""
 MAX_COST = 20.0
@@ -40,7 +39,6 @@ class Grammar:
     document: Document
     rules: dict[str, Node] = field(default_factory=dict)
     """By `key`. A match of a rule is a span with the rule's name."""
-    literals: list[tuple[Document, Rule, Literal]] = field(default_factory=list)
 
     def key(self, name: str) -> str:
         return _key(self.document, name)
@@ -52,9 +50,15 @@ class Grammar:
         return [self.key(r.name) for r in self.document.rules.values() if r.public or r.name == root]
 
 
-def load_grammar(path: Path, given: Mapping[str, str] | None = None) -> Grammar:
+ReadTag: TypeAlias = Callable[[str, str], str]
+"""From a tag's content and its rule's name to the text to keep. May raise ValueError."""
+
+
+def load_grammar(
+    path: Path, given: Mapping[str, str] | None = None, read_tag: ReadTag = lambda text, rule: text
+) -> Grammar:
     """`given` names the rules that may be used without being defined, each with the rule to call."""
-    return _Compiler(path, given or {}).compile()
+    return _Compiler(path, given or {}, read_tag).compile()
 
 
 def read_document(path: Path) -> Document:
@@ -100,9 +104,31 @@ def _cost(probability: float) -> float:
     return -math.log(max(probability, math.exp(-MAX_COST)))
 
 
+def _size(expansion: Expansion) -> int:
+    match expansion:
+        case Series(items):
+            return 1 + sum(map(_size, items))
+        case Alternatives(weighted):
+            return 1 + sum(_size(item) for _, item in weighted)
+        case Repeat(item, least, most):
+            return 1 + _size(item) * (least + 1 if most is None else most)
+        case Token(text):
+            return 1 + len(text) // 10
+    return 1
+
+
+def _only_tags(expansion: Expansion) -> bool:
+    match expansion:
+        case Series(items):
+            return all(map(_only_tags, items))
+        case Alternatives([(_, item)]):
+            return _only_tags(item)
+    return isinstance(expansion, Literal)
+
+
 class _Compiler:
-    def __init__(self, path: Path, given: Mapping[str, str]) -> None:
-        self.given = given
+    def __init__(self, path: Path, given: Mapping[str, str], read_tag: ReadTag) -> None:
+        self.given, self.read_tag = given, read_tag
         self.document = read_document(path)
         self.rule = next(iter(self.document.rules.values()))
         self.grammar = Grammar(self.document)
@@ -115,6 +141,7 @@ class _Compiler:
             self.document = self.waiting.pop()
             for rule in self.document.rules.values():
                 self.rule = rule
+                self.spend(_size(rule.body))
                 start = self.grammar.rules[_key(self.document, rule.name)] = Node()
                 end = self.build(rule.body, start.jump(tag=Tag("open", rule.name)))
                 end.jump(tag=Tag("close", rule.name)).final = True
@@ -130,7 +157,9 @@ class _Compiler:
     def spend(self, parts: int) -> None:
         self.parts += parts
         if self.parts > MAX_PARTS:
-            raise self.fault(f"takes the grammar past {MAX_PARTS:,} parts; repeat less, or use a table")
+            raise self.fault(
+                f"takes the grammar past {MAX_PARTS:,} parts; write <1-> for a repeat without limit"
+            )
 
     def check_beginning(self) -> None:
         start = self.grammar.rules[_key(self.document, self.rule.name)]
@@ -143,15 +172,16 @@ class _Compiler:
 
     def build(self, expansion: Expansion, node: Node) -> Node:
         """Adds `expansion` after `node` and returns its end. Alternatives share their first words."""
-        self.spend(1)
         match expansion:
             case Token(text) if self.document.mode == "dtmf":
                 return node.extend(_KEYS.get(key, key) for key in text.split())
             case Token(text):
                 return node.extend(split(text))
-            case Literal(text):
-                self.grammar.literals.append((self.document, self.rule, expansion))
-                return node.jump(tag=Tag("literal", text))
+            case Literal(text, line):
+                try:
+                    return node.jump(tag=Tag("literal", self.read_tag(text, self.rule.name)))
+                except ValueError as error:
+                    raise self.document.error(line, f"{{{' '.join(text.split())[:40]}}}: {error}") from None
             case Series(items):
                 for item in items:
                     node = self.build(item, node)
@@ -160,7 +190,9 @@ class _Compiler:
                 return self.build(item, node)
             case Alternatives(weighted):
                 top, end = max(weight for weight, _ in weighted) or 1, Node()
-                starts = {w: node.jump(cost=_cost(w / top)) for w in sorted({w for w, _ in weighted} - {top})}
+                starts = {
+                    w: node.jump(rarity=_cost(w / top)) for w in sorted({w for w, _ in weighted} - {top})
+                }
                 for weight, item in weighted:
                     self.build(item, starts.get(weight, node)).jump(end)
                 return end
@@ -178,19 +210,19 @@ class _Compiler:
                 return node.jump(call=self.target(expansion))
 
     def repeat(self, repeat: Repeat, node: Node) -> Node:
-        if max(repeat.least, repeat.most or 0) > MAX_REPEAT:
-            raise self.fault(f"repeats something more than {MAX_REPEAT:,} times; write <1-> for no limit")
+        if repeat.least and _only_tags(repeat.item):
+            return self.build(repeat.item, node)  # SRGS counts a repeated tag once.
         for _ in range(repeat.least):
             node = self.build(repeat.item, node)
         chance, end = repeat.probability, Node()
         again, stop = (0.0, 0.0) if chance is None else (_cost(chance), _cost(1 - chance))
         if repeat.most is None:
             loop = node.jump()
-            self.build(repeat.item, loop.jump(cost=again)).jump(loop)
-            return loop.jump(end, stop)
+            self.build(repeat.item, loop.jump(rarity=again)).jump(loop)
+            return loop.jump(end, rarity=stop)
         for _ in range(repeat.most - repeat.least):
-            node.jump(end, stop)
-            node = self.build(repeat.item, node.jump(cost=again) if again else node)
+            node.jump(end, rarity=stop)
+            node = self.build(repeat.item, node.jump(rarity=again) if again else node)
         return node.jump(end)
 
     def target(self, reference: Reference) -> str:

@@ -8,7 +8,7 @@ from functools import cache
 
 from voice_agent.files import SHIPPED
 from voice_agent.grammar import dates, numbers
-from voice_agent.grammar.automaton import GARBAGE, NUMERAL, Node, Span, spanning, trie
+from voice_agent.grammar.automaton import GARBAGE, NUMERAL, Automaton, Node, Span, spanning, trie
 from voice_agent.grammar.srgs import Grammar, load_grammar
 from voice_agent.grammar.vocabulary import Vocabulary
 from voice_agent.grammar.words import Phrase, split
@@ -29,6 +29,16 @@ def rule(slot: Vocabulary, asked: bool) -> Node:
     """Some wordings, such as a bare "six", are a value only in answer to the question."""
     rules, key = grammar().rules, grammar().key
     return rules[key(f"asked_{slot.type}") if asked and slot.type in ("date", "time") else key(slot.type)]
+
+
+def also_reads(slot: Vocabulary, words: Phrase) -> bool:
+    """Whether words found as another type could fill `slot`: "six" is a time, a number or a digit."""
+    return slot.type in ("number", "digits") and _automaton(slot.type).match(words) is not None
+
+
+@cache
+def _automaton(kind: str) -> Automaton:
+    return Automaton(grammar().rules[grammar().key(kind)], grammar().rules)
 
 
 def read(slot: Vocabulary, span: Span, words: Phrase, today: date, offered: Collection[str]) -> str | None:

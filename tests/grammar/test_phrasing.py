@@ -1,0 +1,228 @@
+import pickle
+from dataclasses import replace
+
+import pytest
+
+from tests.grammar.helper import OPEN, TODAY, choice, meaning, shipped, table
+from voice_agent.acts import Listening
+from voice_agent.errors import InputError
+from voice_agent.grammar.language import MAX_CHARACTERS, Language, Vocabulary
+
+ASKED_TOWN = Listening(asked=("location",), confirming=(("activity", "zoo"),))
+CONFIRMING = Listening(confirming=(("location", "Newark"),), yes_no=True)
+
+FREE_SPEECH = """
+Good morning, I'd like to go wine tasting in Lambertville -> activity=winery location=Lambertville
+um I want to uh go to a a zoo in in Newark -> activity=zoo location=Newark
+IN THE EVENING, MUSEUMS, IN CAPE MAY -> activity=museum location=Cape May time=evening
+a park in Asbury Park -> activity=park location=Asbury Park
+zoo, no wait, aquarium -> activity=aquarium
+a winery in the morning, actually make it the evening -> activity=winery time=evening
+a museum in Trenton, or if there isn't one, Camden -> activity=museum location=Trenton
+I don't want a zoo I want a museum -> activity=museum !activity=zoo
+a zoo but not in Newark or Camden -> activity=zoo !location=Newark !location=Camden
+I'm not sure, maybe a zoo -> activity=zoo
+are there no zoos in Newark -> activity=zoo location=Newark
+a winery any time -> activity=winery time=any
+I don't care where, a winery -> activity=winery location=any
+are there any museums -> activity=museum
+show me a new museum -> activity=museum
+bowling in Chicago ->
+I want to play golf ->
+East Brunswick ->
+Princeton Junction ->
+"""
+COMMANDS = """
+help -> #help
+um, I need some help please -> #help
+can you help me find a zoo -> activity=zoo
+I need help with a bowling alley ->
+sorry, what? -> #repeat
+what museums are there -> activity=museum
+go back -> #back
+I want to go back to Newark -> location=Newark
+let's start over, I want a zoo -> #start_over activity=zoo
+thanks, bye -> #goodbye
+I don't want to hang up ->
+could I possibly talk to a real person -> #operator
+more ->
+"""
+AFTER_A_QUESTION = """
+Newark please -> location=Newark
+I don't mind -> location=any
+oh, anywhere -> location=any
+any place will do -> location=any
+the time doesn't matter -> time=any
+I don't mind a museum -> activity=museum
+anywhere but Newark -> !location=Newark
+no, a museum -> no activity=museum
+no museum -> no activity=museum
+I didn't say zoo -> no !activity=zoo
+okay ->
+"""
+YES_OR_NO = """
+yeah sure -> yes
+that's right -> yes
+sounds good -> yes
+I did -> yes
+yes, but in the morning -> yes time=morning
+nope -> no
+um no dear -> no
+no, Morristown -> no location=Morristown
+yes, no wait, Trenton -> no location=Trenton
+not Newark -> no !location=Newark
+I don't think so -> no
+I would not -> no
+well that's not quite right -> no
+I don't believe that's right -> no
+not exactly correct -> no
+I don't want a zoo -> no !activity=zoo
+I would like a zoo -> activity=zoo
+a good museum -> activity=museum
+Trenton would be great -> location=Trenton
+not sure that's right ->
+is that right? ->
+yes, hold on ->
+okay wait ->
+no problem ->
+okay, what was that -> #repeat
+"""
+CITIES = """
+to Boston from Denver -> destination=Boston origin=Denver
+Newark to Saint Louis -> destination=St. Louis origin=Newark
+from Boston, no, from Denver to Miami -> destination=Miami origin=Denver
+to Denver, I mean Dallas -> destination=Dallas
+Boston is my destination -> destination=Boston
+from York to New York -> destination=New York
+"""
+
+
+@pytest.mark.parametrize(
+    ("agent", "listening", "text", "meant"),
+    [
+        (agent, listening, *row)
+        for agent, listening, rows in [
+            ("njfun", OPEN, FREE_SPEECH + COMMANDS.lstrip()),
+            ("njfun", ASKED_TOWN, AFTER_A_QUESTION),
+            ("njfun", CONFIRMING, YES_OR_NO),
+            ("travel", OPEN, CITIES),
+        ]
+        for row in table(rows)
+    ],
+)
+def test_callers_are_understood(agent, listening, text, meant):
+    assert meaning(shipped(agent), text, listening) == meant
+
+
+def test_the_question_decides_between_slots_that_share_values():
+    travel, asked = shipped("travel"), Listening(asked=("destination",))
+    assert meaning(travel, "Boston", asked) == "destination=Boston"
+    assert meaning(travel, "from Boston", asked) == "origin=Boston"
+    implicit = replace(asked, confirming=(("origin", "Newark"),))
+    assert meaning(travel, "no, Boston", implicit) == "no origin=Boston"
+
+
+def test_a_city_with_no_cue_or_question_fills_one_slot_unsurely():
+    [guess] = shipped("travel").parse("Boston", OPEN, TODAY).slots.values()
+    assert guess.confidence <= 0.5
+
+
+def test_a_restrictive_grammar_hears_only_the_asked_slot_answers_and_commands():
+    asked = Listening(asked=("location",), restrictive=True)
+    assert meaning(shipped("njfun"), "yes, a zoo in Newark tonight", asked) == "yes location=Newark"
+    assert meaning(shipped("njfun"), "repeat that", asked) == "#repeat"
+    assert meaning(shipped("travel"), "to Boston", Listening(asked=("origin",), restrictive=True)) == ""
+
+
+def test_no_before_an_optional_value_rules_it_out():
+    assert (
+        meaning(shipped("coffee"), "a 12 oz latte with no sugar")
+        == "drink=latte size=twelve ounce !sugar=sugar"
+    )
+    assert "!sugar=sugar" in meaning(shipped("coffee"), "no sugar")
+
+
+def test_a_value_inside_another_name_is_not_that_value():
+    towns = Language([choice("town", "York", "Orange")])
+    assert [meaning(towns, text) for text in ("York", "new york", "Orange Beach")] == ["town=York", "", ""]
+    assert meaning(shipped("restaurants"), "where is Pizza Hut") == ""
+
+
+@pytest.mark.parametrize(
+    ("value", "said"),
+    [
+        ("St. Mary's", ["st marys", "Saint Mary\u2019s", "ST. MARY'S"]),
+        ("A&E", ["a & e", "A and E"]),
+        ("24/7", ["24-7", "twenty-four seven"]),
+        ("Café Müller", ["cafe muller", "CAFE\u0301 MU\u0308LLER"]),
+        ("Room 101", ["room one oh one", "room 101"]),
+        ("ENT", ["ent", "E.N.T."]),
+        ("Libraries", ["library", "libraries"]),
+        ("The Annex", ["annex"]),
+        ("C++", ["c plus plus"]),
+        ("서울", ["서울"]),
+    ],
+)
+def test_values_are_found_however_they_are_written(value, said):
+    language = Language([choice("place", value, "other", "???")])
+    for text in (value, *said):
+        assert meaning(language, f"I want {text} please") == f"place={value}"
+
+
+def test_an_agents_commands_work_in_a_sentence_unless_negated_or_switched_off():
+    commands = {"transfer:emergency": ("emergency",), "next": ("next message",), "change:day": ("the day",)}
+    clinic = Language([Vocabulary("day", "date")], commands, always=["transfer:emergency"])
+    assert meaning(clinic, "hello, this is an emergency, goodbye") == "#transfer:emergency"
+    assert meaning(clinic, "it's not an emergency, tomorrow") == "day=2027-01-07"
+    assert meaning(clinic, "next message") == ""
+    now = Listening(yes_no=True, commands=("next", "change:day"))
+    assert meaning(clinic, "read my next message", now) == "#next"
+    assert meaning(clinic, "no, the day", now) == "no #change:day"
+    assert meaning(clinic, "the day is fine", now) == "yes"
+
+
+def test_a_word_that_is_both_command_and_value_is_the_value_when_asked_for_or_in_a_sentence():
+    clinic = Language([choice("pain", "back", "knee")])
+    assert meaning(clinic, "back") == "#back"
+    assert meaning(clinic, "my back hurts") == "pain=back"
+    assert meaning(clinic, "back", Listening(asked=("pain",))) == "pain=back"
+
+
+def test_a_calls_own_values_replace_the_agents_for_that_call_only():
+    language = Language([choice("doctor", "Kim")])
+    today = Listening(values=(("doctor", ("Okafor",)),))
+    assert [meaning(language, name, today) for name in ("Kim", "Okafor")] == ["", "doctor=Okafor"]
+    assert meaning(language, "Okafor") == ""
+
+
+@pytest.mark.parametrize(
+    ("agent", "listening", "text", "complete"),
+    [
+        ("njfun", ASKED_TOWN, "Newark", True),
+        ("njfun", ASKED_TOWN, "Newark in the", False),
+        ("njfun", CONFIRMING, "yes", True),
+        ("njfun", CONFIRMING, "no, I mean", False),
+        ("njfun", OPEN, "a zoo in Newark", False),
+        ("njfun", OPEN, "a zoo in Newark tonight", True),
+        ("coffee", Listening(asked=("drink",)), "a latte", False),
+    ],
+)
+def test_an_answer_is_complete_when_more_words_are_unlikely(agent, listening, text, complete):
+    assert shipped(agent).parse(text, listening, TODAY).complete is complete
+
+
+def test_a_turn_past_the_limit_is_refused():
+    assert meaning(shipped("njfun"), "a zoo, " * (MAX_CHARACTERS // 7)) == "activity=zoo"
+    with pytest.raises(InputError, match="limit"):
+        meaning(shipped("njfun"), "a" * (MAX_CHARACTERS + 1))
+
+
+def test_a_language_can_be_sent_to_another_process():
+    assert meaning(pickle.loads(pickle.dumps(shipped("njfun"))), "a zoo") == "activity=zoo"
+
+
+def test_typed_restaurant_requests_reach_the_published_best_accuracy(data):
+    from benchmarks.phrasing import joint_goal
+
+    calls = joint_goal(data / "woz" / "dev.jsonl")
+    assert sum(map(sum, calls)) / sum(map(len, calls)) >= 0.905

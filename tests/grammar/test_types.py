@@ -1,0 +1,128 @@
+import pytest
+
+from tests.grammar.helper import TODAY, meaning, table
+from voice_agent.acts import Listening
+from voice_agent.grammar.language import Language, Vocabulary
+
+DESK = Language(
+    [
+        Vocabulary("date", "date"),
+        Vocabulary("time", "time"),
+        Vocabulary("guests", "number", names=("people",), cues=("party of",)),
+        Vocabulary("pin", "digits"),
+        Vocabulary("phone", "digits", length=7),
+        Vocabulary("surname", "spelled"),
+        Vocabulary("message", "text"),
+    ]
+)
+
+ANSWERS = {
+    "date": """
+        tomorrow -> 2027-01-07
+        the day after tomorrow -> 2027-01-08
+        next Friday -> 2027-01-08
+        Wednesday -> 2027-01-13
+        this Wednesday -> 2027-01-06
+        Friday next week -> 2027-01-15
+        a week from Friday -> 2027-01-15
+        last Monday -> 2027-01-04
+        in three weeks -> 2027-01-27
+        the first of September -> 2027-09-01
+        Sept. 1st -> 2027-09-01
+        January 2 -> 2028-01-02
+        February 29th -> 2028-02-29
+        the fifth -> 2027-02-05
+        May fifth, no, the sixth -> 2027-05-06
+        March twenty second nineteen eighty four -> 1984-03-22
+        2027-09-01 -> 2027-09-01
+        3/4/2028 -> 2028-03-04
+        25/12/2027 -> 2027-12-25
+        February 30th ->
+        Friday the 13th ->
+    """,
+    "time": """
+        around half past six -> 18:30
+        6:30 p.m. -> 18:30
+        6.30am -> 06:30
+        06:30 -> 06:30
+        nine -> 09:00
+        nine in the evening -> 21:00
+        evening, at nine -> 21:00
+        good evening, at nine -> 09:00
+        quarter to one -> 12:45
+        quarter to twelve in the morning -> 11:45
+        ten to midnight -> 23:50
+        twelve thirty a.m. -> 00:30
+        nine oh five -> 09:05
+        eighteen hundred -> 18:00
+        at eight, sorry, nine -> 09:00
+        in the morning -> 09:00
+        25:00 ->
+    """,
+    "guests": """
+        forty-two -> 42
+        1,200 -> 1200
+        a hundred and five -> 105
+        twelve hundred -> 1200
+        two million three thousand -> 2003000
+        minus two point five -> -2.5
+        2.50 -> 2.5
+        three, no, four -> 4
+        1.2.3 ->
+    """,
+    "pin": """
+        double five oh one -> 5501
+        0042 -> 0042
+        triple 7, um, 2 -> 7772
+        nineteen eighty four -> 1984
+        twenty oh one -> 2001
+        eight hundred five five five -> 800555
+        two hundred and five -> 205
+        oh ->
+    """,
+    "phone": """
+        555-0123 -> 5550123
+        oh, five five five oh one two three -> 5550123
+        555-012 ->
+    """,
+    "surname": """
+        S-M-I-T-H -> Smith
+        it's Abbot, that's A, double B, O, T -> Abbot
+        B as in boy, O, D for dog -> Bod
+        D as in boy, O, B -> Bob
+        kilo india mike -> Kim
+        O apostrophe N E I L -> O'Neil
+    """,
+    "message": """
+        Please call Dr. Kim back tomorrow, goodbye. -> Please call Dr. Kim back tomorrow, goodbye.
+    """,
+}
+
+
+@pytest.mark.parametrize(("slot", "text", "value"), [(s, *row) for s in ANSWERS for row in table(ANSWERS[s])])
+def test_answers_are_read_as_spoken_and_as_written(slot, text, value):
+    assert meaning(DESK, text, Listening(asked=(slot,))) == (value and f"{slot}={value}")
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    table("""
+        June 5 at 5 for 3 people -> date=2027-06-05 guests=3 time=17:00
+        a party of six tomorrow morning -> date=2027-01-07 guests=6 time=09:00
+        call me on 555 0123 -> phone=5550123
+        I have one question, I am a b student ->
+        may I have the first table ->
+    """),
+)
+def test_numbers_and_letters_count_only_when_asked_for_or_pointed_to(text, meant):
+    assert meaning(DESK, text) == meant
+
+
+def test_the_times_on_offer_decide_between_morning_and_evening():
+    offering = Listening(asked=("time",), values=(("time", ("10:00", "19:30")),))
+    assert meaning(DESK, "seven thirty", offering) == "time=19:30"
+
+
+def test_a_command_alone_is_not_taken_as_a_message():
+    heard = DESK.parse("go back please", Listening(asked=("message",)), TODAY)
+    assert (heard.command, heard.slots) == ("back", {})

@@ -1,0 +1,90 @@
+"""An utterance with the spans that the automaton found in it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+
+from voice_agent.acts import Listening
+from voice_agent.grammar.automaton import Span
+from voice_agent.grammar.vocabulary import Phrasebook, Vocabulary
+from voice_agent.grammar.words import Phrase
+
+SLOT, COMMAND, PHRASED = "slot:", "command:", "phrased:"
+"""Begin the span names of slots, of built-in commands, and of commands whose phrases an agent lists."""
+
+_UNDER_NEGATION = (
+    "a an the any some in on at to for of from near with about too very so that really quite much more big "
+    "fan fond keen interested looking mood want wanting wanna need like go going eat have do see be it um uh "
+    "something anything somewhere anywhere or nor you me say said visit fly flying leaving "
+    "think"
+)
+_REACHED = set(_UNDER_NEGATION.split())
+"""What a "not" reaches across."""
+_OPEN_ENDED = ("not", "don't", "didn't", "isn't", "really", "quite", "exactly", "that", "nothing")
+
+
+@dataclass
+class Parsed:
+    words: Phrase
+    clauses: tuple[int, ...]
+    capitals: frozenset[int]
+    spans: list[Span]
+    listening: Listening
+    slots: Mapping[str, Vocabulary]
+    books: Mapping[str, Phrasebook]
+    today: date
+    ending: dict[int, Span] = field(init=False)
+    starting: dict[int, Span] = field(init=False)
+    unknown: set[int] = field(init=False)
+    """The positions of the words that were taken as garbage."""
+
+    def __post_init__(self) -> None:
+        self.ending = {span.end: span for span in self.spans}
+        self.starting = {span.start: span for span in self.spans}
+        self.unknown = set(range(len(self.words))).difference(*(range(s.start, s.end) for s in self.spans))
+
+    def unsure(self, span: Span) -> bool:
+        """Whether something unknown was said in the span's clause."""
+        return self.clauses[span.start] in self._unknown_clauses
+
+    @cached_property
+    def _unknown_clauses(self) -> set[int]:
+        return {self.clauses[place] for place in self.unknown}
+
+    def named(self, *names: str) -> list[Span]:
+        return [span for span in self.spans if span.name in names]
+
+    def tagged(self, name: str) -> list[tuple[Span, str]]:
+        """The values of the tags `{name=value}` in the agent's own phrases."""
+        tags = [(span, part.literal.partition("=")) for span in self.named("phrase") for part in span.walk()]
+        return [(span, value) for span, (key, _, value) in tags if key == name]
+
+    def between(self, start: int, end: int) -> set[str]:
+        return {self.starting[place].name for place in range(start, end) if place in self.starting}
+
+    def joined(self, position: int) -> bool:
+        """Whether a word stands on each side of `position`, with no pause between."""
+        return 0 < position < len(self.words) and self.clauses[position - 1] == self.clauses[position]
+
+    def before(self, position: int) -> str:
+        """The name of the span that runs into `position`."""
+        return self.ending[position].name if self.joined(position) and position in self.ending else ""
+
+    def after(self, position: int) -> str:
+        return self.starting[position].name if self.joined(position) and position in self.starting else ""
+
+    def negated(self, position: int) -> bool:
+        """Whether a "not" reaches the word at `position`."""
+        for place in range(position, max(position - 7, 0), -1):
+            name = self.before(place)
+            # After a yes/no question, "I don't" is found as an answer even in "I don't want Italian".
+            if name == "not" or (name == "disagreement" and self.words[place - 1] in _OPEN_ENDED):
+                return True
+            if not self.joined(place) or self.words[place - 1] not in _REACHED:
+                break
+        return False
+
+
+def in_question(listening: Listening) -> list[str]:
+    return [*listening.asked, *(slot for slot, _ in listening.confirming)]

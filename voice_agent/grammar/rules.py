@@ -1,0 +1,92 @@
+"""One agent's rules, and the loop that joins those which a prompt listens for."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from voice_agent.acts import Listening
+from voice_agent.files import SHIPPED
+from voice_agent.grammar import typed
+from voice_agent.grammar.automaton import GARBAGE, Node, Tag, spanning, trie
+from voice_agent.grammar.parsed import COMMAND, PHRASED, SLOT, in_question
+from voice_agent.grammar.srgs import Grammar, load_grammar
+from voice_agent.grammar.tags import load_agent_grammar
+from voice_agent.grammar.vocabulary import Phrasebook, Vocabulary
+from voice_agent.grammar.words import forms, split
+
+ALWAYS = ("help", "repeat", "back", "start_over", "goodbye", "operator")
+BUILT_IN = (*ALWAYS, "more", "good", "so_so", "bad", "compare", "recommend", "first", "second", "third")
+VALUES = "values:"
+"""Begins the name of the rule for a slot's values. A prompt supplies it for the slots that it hears."""
+
+COSTS = {
+    "asked": 1.8, "phrased": 1.9, "yes": 1.92, "no": 1.92, "agreement": 1.92, "disagreement": 1.92,
+    "command": 1.93, "value": 2.0, "phrase": 2.05, "correction": 2.1, "otherwise": 2.1, "any": 2.1,
+    "whichever": 2.1, "approval": 2.1, "afterthought": 2.1, "doubt": 2.1, "aside": 2.1, "prefix": 2.15,
+    "suffix": 2.15, "label": 2.19, "filler": 2.2, "not": 2.6,
+}  # fmt: skip
+"""In nats. Each piece of an utterance costs about the same, so the reading with the fewest pieces wins.
+
+The small differences settle words that could be either of two things. "Not" is dearer, so that "don't care
+about" is not read as "don't" and something else.
+"""
+
+
+@cache
+def common() -> Grammar:
+    return load_grammar(SHIPPED / "grammars" / "common.gram")
+
+
+class Rules:
+    def __init__(
+        self, slots: Sequence[Vocabulary], commands: Mapping[str, tuple[str, ...]], grammar: Path | None
+    ) -> None:
+        self.slots = {slot.name: slot for slot in slots}
+        self.commands = commands
+        self.books: dict[str, Phrasebook] = {}
+        for slot in slots:
+            if slot.type == "choice":
+                twins = [book for name, book in self.books.items() if self.slots[name].values == slot.values]
+                self.books[slot.name] = twins[0] if twins else Phrasebook(slot.values)
+        self.nodes = dict(common().rules)
+        if any(slot.type not in ("choice", "text") for slot in slots):
+            self.nodes |= typed.grammar().rules
+        self.nodes["labels"] = trie(phrase for s in slots for phrase in s.cue_phrases + s.name_phrases)
+        self.nodes |= {SLOT + name: spanning(SLOT + name, VALUES + name) for name in self.slots}
+        for name, texts in commands.items():
+            self.nodes[PHRASED + name] = trie(form for p in map(split, texts) if p for form in forms(p))
+        self.entries: list[str] = []
+        """The rules of the agent's own grammar that an utterance may use."""
+        if grammar:
+            own = load_agent_grammar(grammar, self.slots, (*BUILT_IN, *commands))
+            self.nodes |= own.rules
+            self.entries = own.entries
+
+    def loop(
+        self, listening: Listening, books: Mapping[str, Phrasebook], commands: Sequence[str]
+    ) -> tuple[Node, dict[str, Node]]:
+        """The node from which each piece of an utterance sets out and to which it returns, and its rules."""
+        nodes, hub = dict(self.nodes), Node()
+        hub.final, hub.words[GARBAGE] = True, hub
+
+        def listen(span: str, call: str, kind: str) -> None:
+            hub.jump(None, COSTS[kind], Tag("open", span), call).jump(hub, tag=Tag("close", span))
+
+        for name, slot in self.slots.items():
+            asked = name in in_question(listening)
+            closed = listening.restrictive or (name, ()) in listening.values
+            if slot.type != "text" and (asked or not closed):
+                nodes[VALUES + name] = books[name].node if name in books else typed.rule(slot, asked)
+                listen(SLOT + name, VALUES + name, "asked" if asked else "value")
+        for entry in self.entries:
+            listen("phrase", entry, "phrase")
+        for name in commands:
+            if name in self.commands:
+                listen(PHRASED + name, PHRASED + name, "phrased")
+            if name in BUILT_IN:
+                listen(COMMAND + name, common().key(name), "command")
+        for name in common().document.rules:
+            if name in COSTS and (listening.yes_no or name not in ("agreement", "disagreement")):
+                listen(name, common().key(name), name)
+        listen("filler", "labels", "label")
+        return hub, nodes
