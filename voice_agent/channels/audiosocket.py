@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from typing import cast
 from uuid import UUID, uuid4
 
-import soxr
-
 from voice_agent.audio.convert import PHONE_RATE, Samples
+from voice_agent.audio.live import Resampler
 from voice_agent.channels.audiosocket_codec import HANG_UP, Audio, Decoder, Frame, encode
 from voice_agent.channels.leg import (
     MAX_UNSENT_SECONDS,
@@ -55,7 +54,7 @@ class _Connection(asyncio.Protocol):
     def __init__(self, server: AudioSocketServer) -> None:
         self._server, self._decoder = server, Decoder()
         self._leg: StreamLeg[asyncio.Transport] | None = None
-        self._resamplers: dict[int, soxr.ResampleStream] = {}
+        self._resamplers: dict[int, Resampler] = {}
         self._closer: asyncio.TimerHandle | asyncio.Task[None]
         self._closer = asyncio.get_running_loop().call_later(START_SECONDS, self._close)
 
@@ -107,11 +106,9 @@ class _Connection(asyncio.Protocol):
             self._close()
 
     def _at_phone_rate(self, audio: Audio) -> Samples:
-        if audio.rate == PHONE_RATE:
-            return audio.samples
         if audio.rate not in self._resamplers:
-            self._resamplers[audio.rate] = soxr.ResampleStream(audio.rate, PHONE_RATE, 1, quality="LQ")
-        return cast(Samples, self._resamplers[audio.rate].resample_chunk(audio.samples))
+            self._resamplers[audio.rate] = Resampler(audio.rate, PHONE_RATE)
+        return self._resamplers[audio.rate](audio.samples)
 
     async def _close_when(self, released: asyncio.Event) -> None:
         await released.wait()

@@ -16,7 +16,6 @@ from voice_agent.channels.websocket import BUSY, Socket, running
 from voice_agent.events import RATE, Event, Reason
 from voice_agent.store.calls import EVENT
 
-
 Show: TypeAlias = Callable[[Event], str | None]
 """The text that the page gets for an event, if any."""
 

@@ -41,6 +41,18 @@ class Deployment:
         arms = self.arms
         return rng.choices(arms, [arm.share for arm in arms])[0].agent
 
+    def start(self, *, policy: bool, ranker: bool) -> None:
+        """The last swap outlives a restart, unless the agent's own `policy` or `ranker` is asked for."""
+        agent, last = self.agent, self.rollouts.current()
+        self.rollouts.publish(
+            {self.save_policy(agent): 1.0} if policy and last.policies else None,
+            self.save_ranker(agent) if ranker and last.ranker else None,
+        )
+        try:
+            self.follow()
+        except InputError as error:
+            raise InputError(f"the last swap no longer fits: {error}; use `rollback` or --policy") from None
+
     def follow(self) -> None:
         """Takes up a swap made elsewhere. If it cannot be used, raises and leaves the arms as they were."""
         with self._lock:

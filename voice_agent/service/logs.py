@@ -5,9 +5,7 @@ import logging
 import queue
 import sys
 import threading
-import time
 import traceback
-from collections.abc import Iterator
 
 import structlog
 from structlog.typing import EventDict
@@ -15,8 +13,7 @@ from structlog.typing import EventDict
 WAITING_LINES = 10_000
 
 
-@contextlib.contextmanager
-def structured() -> Iterator[None]:
+def start() -> None:
     """A thread does the writing, and drops lines if it must: a blocked pipe may not stop the audio."""
     handler = _Handler()
     handler.setFormatter(
@@ -34,14 +31,7 @@ def structured() -> Iterator[None]:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("voice_agent").setLevel(logging.INFO)
     logging.captureWarnings(True)
-    writer = threading.Thread(target=handler.write_all, name="log", daemon=True)
-    writer.start()
-    try:
-        yield
-    finally:
-        deadline = time.monotonic() + 1
-        while handler.lines.unfinished_tasks and time.monotonic() < deadline:
-            time.sleep(0.01)
+    threading.Thread(target=handler.write_all, name="log", daemon=True).start()
 
 
 class _Handler(logging.Handler):
@@ -52,6 +42,11 @@ class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         with contextlib.suppress(queue.Full):
             self.lines.put_nowait(self.format(record))
+
+    def flush(self) -> None:
+        """Called as Python exits."""
+        with self.lines.all_tasks_done:
+            self.lines.all_tasks_done.wait_for(lambda: not self.lines.unfinished_tasks, 1)
 
     def write_all(self) -> None:
         with open(sys.stderr.fileno(), "wb", buffering=0, closefd=False) as stderr:
@@ -66,7 +61,7 @@ def _without_exception_text(_: object, __: str, line: EventDict) -> EventDict:
     kind, error, trace = line.pop("exc_info", None) or (None, None, None)
     if kind:
         frames = traceback.extract_tb(trace)
-        line |= {"exception": kind.__name__, "at": [f"{frame.filename}:{frame.lineno}" for frame in frames]}
+        line.update(exception=kind.__name__, at=[f"{frame.filename}:{frame.lineno}" for frame in frames])
         if isinstance(error, OSError):
             line["cause"] = error.strerror
     return line

@@ -1,12 +1,12 @@
 """The stored calls."""
 
 import os
-import shutil
 import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple, Self
+from urllib.parse import quote
 
 import platformdirs
 from pydantic import TypeAdapter
@@ -41,13 +41,22 @@ class Store:
         self.location = location
         """Opens the same store in another process."""
         if "://" in location:
-            self.folder = default
             self.engine = database.open_postgresql(location)
+            url = self.engine.url
+            self.folder = (
+                default / "postgresql" / quote(f"{url.host or ''}-{url.port or 5432}-{url.database}", "")
+            )
         else:
             self.folder = Path(location).expanduser()
             self.engine = database.open_sqlite(self.folder / "calls.db")
         self.recordings = self.folder / "recordings"
         """Holds a folder, named by its id, for each call whose audio was kept."""
+
+    @property
+    def name(self) -> str:
+        """Where it is, without a password."""
+        url = self.engine.url
+        return str(self.folder if url.drivername == "sqlite" else url.set("postgresql", query={}))
 
     def __enter__(self) -> Self:
         return self
@@ -116,11 +125,6 @@ class Store:
             with self.engine.connect() as connection:
                 found = dict(read_logs(connection, some))
             yield from (found[id] for id in some if id in found)
-
-    def drop_recording(self, id: str) -> None:
-        folder = self.recordings / id
-        if folder.parent == self.recordings and folder.name != ".." and folder.is_dir():
-            shutil.rmtree(folder)
 
 
 def completion(measures: Mapping[str, float | None]) -> float | None:

@@ -1,0 +1,84 @@
+"""`swap` and `rollback`: change what a running service uses, through the store that it follows."""
+
+import json
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from voice_agent.cli.app import AgentOption, DataOption, JsonOption, app
+
+if TYPE_CHECKING:
+    from voice_agent.service.deployment import Deployment
+
+
+@app.command()
+def swap(
+    policy: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="POLICY[=WEIGHT]", help="A file, a shipped name or name@digest. Repeat to split."
+        ),
+    ] = None,
+    ranker: Annotated[str | None, typer.Option(help="A file, a shipped name or name@digest.")] = None,
+    agent: AgentOption = "njfun",
+    data: DataOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Give new calls another policy or ranker, on every node. With neither, show the history."""
+    from voice_agent.errors import InputError
+
+    deployment = _open(agent, data)
+    rollouts, own = deployment.rollouts, deployment.agent
+    weights: dict[str, float] = {}
+    for given in policy or []:
+        name, weight = _weighted(given)
+        if name not in (own.policy_name, *rollouts.versions("policy")):
+            name = deployment.save_policy(own.with_policy(name))
+        if name in weights:
+            raise InputError(f"--policy: {name} is given twice")
+        weights[name] = weight
+    if ranker and ranker not in (own.ranker_name, *rollouts.versions("ranker")):
+        ranker = deployment.save_ranker(own.with_ranker(ranker))
+    if weights or ranker:
+        deployment.swap(weights, ranker)
+    _show(deployment, 1 if weights or ranker else 20, as_json)
+
+
+@app.command()
+def rollback(agent: AgentOption = "njfun", data: DataOption = None, as_json: JsonOption = False) -> None:
+    """Undo the last swap, on every node."""
+    deployment = _open(agent, data)
+    deployment.rollouts.roll_back()
+    _show(deployment, 1, as_json)
+
+
+def _open(agent: str, data: str | None) -> "Deployment":
+    from voice_agent.agent.load import load_agent
+    from voice_agent.service.deployment import Deployment
+    from voice_agent.store.calls import Store
+
+    loaded = load_agent(agent)
+    return Deployment(Store(data), loaded)
+
+
+def _weighted(given: str) -> tuple[str, float]:
+    name, _, weight = given.rpartition("=")
+    try:
+        return (name, float(weight.removesuffix("%"))) if name else (given, 1.0)
+    except ValueError:
+        return given, 1.0  # The file's name has a "=" in it.
+
+
+def _show(deployment: "Deployment", limit: int, as_json: bool) -> None:
+    history = deployment.rollouts.history(limit)
+    for rollout in history:
+        time = datetime.fromtimestamp(rollout.time).astimezone().isoformat(" ", "seconds")
+        shares = ", ".join(f"{name} {share:.0%}" for name, share in rollout.policies.items())
+        text = (
+            f"{time}  {rollout.note:<8}  {shares or 'its own policy'}; {rollout.ranker or 'its own ranker'}"
+        )
+        line = {"time": time, "change": rollout.note, "policies": rollout.policies, "ranker": rollout.ranker}
+        print(json.dumps(line) if as_json else text)
+    if not history and not as_json:
+        print(f"No swaps: {deployment.agent.name} uses its own policy and ranker.")

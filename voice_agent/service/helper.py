@@ -1,0 +1,122 @@
+"""Runs a model in a process of its own.
+
+Each socket call of the 20 ms beat gives up Python's interpreter lock, and would have to win it back from any
+thread that is decoding. A helper holds one copy of its model, and serves it on a thread for each core.
+"""
+
+import logging
+import multiprocessing
+import os
+import queue
+import signal
+import threading
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import Any
+
+from voice_agent.errors import InputError
+from voice_agent.service import logs
+
+logger = logging.getLogger(__name__)
+
+NICENESS = 5
+"""The beat comes first: a late reply is better than broken audio."""
+ANSWER_SECONDS = 60
+
+
+class HelperError(Exception):
+    """A helper could not do one job."""
+
+
+class Helper:
+    """Builds `make(*arguments)` in a child process, and calls its methods from any thread."""
+
+    def __init__(self, threads: int, make: Callable[..., object], *arguments: object) -> None:
+        self._threads, self._recipe = threads, (make, arguments)
+        self._lock = threading.Lock()
+        self._start()
+
+    def wait(self) -> None:
+        """Until the model is loaded."""
+        try:
+            fault = self._pipes[0].recv()
+        except EOFError:
+            fault = "a model could not be loaded: its process ended"
+        if fault:
+            raise InputError(fault)
+
+    def call(self, method: str, *arguments: object) -> Any:
+        """If the child has died, a new one does the job."""
+        for _ in range(2):
+            with self._lock:
+                idle, process = self._idle, self._process
+            pipe = idle.get()
+            try:
+                pipe.send((method, arguments))
+                if not pipe.poll(ANSWER_SECONDS):
+                    raise TimeoutError
+                fault, result = pipe.recv()
+            except (EOFError, OSError):
+                self._replace(process)
+                continue
+            finally:
+                idle.put(pipe)
+            if fault:
+                raise HelperError(fault)
+            return result
+        raise HelperError("its process ended")
+
+    def close(self) -> None:
+        self._closed = True
+        self._process.kill()
+        self._process.join()
+
+    def _start(self) -> None:
+        self._closed = False
+        context = multiprocessing.get_context("spawn")
+        self._pipes, theirs = zip(*(context.Pipe() for _ in range(self._threads)), strict=True)
+        self._process = context.Process(target=_serve, args=(theirs, *self._recipe))
+        self._process.start()
+        self._idle: queue.SimpleQueue[Connection] = queue.SimpleQueue()
+        for ours, their in zip(self._pipes, theirs, strict=True):
+            self._idle.put(ours)
+            their.close()
+
+    def _replace(self, process: object) -> None:
+        with self._lock:
+            if process is self._process and not self._closed:
+                logger.error("a model's process has died or hangs; starting a new one")
+                self.close()
+                self._start()
+                self.wait()
+
+
+def _serve(pipes: tuple[Connection, ...], make: Callable[..., object], arguments: tuple[object, ...]) -> None:
+    # A terminal or systemd signals the whole group, but the calls that are draining still need us.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    os.nice(NICENESS)
+    logs.start()
+    try:
+        model = make(*arguments)
+    except InputError as error:
+        return pipes[0].send(str(error))
+    pipes[0].send(None)
+    for pipe in pipes:
+        threading.Thread(target=_answer, args=(pipe, model)).start()
+    return None
+
+
+def _answer(pipe: Connection, model: object) -> None:
+    try:
+        while True:
+            method, arguments = pipe.recv()
+            fault = result = None
+            try:
+                result = getattr(model, method)(*arguments)
+            except Exception as error:
+                logger.exception("%s failed", method)
+                fault = type(error).__name__
+            pipe.send((fault, result))
+    except (EOFError, OSError):
+        os._exit(0)  # The service has gone, perhaps killed.

@@ -1,0 +1,115 @@
+"""One running service: its parts, and the chores that keep them current."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+from sqlalchemy.exc import SQLAlchemyError
+
+from voice_agent.agent.load import Agent
+from voice_agent.audio.convert import Samples, silence, to_g711
+from voice_agent.call.conversation import Conversation
+from voice_agent.call.line import Line
+from voice_agent.call.speech import Speech
+from voice_agent.channels.audiosocket import AudioSocketServer
+from voice_agent.channels.sip.media import LAWS
+from voice_agent.channels.sip.registration import Registrant
+from voice_agent.channels.sip.server import SipServer, SipSettings
+from voice_agent.events import RATE
+from voice_agent.service.deployment import Deployment
+from voice_agent.service.settings import Settings
+from voice_agent.service.switchboard import Switchboard
+from voice_agent.service.tape import Tapes
+from voice_agent.store import erasure
+from voice_agent.store.calls import Store
+from voice_agent.store.database import cause
+from voice_agent.store.writer import Writer
+
+logger = logging.getLogger(__name__)
+
+FOLLOW_SECONDS = 1.0
+RETRY_SECONDS = 3.0
+EXPIRE_SECONDS = 3_600.0
+PARTS = ("store", "recording", "registration", "rollout", "agent", "retention")
+
+
+class Node:
+    def __init__(self, settings: Settings, deployment: Deployment, store: Store, speech: Speech) -> None:
+        self.settings, self.deployment, self.store, self.speech = settings, deployment, store, speech
+        self.writer, self.tapes = Writer(store), Tapes(store.recordings)
+        self.switchboard = Switchboard(settings, deployment, speech, self.writer, self.tapes)
+        self.audiosocket = AudioSocketServer(self.switchboard, settings.networks)
+        self.sip: SipServer | None = None
+        self.registrant: Registrant | None = None
+        if settings.sip:
+            sip = SipSettings(settings.sip, settings.networks, settings.rtp_ports, settings.advertise)
+            self.sip = SipServer(self.switchboard, sip)
+        if self.sip and settings.register:
+            self.registrant = Registrant(self.sip, settings.register, settings.sip_password)
+        self._failures: dict[str, str] = {}
+
+    @property
+    def agent(self) -> Agent:
+        return self.deployment.agent
+
+    @property
+    def problems(self) -> dict[str, str]:
+        """By part. Calls are answered in spite of them."""
+        unregistered = self.registrant and not self.registrant.registered
+        problems = self._failures | {
+            "store": self.writer.error,
+            "recording": self.tapes.error,
+            "registration": "not registered" if unregistered else None,
+        }
+        return {part: text for part, text in problems.items() if text}
+
+    def speak(self, text: str) -> Samples:
+        """For the console, and kept out of the prompt cache. Blocks."""
+        pieces = self.speech.prompts.stream(text, self.agent.pronunciations, private=True)
+        return np.concatenate([silence(0), *(piece.samples for piece in pieces)])
+
+    def warm_up(self) -> None:
+        """Does the start of a call, so that the first caller waits for nothing to be loaded or compiled."""
+        settings, speech = self.settings, self.speech
+        call = Conversation(self.deployment.arms[0].agent.rehearsal(), remote=True, recorded=settings.record)
+        greeting = call.prepare(None)
+        speech.prompts.warm(greeting.say, self.agent.pronunciations)
+        pieces = speech.prompts.stream(greeting.say, self.agent.pronunciations)
+        sound = next((piece.samples for piece in pieces), silence(0))[:RATE]
+        speech.recognizer.recognize(sound, self.agent.language, greeting.move.listening, date.today())
+        Line(call, replace(speech, executor=None)).exchange(silence(RATE // 10))
+        for law in LAWS.values():
+            to_g711(sound, law)
+
+    async def keep_current(self) -> None:
+        days = self.settings.retention_days
+        await asyncio.gather(
+            self._repeat("rollout", self.deployment.follow, FOLLOW_SECONDS),
+            self._repeat("agent", self.deployment.reload, FOLLOW_SECONDS),
+            self._repeat("retention", self._expire, min(EXPIRE_SECONDS, max(days * erasure.DAY, 1))),
+        )
+
+    def close(self) -> None:
+        self.tapes.close()
+        self.writer.close()
+
+    def _expire(self) -> None:
+        if erased := erasure.expire(self.store, self.agent.name, self.settings.retention_days):
+            logger.info("erased the words of old calls", extra={"calls": erased})
+
+    async def _repeat(self, part: str, chore: Callable[[], None], seconds: float) -> None:
+        while True:
+            try:
+                await asyncio.to_thread(chore)
+            except Exception as error:  # An agent's hooks are its author's code, and may raise anything.
+                text = cause(error) if isinstance(error, SQLAlchemyError) else str(error)
+                if self._failures.get(part) != text:
+                    logger.error("%s: %s; serving as before", part, text)
+                self._failures[part] = text
+                await asyncio.sleep(RETRY_SECONDS)
+            else:
+                self._failures.pop(part, None)
+                await asyncio.sleep(seconds)

@@ -1,0 +1,149 @@
+"""Holds every call under way, and moves the audio of all of them on one 20 ms beat."""
+
+import asyncio
+import itertools
+import logging
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from voice_agent.call.conversation import Conversation
+from voice_agent.call.line import Line
+from voice_agent.call.speech import Speech
+from voice_agent.channels.jitter import FRAMES_A_SECOND
+from voice_agent.channels.leg import Leg, PeerError
+from voice_agent.events import Ended, Event, Reason
+from voice_agent.service.deployment import Deployment
+from voice_agent.service.metrics import Metrics
+from voice_agent.service.settings import Settings
+from voice_agent.service.tape import Tape, Tapes
+from voice_agent.store.writer import Writer
+
+logger = logging.getLogger(__name__)
+
+BEAT = 1 / FRAMES_A_SECOND
+CATCH_UP_SECONDS = 1.0
+"""After a longer stall, such as a suspended machine, the lost time is not made up."""
+
+
+@dataclass(eq=False)
+class Call:
+    leg: Leg
+    line: Line
+    ended: asyncio.Future[Reason]
+    deadline: float
+    transfer: asyncio.Task[bool] | None = None
+
+
+class Switchboard:
+    """Use it from the event loop."""
+
+    def __init__(
+        self, settings: Settings, deployment: Deployment, speech: Speech, writer: Writer, tapes: Tapes
+    ) -> None:
+        self.calls: list[Call] = []
+        self.draining = False
+        self.metrics = Metrics()
+        self.metrics.active.set_function(lambda: len(self.calls))
+        self._settings, self._deployment, self._speech = settings, deployment, speech
+        self._writer, self._tapes = writer, tapes
+        self._rng = random.Random(settings.seed)
+        self._seeds = itertools.repeat(None) if settings.seed is None else itertools.count(settings.seed)
+        self._needed = asyncio.Event()
+
+    def admits(self, channel: str) -> bool:
+        room = not self.draining and len(self.calls) < self._settings.max_calls
+        if not room:
+            self.metrics.refused.labels(channel).inc()
+        return room
+
+    def answer(self, leg: Leg) -> asyncio.Future[Reason] | None:
+        if not self.admits(leg.channel):
+            return None
+        settings, agent = self._settings, self._deployment.pick(self._rng)
+        if leg.channel == "study":  # A participant's link must not place real orders.
+            agent = agent.rehearsal()
+        ended: asyncio.Future[Reason] = asyncio.get_running_loop().create_future()
+        tape = Tape(self._tapes) if settings.record else None
+        listeners: list[Callable[[Event], None]] = [self._writer.log(), *([tape.emit] if tape else [])]
+
+        def emit(event: Event) -> None:
+            for listener in listeners:
+                listener(event)
+            self.metrics.observe(event, leg.channel, agent.policy_name)
+            if isinstance(event, Ended):
+                fault = {"fault": leg.fault} if leg.fault else {}
+                logger.info("call ended", extra=about | {"reason": event.reason} | fault)
+                if not ended.done():
+                    ended.set_result(event.reason)
+            try:
+                leg.notice(event)
+            except Exception as error:
+                logger.exception("a channel failed on an event")
+                leg.leave(PeerError(type(error).__name__))
+
+        conversation = Conversation(
+            agent, seed=next(self._seeds), explore=settings.explore, caller=leg.caller, channel=leg.channel,
+            remote=True, recorded=settings.record, emit=emit,
+        )  # fmt: skip
+        about = {"call": conversation.context.id, "channel": leg.channel, "policy": agent.policy_name}
+        logger.info("call started", extra=about)
+        line = Line(conversation, self._speech, rate=leg.rate, on_audio=tape.on_audio if tape else None)
+        self.calls.append(Call(leg, line, ended, time.monotonic() + settings.max_call_seconds))
+        self._needed.set()
+        return ended
+
+    async def run(self) -> None:
+        while True:
+            self._needed.clear()
+            await self._needed.wait()
+            # Deadlines are absolute, so a late beat does not delay the ones after it.
+            due = time.monotonic()
+            while self.calls:
+                now = time.monotonic()
+                self.calls = [call for call in self.calls if self._advance(call, now)]
+                late = time.monotonic() - due
+                self.metrics.late.observe(late)
+                due += BEAT + (late if late > CATCH_UP_SECONDS else 0)
+                await asyncio.sleep(due - time.monotonic())
+
+    async def drain(self, hurry: asyncio.Event) -> None:
+        """Takes no new calls and lets those under way finish, until the time is up or `hurry` is set."""
+        self.draining = True
+        logger.info("draining", extra={"calls": len(self.calls), "seconds": self._settings.drain_seconds})
+        deadline = time.monotonic() + self._settings.drain_seconds
+        while self.calls:
+            for call in self.calls:
+                call.deadline = 0 if hurry.is_set() else min(call.deadline, deadline)
+            await asyncio.sleep(BEAT)
+
+    def _advance(self, call: Call, now: float) -> bool:
+        """Whether the call goes on. Whatever goes wrong in it ends this call alone."""
+        leg, line = call.leg, call.line
+        try:
+            if leg.gone or now > call.deadline:
+                line.hang_up(leg.gone or ("transferred" if call.transfer else "limit"))
+            else:
+                self._exchange(call)
+        except Exception as error:
+            if isinstance(error, PeerError):
+                leg.leave(error)
+            else:
+                logger.exception("a call failed", extra={"call": line.conversation.context.id})
+            line.conversation.end("error", line.loop.now)
+        if line.ended and call.transfer:
+            call.transfer.cancel()
+        return not line.ended
+
+    def _exchange(self, call: Call) -> None:
+        leg, line = call.leg, call.line
+        if call.transfer and call.transfer.done():
+            transferred, call.transfer = call.transfer.result(), None
+            line.transferred(transferred)
+        if (samples := leg.receive()) is not None:
+            if leg.keys:
+                line.press(leg.keys.popleft())
+            leg.send(line.exchange(samples))
+        if line.transfer and not call.transfer:
+            call.transfer = asyncio.create_task(leg.transfer(line.transfer))
