@@ -169,6 +169,22 @@ def test_values_are_found_however_they_are_written(value, said):
         assert meaning(language, f"I want {text} please") == f"place={value}"
 
 
+def test_a_name_is_known_by_its_short_forms_unless_two_people_share_them():
+    staff = Language(
+        [choice("who", "Dr. Ana Kim", "Dr. Bo Kim", "Dr. Long", "Okafor, Ada", "Imaging (adults)")]
+    )
+    said = ["Ana Kim", "doctor long", "Ada Okafor", "Dr. Kim", "how long is the wait"]
+    assert [meaning(staff, text) for text in said] == [
+        "who=Dr. Ana Kim",
+        "who=Dr. Long",
+        "who=Okafor, Ada",
+        "",
+        "",
+    ]
+    assert meaning(staff, "Long", Listening(asked=("who",))) == "who=Dr. Long"
+    assert meaning(staff, "imaging", Listening(asked=("who",))) == "who=Imaging (adults)"
+
+
 def test_an_agents_commands_work_in_a_sentence_unless_negated_or_switched_off():
     commands = {"transfer:emergency": ("emergency",), "next": ("next message",), "change:day": ("the day",)}
     clinic = Language([Vocabulary("day", "date")], commands, always=["transfer:emergency"])

@@ -57,7 +57,10 @@ ANSWERS = {
         eighteen hundred -> 18:00
         at eight, sorry, nine -> 09:00
         in the morning -> 09:00
+        5.33 in the morning -> 05:33
+        721 p.m. -> 19:21
         25:00 ->
+        5.77 in the morning ->
     """,
     "guests": """
         forty-two -> 42
@@ -109,6 +112,8 @@ def test_answers_are_read_as_spoken_and_as_written(slot, text, value):
     table("""
         June 5 at 5 for 3 people -> date=2027-06-05 guests=3 time=17:00
         a party of six tomorrow morning -> date=2027-01-07 guests=6 time=09:00
+        January 9 in the morning -> date=2027-01-09 time=09:00
+        May 1 2028 in the evening -> date=2028-05-01 time=18:00
         call me on 555 0123 -> phone=5550123
         I have one question, I am a b student ->
         may I have the first table ->

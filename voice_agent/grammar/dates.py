@@ -29,10 +29,10 @@ def parts() -> dict[str, dict[Phrase, int]]:
         "year": {n: [str(n), in_pairs(n)] for n in range(1900, 2100)},
         "hour": {n: [cardinal(n), str(n)] for n in range(1, 24)},
         "minute": {n: [two_digits(n), f"{n:02}"] + [f"o {cardinal(n)}"] * (n < 10) for n in range(1, 60)},
-        "clock": {n: [f"{n // 60}:{n % 60:02}", f"{n // 60:02}:{n % 60:02}"] for n in range(24 * 60)},
-        "loose_clock": {
-            n: [f"{n // 60}{dot}{n % 60:02}" for dot in ("", ".")] for n in range(60, 24 * 60, 5)
-        },
+        "clock": {n: [f"{n // 60}:{n % 60:02}", f"{n // 60:02}:{n % 60:02}"] for n in range(1440)},
+        # Whisper also writes 6.30 and 630. With four digits, a time may look like a year.
+        "loose_clock": {n: [f"{n // 60}{dot}{n % 60:02}" for dot in ("", ".")] for n in range(60, 780)},
+        "late_clock": {n: [f"{n // 60}{dot}{n % 60:02}" for dot in ("", ".")] for n in range(780, 1440)},
     }
     for n in range(2000, 2100):
         said["year"][n] += [cardinal(n), cardinal(n).replace("thousand ", "thousand and ")]
@@ -82,7 +82,9 @@ def read_time(span: Span, words: Phrase, offered: Collection[str]) -> str | None
     periods = [w for before, w in zip(("", *words), words, strict=False) if w in PERIODS and before != "good"]
     if not said:
         return PERIODS[periods[-1]] if periods else None
-    clock = said.get("clock", said.get("loose_clock", said.get("hour", 0) * 60 + said.get("minute", 0)))
+    clock = (
+        said.get("hour", 0) * 60 + said.get("minute", 0) + sum(said[n] for n in said if n.endswith("clock"))
+    )
     offset = said.get("count", said.get("minutes", 0)) * (-1 if "before" in said else 1)
     am, pm = (f"{(m := (clock % 720 + half + offset) % 1440) // 60:02}:{m % 60:02}" for half in (0, 720))
     if "am" in said or "pm" in said:

@@ -38,7 +38,8 @@ def find_mentions(parsed: Parsed, spare: Sequence[Span]) -> list[Mention]:
     _assign(parsed, found)
     _deny(parsed, found)
     timed = {m.slot for m in found if not _vague(parsed, m)}
-    return [m for m in found if not (_vague(parsed, m) and m.slot in timed)]
+    unread = {place + 1 for place in parsed.unknown if parsed.words[place][0].isdecimal()}
+    return [m for m in found if not (_vague(parsed, m) and (m.slot in timed or m.start in unread))]
 
 
 def _mentions(parsed: Parsed, span: Span) -> Iterator[Mention]:
@@ -137,16 +138,16 @@ def _ends(words: Phrase, end: int, phrase: Phrase) -> bool:
 
 
 def _stands(parsed: Parsed, mention: Mention) -> bool:
-    """Numbers and letters are everywhere, so they count only when asked for or pointed to."""
+    """Numbers, letters and surnames are everywhere, so they count only when asked for or pointed to."""
+
+    def distinct(name: str) -> bool:
+        if name in parsed.books:
+            return parsed.words[mention.start : mention.end] not in parsed.books[name].surnames
+        return parsed.slots[name].type in ("date", "time") or (parsed.slots[name].length or 0) >= 4
+
     if not mention.slot:
         asked = in_question(parsed.listening)
-        mention.values = {
-            name: value
-            for name, value in mention.values.items()
-            if name in asked
-            or parsed.slots[name].type in ("choice", "date", "time")
-            or (parsed.slots[name].length or 0) >= 4
-        }
+        mention.values = {name: v for name, v in mention.values.items() if name in asked or distinct(name)}
     return bool(mention.values)
 
 
@@ -213,6 +214,7 @@ def _deny(parsed: Parsed, mentions: list[Mention]) -> None:
 
 
 def _vague(parsed: Parsed, mention: Mention) -> bool:
-    """A part of the day, which yields to an hour."""
+    """A part of the day, which yields to an hour, even to one that could not be read."""
     timed = any(parsed.slots[name].type == "time" for name in mention.values)
-    return timed and mention.end - mention.start == 1 and parsed.words[mention.start] in dates.PERIODS
+    said = parsed.words[mention.start : mention.end]
+    return timed and said[-1] in dates.PERIODS and set(said[:-1]) <= {"in", "the", "at", "this"}

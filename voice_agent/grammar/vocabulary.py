@@ -1,12 +1,12 @@
 """A slot as the grammar sees it, and the phrases that stand for its values."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from voice_agent.acts import SlotType
 from voice_agent.grammar.automaton import trie
-from voice_agent.grammar.words import Phrase, forms, inflections, split
+from voice_agent.grammar.words import Phrase, forms, inflections, shortenings, split
 
 MAX_KINDS = 500
 """A slot with more values holds names, and William is not Williams: its values get no plurals."""
@@ -54,12 +54,22 @@ class Phrasebook:
         for text, value in texts:
             if len(text) <= 4 and text.isalpha() and text.isupper():
                 self.meanings.setdefault(split(" ".join(text)), value)
-        self._vary(forms)
+        exact = len(self.meanings)
+        self._add((short, value) for text, value in texts for short in shortenings(text))
+        self.surnames = {phrase for phrase in list(self.meanings)[exact:] if len(phrase) == 1}
+        """Short forms of one word, as "Long" for Dr. Long. They count only when asked for."""
+        self._add((form, value) for phrase, value in self.meanings.items() for form in forms(phrase))
         if len(values) <= MAX_KINDS:
-            self._vary(inflections)
+            kinds = [
+                (phrase, value) for phrase, value in self.meanings.items() if phrase not in self.surnames
+            ]
+            self._add((form, value) for phrase, value in kinds for form in inflections(phrase))
         self.node = trie(self.meanings)
 
-    def _vary(self, variants: Callable[[Phrase], list[Phrase]]) -> None:
-        for phrase, value in list(self.meanings.items()):
-            for variant in variants(phrase):
-                self.meanings.setdefault(variant, value)
+    def _add(self, variants: Iterable[tuple[Phrase, str]]) -> None:
+        """A variant that two values share stands for neither."""
+        owners: dict[Phrase, str | None] = {}
+        for phrase, value in variants:
+            if phrase not in self.meanings:
+                owners[phrase] = value if owners.get(phrase, value) == value else None
+        self.meanings |= {phrase: value for phrase, value in owners.items() if value}

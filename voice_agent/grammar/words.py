@@ -26,6 +26,8 @@ _SHORTENED = {"st", "dr", "mt", "ft", "mr", "mrs", "a", "p", "jan", "feb", "aug"
 _SPOKEN = {"&": "and", "+": "plus", "@": "at", "%": "percent", "#": "sharp", "-": "minus", "ok": "okay"}
 _CONTRACTED = "don't doesn't didn't isn't aren't wasn't wouldn't can't haven't i'm i've that's what's there's"
 _SPOKEN |= {word.replace("'", ""): word for word in _CONTRACTED.split()}
+_TITLES = ("dr", "doctor", "mr", "mrs", "ms", "miss", "prof", "professor", "nurse")
+_LISTED = re.compile(rf"[,(]|^({'|'.join(_TITLES)})\b", re.IGNORECASE)
 _ABBREVIATIONS = (
     "st saint, st street, dr doctor, dr drive, mt mount, ft fort, ave avenue, rd road, blvd boulevard, "
     "oz ounce, oz ounces, ounce ounces, lb pound, mr mister, prof professor, jr junior, sr senior, "
@@ -94,6 +96,18 @@ def _others(word: str) -> list[str]:
     if word[:-2].isdecimal() and word[-2:].isalpha() and len(word) <= 5:
         return [numbers.ordinal(int(word[:-2]))]
     return [word.replace("'", "")] if "'" in word else _ALSO.get(word, [])
+
+
+def shortenings(text: str) -> list[Phrase]:
+    """What callers make of a name as a table lists it: "Dr. Ana Kim", "Kim, Ana", "Imaging (adults)"."""
+    if not _LISTED.search(text):
+        return []
+    last, _, first = re.sub(r"\([^()]*\)", "", text).partition(",")
+    name = split(f"{first} {last}")
+    found = [name]
+    if name[1:] and name[0] in _TITLES:
+        found += [name[1:], (name[0], name[-1])]
+    return [phrase for phrase in found if phrase]
 
 
 def inflections(phrase: Phrase) -> list[Phrase]:
