@@ -160,11 +160,9 @@ def test_a_caller_who_is_not_understood_is_offered_the_keys_and_at_last_let_go()
     assert [call.give(Silence()).move.final for _ in range(5)] == [False] * 4 + [True]
 
 
-def test_a_doubtful_goodbye_is_checked():
-    call = Call().say("goodbye", confidence=0.6)
-    assert call.kinds == ["really_leaving"]
-    assert not call.say(answer="no").move.final
-    assert call.say("goodbye", confidence=0.6).say(answer="yes").move.final
+def test_what_was_barely_heard_is_not_acted_on():
+    assert Call().say("goodbye", confidence=0.6).kinds[0] == "no_match"
+    assert Call().say(sender="Kim", confidence=0.1).kinds[0] == "no_match"
 
 
 def test_a_long_message_comes_in_parts():

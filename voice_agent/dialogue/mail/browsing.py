@@ -13,6 +13,7 @@ from voice_agent.dialogue.mail.selection import (
     names,
     possessives,
     widened,
+    words_after,
 )
 from voice_agent.dialogue.mail.state import Moment, Place, State
 from voice_agent.dialogue.mail.strategies import READINGS, SUMMARIES, Progress, policy_state
@@ -66,6 +67,11 @@ class Browsing:
         if folder and folder != self.place.folder.name:
             then = command if command in IN_ANY_FOLDER else None
             return Step(replace(self.state, waiting=Task(OPEN_FOLDER, {"folder": folder}), then=then))
+        if command in ("from", "about") and not (sender or subject):
+            name = words_after(command, heard.text)
+            sender, subject = (name, "") if command == "from" else ("", name)
+            if not name or not Selection(self.place.folder.messages).narrowed(sender, subject).messages:
+                return self._stay(Act("not_found", command, (self.place.folder.title,)))
         if sender or subject:
             return self._pick(sender, subject, command)
         everything = Selection(self.place.folder.messages)
@@ -102,8 +108,6 @@ class Browsing:
                 return self._go(self._moved(everything, "top"), counts(self.place.folder))
             case "folders":
                 return self._folders(0)
-            case "from" | "about":
-                return self._stay(Act("not_found", command, (self.place.folder.title,)))
         return None
 
     def has_more(self) -> bool:

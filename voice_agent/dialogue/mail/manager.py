@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from voice_agent.acts import Act, Heard, Input, Keys, Listening, Outcome, Task
+from voice_agent.dialogue.belief import credible
 from voice_agent.dialogue.mail import strategies
 from voice_agent.dialogue.mail.browsing import COMMANDS, Browsing, Step, counts, entered
 from voice_agent.dialogue.mail.data import CHECK_PIN, INBOX, LOCKED_OUT, OPEN_FOLDER
@@ -14,9 +15,7 @@ PIN_DIGITS = range(4, 13)
 PIN_TRIES = 3
 MAX_MISSES = 5
 DOUBTFUL = 0.2
-"""Anything heard with less confidence is asked for again. Above it, "undo" is cheaper than confirming."""
-SURE_OF_GOODBYE = 0.9
-"""Ending the call is the one thing that cannot be undone."""
+"""A name heard with less confidence is asked for again. Above it, a wrong guess costs less than a check."""
 
 KEYS = {
     "1": "read",
@@ -58,8 +57,6 @@ class MailManager:
         if isinstance(given, Keys):
             keys = KEYS | HOW_KEYS if state.place.moment == "how" else KEYS
             given = Heard(command=keys.get(given.keys))
-            if state.leaving:
-                given = Heard(answer="yes") if given.command == KEYS["1"] else Heard(answer="no")
         if not isinstance(given, Heard):
             return _miss(
                 replace(state, timeouts=state.timeouts + 1), state.place, Act("silence"), explain=True
@@ -152,13 +149,9 @@ def _task_done(state: State, task: Task, outcome: Outcome, choose: Choose) -> Mo
 
 
 def _request(state: State, place: Place, heard: Heard, choose: Choose) -> Move[State]:
-    understood = replace(state, misses=0, leaving=False)
-    if heard.command == "goodbye" and not (
-        state.leaving or heard.slots or heard.confidence >= SURE_OF_GOODBYE
-    ):
-        return _reply(Step(replace(understood, leaving=True), (Act("really_leaving"),)))
+    understood = replace(state, misses=0)
     if not heard.slots:
-        if heard.command == "goodbye" or (state.leaving and heard.answer == "yes"):
+        if heard.command == "goodbye":
             return Move(understood, (Act("goodbye"),), final=True)
         if heard.command == "help":
             acts = (Act("help", place.moment), Act("help", "always"))
@@ -176,7 +169,7 @@ def _request(state: State, place: Place, heard: Heard, choose: Choose) -> Move[S
 
 
 def _miss(state: State, place: Place, act: Act, explain: bool) -> Move[State]:
-    state = replace(state, misses=state.misses + 1, leaving=False)
+    state = replace(state, misses=state.misses + 1)
     if state.misses >= MAX_MISSES:
         return Move(state, (Act("give_up"),), final=True)
     if state.misses == 3 and place.moment != "how":
@@ -185,10 +178,9 @@ def _miss(state: State, place: Place, act: Act, explain: bool) -> Move[State]:
 
 
 def _credible(heard: Heard) -> Heard:
-    """Half a request would do the wrong thing, so doubt about any part drops it all."""
-    confidences = [guess.confidence for guess in heard.slots.values()]
-    confidences += [heard.confidence] * bool(heard.command or heard.answer)
-    return Heard() if heard.calibrated and min(confidences, default=1) < DOUBTFUL else heard
+    """Half a request would do the wrong thing, so doubt about one name drops it all."""
+    doubtful = heard.calibrated and any(guess.confidence < DOUBTFUL for guess in heard.slots.values())
+    return Heard() if doubtful else credible(heard)
 
 
 def _wait(state: State, *acts: Act) -> Move[State]:
@@ -196,13 +188,12 @@ def _wait(state: State, *acts: Act) -> Move[State]:
     return Move(state, acts or (Act("one_moment"),), Listening(restrictive=True), task=state.waiting)
 
 
-_INSTRUCTIONS = (
+INSTRUCTIONS = (
     "help",
     "how_to_summarize",
     "examples",
     "goes_on",
     "others",
-    "really_leaving",
     "more_folders",
 )
 """Acts that already say what to do next."""
@@ -212,12 +203,11 @@ def _reply(step: Step) -> Move[State]:
     state, acts, place = step.state, step.acts, step.state.place
     if state.waiting or place is None:
         return _wait(state)
-    if (state.initiative == "SysInit" or place.moment == "how") and acts[-1].kind not in _INSTRUCTIONS:
+    if (state.initiative == "SysInit" or place.moment == "how") and acts[-1].kind not in INSTRUCTIONS:
         acts += (Act("prompt", place.moment),)
     folders = tuple(sorted((place.folder.name, *place.folder.others)))
     listening = Listening(
-        yes_no=state.leaving,
         commands=COMMANDS,
-        values=(("sender", place.senders), ("subject", place.subjects), ("folder", folders)),
+        values=(("sender", place.senders), ("subject", place.subjects), ("folder", folders), ("pin", ())),
     )
     return Move(state, acts, listening, private=any(act.values for act in acts))

@@ -10,7 +10,7 @@ from voice_agent.dialogue.mail.data import Message
 
 MAX_SENDERS = 500
 MAX_SUBJECTS = 100
-"""The latest so many can be named at any time. Older ones can once a summary or a list has said them."""
+"""The latest so many are listened for, and any that has been said. A larger grammar mishears more."""
 
 _WORD = re.compile(r"\w[\w']*")
 _COMMON = frozenset(
@@ -49,7 +49,14 @@ def words(text: str) -> list[str]:
 
 def _named(name: str, texts: set[str]) -> set[str]:
     wanted = set(words(name))
+    for word in wanted:  # Far quicker than splitting thousands of subjects into words.
+        texts = {text for text in texts if word in text.casefold()}
     return {text for text in texts if wanted.issubset(words(text))} if wanted else texts
+
+
+def words_after(cue: str, text: str) -> str:
+    """A name that was not listened for, as it was transcribed: "the mail *from* Zed, please"."""
+    return " ".join(keywords(f" {' '.join(words(text))} ".partition(f" {cue} ")[2]))
 
 
 @lru_cache(maxsize=4096)

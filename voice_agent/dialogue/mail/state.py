@@ -54,8 +54,6 @@ class State:
     progress: Progress = Progress.NOTHING
     said: tuple[Act, ...] = ()
     """What "repeat" says."""
-    leaving: bool = False
-    """The caller has been asked whether to end the call."""
     misses: int = 0
     """Silences and turns not understood, in a row."""
     rejections: int = 0
