@@ -147,8 +147,11 @@ class Line:
         call, speech, began = self.conversation, self._speech, perf_counter()
         result: Heard | Draft | Piece | Outcome | None
         match request:
-            case Recognize(audio, listening):
+            case Recognize(audio, listening, plain):
                 result = recognize(speech.recognizer, call.agent, audio, listening, call.context.time.date())
+                if plain and result.matched:
+                    seconds, result = perf_counter() - began, speech.draft(call, result)
+                    result.seconds["hear"] = seconds
             case Prepare(given):
                 result = speech.draft(call, given)
             case Synthesize(pieces):

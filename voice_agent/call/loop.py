@@ -16,7 +16,7 @@ from voice_agent.call.requests import Draft, Perform, Prepare, Recognize, Reques
 from voice_agent.events import RATE, Interrupted, Reason
 from voice_agent.hearing.ear import Frame
 from voice_agent.hearing.turns import Cue, Timing, TurnTaker, Utterance, is_backchannel, same_meaning
-from voice_agent.hearing.vad import LEAD, TAIL
+from voice_agent.hearing.vad import LEAD, tail
 from voice_agent.speaking.cache import Piece
 
 NEARLY_OVER = count(0.5)
@@ -72,9 +72,10 @@ class CallLoop:
         """Words that may continue the last turn are heard with it, as an answer to the question before."""
         start, end = utterance.span
         first = len(self._audio) - 2 * (self.now - start + LEAD)
-        audio = from_pcm16(bytes(self._audio[first : first + 2 * (LEAD + end - start + TAIL)]))
+        audio = from_pcm16(bytes(self._audio[first : first + 2 * (LEAD + end - start + tail(start, end))]))
         asked = self.conversation.replies[-1 if utterance.earlier is None else -2]
-        self._await(Recognize(audio, asked.move.listening))
+        plain = self.playback.finished and not self._turns.answered
+        self._await(Recognize(audio, asked.move.listening, plain))
 
     # Understand.
 
@@ -235,7 +236,9 @@ class CallLoop:
         given, answered = self.conversation.replies[-1].given, self._turns.answered
         if answered is None or not isinstance(given, Heard):
             return True
-        return given.complete and self.now - answered.end >= count(self.timing.settle_seconds)
+        if not given.complete or (self._task and self._task.name == "action"):  # An order cannot be undone.
+            return False
+        return self.now - answered.end >= count(self.timing.settle_seconds)
 
     def _await(self, request: Request) -> None:
         self._awaited = request

@@ -46,6 +46,11 @@ class Playback:
     def finished(self) -> bool:
         return self.pieces is None and not self._waiting
 
+    @property
+    def starved(self) -> bool:
+        """The voice has fallen behind, and the caller hears a gap."""
+        return self.pieces is not None and not self._waiting
+
     def ends_within(self, samples: int) -> bool:
         return self.pieces is None and self._left <= samples
 

@@ -13,10 +13,12 @@ from voice_agent.speaking.cache import Piece
 
 @dataclass(frozen=True, eq=False)
 class Recognize:
-    """Gives `Heard`."""
+    """Gives `Heard`, or goes straight on to a `Draft` if the words are `plain` and match."""
 
     audio: Samples
     listening: Listening
+    plain: bool
+    """Said after the whole question, so the loop has nothing to decide, and need not be waited for."""
 
 
 @dataclass(frozen=True, eq=False)

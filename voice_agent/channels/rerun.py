@@ -10,7 +10,7 @@ from voice_agent.call.speech import recognize
 from voice_agent.errors import InputError
 from voice_agent.events import HIDDEN, RATE, Ended, Turn, counted_turns
 from voice_agent.hearing.recognizer import MAX_SECONDS, Recognizer
-from voice_agent.hearing.vad import LEAD, TAIL
+from voice_agent.hearing.vad import LEAD, tail
 from voice_agent.store.recording import Recording
 
 
@@ -112,6 +112,6 @@ def _hear_again(
     start, end = turn.speech
     if not 0 <= start < end <= start + MAX_SECONDS * RATE:
         raise InputError(f"{recording.audio.parent}: a turn's speech cannot run from sample {start} to {end}")
-    audio = recording.caller(start - LEAD, end + TAIL)
+    audio = recording.caller(start - LEAD, end + tail(start, end))
     heard = recognize(recognizer(), call.agent, audio, call.listening, call.context.time.date())
     return replace(heard, early=given.early)

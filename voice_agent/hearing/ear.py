@@ -6,7 +6,7 @@ from typing import NamedTuple
 from voice_agent.audio.convert import Samples
 from voice_agent.audio.live import Backlog
 from voice_agent.hearing.echo import Echo
-from voice_agent.hearing.vad import FRAME, TAIL, Vad
+from voice_agent.hearing.vad import FRAME, LEAD, Vad
 
 
 class Frame(NamedTuple):
@@ -31,7 +31,7 @@ class Ear:
         while len(self._near) >= FRAME:
             samples = self._near.pull(FRAME)
             if self._echo:
-                samples = self._echo.cancel(samples, self._far.pull(FRAME), self._quiet < 2 * TAIL)
+                samples = self._echo.cancel(samples, self._far.pull(FRAME), self._quiet < LEAD)
             speech = self._vad.hears(samples)
             self._quiet = 0 if speech else self._quiet + FRAME
             if speech and self._echo and self._echo.discover():

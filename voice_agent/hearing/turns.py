@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from voice_agent.acts import Heard, Listening
 from voice_agent.audio.convert import count
-from voice_agent.hearing.vad import FRAME, LEAD, TAIL
+from voice_agent.hearing.vad import FRAME, LEAD, tail
 
 _HUM = re.compile(r"\W*((m+|uh|um)\W*(h+m+|huh|hum)|m+|h+m+)\W*", re.IGNORECASE)
 
@@ -27,7 +27,7 @@ class Timing:
     go_on_seconds: float = 1.4
     """Speech that starts again this soon, over the reply, is more of the same turn."""
     settle_seconds: float = 0.4
-    """Silence after a complete answer before a task, which cannot be taken back."""
+    """Silence after a complete answer before a task other than an order, which waits `go_on_seconds`."""
     timeout_seconds: float = 6.0
     """Silence after a prompt before it counts as no answer."""
     key_seconds: float = 3.0
@@ -91,7 +91,7 @@ class TurnTaker:
             utterance.voiced += FRAME
             utterance.overlong = self.now - utterance.span[0] >= count(self.timing.longest_seconds)
             return Cue.SPEECH
-        return Cue.PAUSE if self.quiet == TAIL else Cue.NONE
+        return Cue.PAUSE if self.quiet == tail(*utterance.span) else Cue.NONE
 
     @property
     def quiet(self) -> int:

@@ -14,8 +14,8 @@ FRAME = 512
 """Samples in one step of the detector, and so of the call: 32 ms."""
 LEAD = count(0.3)
 """Audio kept from before the trigger, which comes late on a soft first sound."""
-TAIL = 3 * FRAME
-"""Audio kept after the speech. It is also the silence at which a call starts to decode."""
+SHORT = count(1.2)
+"""Speech up to this long is quick to decode."""
 
 SURE = 0.5
 DOUBTFUL = 0.2
@@ -64,6 +64,14 @@ def decibels(samples: Samples) -> float:
     return 10 * math.log10(float(samples @ samples) / len(samples) + 1e-12)
 
 
+def tail(start: int, end: int) -> int:
+    """The audio kept after speech, which is also the silence at which a call starts to decode it.
+
+    A short answer gets the least, because a decode that proves too early then wastes little.
+    """
+    return (2 if end - start <= SHORT else 3) * FRAME
+
+
 def find_speech(samples: Samples) -> tuple[int, int] | None:
     """The samples at which speech first begins and last ends."""
     vad = Vad()
@@ -77,4 +85,4 @@ def cut_to_speech(samples: Samples) -> Samples:
     span = find_speech(samples)
     if span is None:
         return silence(0)
-    return np.pad(samples, (LEAD, TAIL + 2 * FRAME))[span[0] : LEAD + span[1] + TAIL]
+    return np.pad(samples, (LEAD, 2 * FRAME + tail(*span)))[span[0] : LEAD + span[1] + tail(*span)]

@@ -37,7 +37,7 @@ class PiperVoice(Voice):
     """A text always lasts the same time. If `steady`, it also has the same samples, and sounds flatter."""
 
     def __init__(self, model: str = DEFAULT, *, speed: float = 1.0, steady: bool = False) -> None:
-        network, settings = _files(model)
+        network, settings = voice_files(model)
         try:
             config = piper.PiperConfig.from_dict(read_json(settings, dict[str, Any]))
         except (KeyError, TypeError, ValueError) as error:
@@ -75,7 +75,7 @@ class PiperVoice(Voice):
             start, size = end, min(3 * size, MOST_FRAMES)
 
 
-def _files(model: str) -> tuple[Path, Path]:
+def voice_files(model: str) -> tuple[Path, Path]:
     """The network and its settings, from a file, a folder or Piper's collection."""
     path = Path(model)
     if path.is_dir():

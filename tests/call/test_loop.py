@@ -1,0 +1,196 @@
+"""The loop alone: frames are marked by the test, which also decides what comes back and when."""
+
+import random
+from collections import deque
+from datetime import date
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from voice_agent.acts import Keys, Outcome
+from voice_agent.agent.load import load_agent
+from voice_agent.audio.convert import count, silence
+from voice_agent.call.conversation import Conversation
+from voice_agent.call.keypad import Keypad
+from voice_agent.call.loop import CallLoop
+from voice_agent.call.requests import Perform, Prepare, Recognize, Synthesize
+from voice_agent.call.speech import Speech
+from voice_agent.events import Ended, counted_turns
+from voice_agent.hearing.ear import Frame
+from voice_agent.hearing.turns import Timing
+from voice_agent.hearing.vad import FRAME
+from voice_agent.speaking.cache import PromptCache
+from voice_agent.speaking.voice import Voice
+
+WORDS = ["yes", "no", "a latte", "a small mocha", "make it large", "help", "goodbye", "operator", "blah blah"]
+AGENT = """
+name = "orders"
+read_back = true
+action = "http://127.0.0.1:9/never-called"
+[transfer]
+operator = "100"
+[slots.drink]
+values = ["latte", "mocha"]
+[slots.size]
+values = ["small", "large"]
+optional = true
+"""
+
+
+class Tone(Voice):
+    name = "tone"
+
+    def stream(self, text):
+        yield from np.array_split(np.full(count(len(text) / 15), 0.5, np.float32), 2)
+
+
+class Script:
+    """Each of `WORDS` is a sound of its own level, which is parsed as if recognized."""
+
+    def __init__(self, agent, delay=lambda: 0):
+        self.events, self.tasks, self.waiting = [], [], deque()
+        self.call = Conversation(agent, seed=0, emit=self.events.append)
+        self.loop = CallLoop(self.call, Timing())
+        self.speech, self.delay = Speech(None, PromptCache(Tone(), disk_bytes=0)), delay
+
+    def result(self, request):
+        match request:
+            case Recognize(audio, listening):
+                levels = dict.fromkeys(round(level * 100) for level in audio[::FRAME] if level)
+                words = " ".join(WORDS[level - 1] for level in levels)
+                return self.call.agent.language.parse(words, listening, date(2027, 1, 1))
+            case Prepare(given):
+                return self.speech.draft(self.call, given)
+            case Synthesize(pieces):
+                return next(pieces, None)
+            case Perform(task):
+                self.tasks.append(task)
+                return Outcome(task.name != "transfer")
+
+    def work(self):
+        while self.loop.requests:
+            request = self.loop.requests.pop(0)
+            self.waiting.append((self.loop.now + FRAME * self.delay(), request, self.result(request)))
+        for job in [job for job in self.waiting if job[0] <= self.loop.now]:
+            self.waiting.remove(job)
+            self.loop.receive(*job[1:], 0)
+
+    def run(self, seconds, words=None):
+        level = (WORDS.index(words) + 1) / 100 if words else 0
+        for _ in range(count(seconds) // FRAME):
+            if not self.call.ended:
+                self.work()
+                self.loop.play(FRAME)
+                self.loop.hear(Frame(silence(FRAME) + np.float32(level), bool(words)))
+
+    def answer(self, words):
+        while not (self.loop.expecting and self.loop.playback.finished):
+            self.run(0.1)
+        self.run(0.5, words)
+
+
+@pytest.fixture(scope="module")
+def agent(tmp_path_factory):
+    path = tmp_path_factory.mktemp("orders") / "agent.toml"
+    path.write_text(AGENT)
+    return load_agent(path)
+
+
+def test_an_order_is_placed_once_after_its_read_back(agent):
+    script = Script(agent)
+    script.answer("a latte")
+    script.answer("yes")
+    script.run(15)
+    assert [task.name for task in script.tasks] == ["action"]
+
+
+def test_a_yes_that_goes_on_into_a_change_places_nothing(agent):
+    script = Script(agent)
+    script.answer("a small mocha")
+    script.answer("yes")
+    script.run(1.0)
+    script.run(0.8, "make it large")
+    script.run(2)
+    assert script.tasks == []
+    assert script.call.belief == {"drink": "mocha", "size": "large"}
+
+
+def test_an_agreed_order_is_placed_though_the_caller_hangs_up_at_once(agent):
+    script = Script(agent)
+    script.answer("a latte")
+    script.answer("yes")
+    script.run(0.35)
+    script.loop.end("hang-up")
+    script.work()
+    assert [task.name for task in script.tasks] == ["action"]
+
+
+def test_the_agent_takes_the_call_back_when_a_transfer_fails(agent):
+    script = Script(agent)
+    script.answer("operator")
+    script.answer("a latte")
+    script.run(1)
+    assert script.tasks[0].arguments["target"] == "100"
+    assert script.call.belief == {"drink": "latte"}
+
+
+def test_a_reply_that_never_played_is_never_logged(agent):
+    script = Script(agent, delay=lambda: 8)
+    script.answer("a latte")
+    script.run(0.4)
+    script.run(0.5, "make it large")
+    script.run(2)
+    assert [event.event for event in script.events] == ["started", "turn", "turn"]
+    assert script.call.belief == {"drink": "latte", "size": "large"}
+
+
+SECONDS = st.sampled_from([0.04, 0.1, 0.3, 0.6, 1.2, 3.0, 7.0])
+STEPS = st.lists(
+    st.tuples(SECONDS, st.none() | st.sampled_from(WORDS) | st.sampled_from("0129#*")), max_size=25
+)
+
+
+@given(STEPS, st.integers(0, 20), st.integers(0, 1000))
+def test_any_call_ends_and_its_log_gives_the_same_dialogue_again(agent, steps, slowest, seed):
+    delays = random.Random(seed)
+    script = Script(agent, lambda: delays.randint(0, slowest))
+    for seconds, what in steps:
+        if what and what not in WORDS:
+            script.loop.press(what)
+        script.run(seconds, what if what in WORDS else None)
+    script.run(300)
+    assert isinstance(script.events[-1], Ended)
+
+    turns, again = counted_turns(script.events), Conversation(agent, seed=0)
+    for turn in turns:
+        again.commit(again.prepare(turn.given))
+    assert [reply.say for reply in again.replies] == [turn.say for turn in turns]
+    assert script.tasks == [reply.move.task for reply in again.replies if reply.move.task]
+
+
+@pytest.mark.parametrize(
+    ("pressed", "most", "answers"),
+    [
+        ("1", 1, ["1"]),
+        ("12", 1, ["1", "2"]),
+        ("12#", 4, ["12"]),
+        ("1234#", 4, ["1234"]),
+        ("12", 4, []),
+        ("xé1", 1, ["1"]),
+    ],
+)
+def test_keys_are_gathered_until_the_answer_is_full_or_closed(pressed, most, answers):
+    keypad, taken = Keypad(pause=100), []
+    for key in pressed:
+        keypad.press(key, 0)
+        taken.append(keypad.pressed and keypad.take(most, 0))
+    assert [keys.keys for keys in taken if keys] == answers
+
+
+def test_a_pause_ends_an_answer_on_the_keypad():
+    keypad = Keypad(pause=100)
+    keypad.press("7", 0)
+    assert keypad.take(4, 99) is None
+    assert keypad.take(4, 100) == Keys("7")
