@@ -27,6 +27,8 @@ a winery any time -> activity=winery time=any
 I don't care where, a winery -> activity=winery location=any
 are there any museums -> activity=museum
 show me a new museum -> activity=museum
+no zoos please -> no !activity=zoo
+no Morristown -> no location=Morristown
 bowling in Chicago ->
 I want to play golf ->
 East Brunswick ->
@@ -92,6 +94,8 @@ to Boston from Denver -> destination=Boston origin=Denver
 Newark to Saint Louis -> destination=St. Louis origin=Newark
 from Boston, no, from Denver to Miami -> destination=Miami origin=Denver
 to Denver, I mean Dallas -> destination=Dallas
+to Boston, sorry, from Boston -> origin=Boston
+from 5 to 7 pm -> time=17:00
 Boston is my destination -> destination=Boston
 from York to New York -> destination=New York
 """
@@ -120,6 +124,20 @@ def test_the_question_decides_between_slots_that_share_values():
     assert meaning(travel, "from Boston", asked) == "origin=Boston"
     implicit = replace(asked, confirming=(("origin", "Newark"),))
     assert meaning(travel, "no, Boston", implicit) == "no origin=Boston"
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    table("""
+        Denver, not Boston -> no destination=Denver !destination=Boston
+        no, ten -> no time=10:00
+        yes, two tickets -> yes
+        that's all correct -> yes
+    """),
+)
+def test_a_read_back_is_accepted_or_corrected(text, meant):
+    request = (("origin", "Newark"), ("destination", "Boston"), ("time", "09:00"))
+    assert meaning(shipped("travel"), text, Listening(confirming=request, yes_no=True)) == meant
 
 
 def test_a_city_with_no_cue_or_question_fills_one_slot_unsurely():

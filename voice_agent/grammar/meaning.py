@@ -26,7 +26,7 @@ def interpret(text: str, parsed: Parsed, commands: Collection[str]) -> Heard:
     denied: dict[tuple[str, str], None] = {}
     for mention in mentions:
         slot, value = mention.slot, mention.values[mention.slot]
-        if slot not in listened:
+        if slot not in listened or mention.withdrawn:
             continue
         if mention.denied:
             denied[slot, value] = None

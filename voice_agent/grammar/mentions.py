@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from voice_agent.grammar import dates, typed
+from voice_agent.grammar import dates, numbers, typed
 from voice_agent.grammar.automaton import Span
 from voice_agent.grammar.parsed import SLOT, Parsed, in_question
 from voice_agent.grammar.words import Phrase
@@ -25,6 +25,7 @@ class Mention:
     denied: bool = False
     fallback: bool = False
     """A second choice: "Thai, or else Indian"."""
+    withdrawn: bool = False
 
 
 def find_mentions(parsed: Parsed, spare: Sequence[Span]) -> list[Mention]:
@@ -38,7 +39,10 @@ def find_mentions(parsed: Parsed, spare: Sequence[Span]) -> list[Mention]:
     _assign(parsed, found)
     _deny(parsed, found)
     timed = {m.slot for m in found if not _vague(parsed, m)}
-    unread = {place + 1 for place in parsed.unknown if parsed.words[place][0].isdecimal()}
+    ends = {mention.end for mention in found}
+    unread = {
+        place for place, word in enumerate(parsed.words, 1) if word[0].isdecimal() and place not in ends
+    }
     return [m for m in found if not (_vague(parsed, m) and (m.slot in timed or m.start in unread))]
 
 
@@ -139,45 +143,52 @@ def _ends(words: Phrase, end: int, phrase: Phrase) -> bool:
 
 def _stands(parsed: Parsed, mention: Mention) -> bool:
     """Numbers, letters and surnames are everywhere, so they count only when asked for or pointed to."""
+    said, listening = parsed.words[mention.start : mention.end], parsed.listening
+    # While a value is being confirmed, "no, ten" corrects it and "yes, two tickets" does not.
+    incidental = parsed.unsure(Span("", mention.start, mention.end)) or "yes" in parsed.between(
+        max(mention.start - 4, 0), mention.start
+    )
+    bare = len(said) == 1 and (said[0] in numbers.VALUES or said[0].isdecimal())
 
-    def distinct(name: str) -> bool:
+    def stands(name: str) -> bool:
+        slot = parsed.slots[name]
+        if name in listening.asked or (name in in_question(listening) and not incidental):
+            return True
         if name in parsed.books:
-            return parsed.words[mention.start : mention.end] not in parsed.books[name].surnames
-        return parsed.slots[name].type in ("date", "time") or (parsed.slots[name].length or 0) >= 4
+            return said not in parsed.books[name].surnames
+        return (slot.type in ("date", "time") and not bare) or (slot.length or 0) >= 4
 
     if not mention.slot:
-        asked = in_question(parsed.listening)
-        mention.values = {name: v for name, v in mention.values.items() if name in asked or distinct(name)}
+        mention.values = {name: value for name, value in mention.values.items() if stands(name)}
     return bool(mention.values)
 
 
 def _assign(parsed: Parsed, mentions: list[Mention]) -> None:
     """A value without a cue corrects the one before it, or else goes to the first free slot in question."""
-    asked = in_question(parsed.listening)
-    if mentions and any(span.end <= mentions[0].start for span in parsed.named("no", "not")):
-        asked = [slot for slot, _ in parsed.listening.confirming] + asked
+    asked, confirming = list(parsed.listening.asked), [slot for slot, _ in parsed.listening.confirming]
+    for mention in mentions:
+        repeated = [slot for slot, value in parsed.listening.confirming if mention.values.get(slot) == value]
+        if repeated and not mention.slot and (parsed.negated(mention.start) or not asked):
+            mention.slot = repeated[0]
+    refused = [m.slot for m in mentions if m.slot in confirming and parsed.negated(m.start)]
+    objects = bool(mentions) and "no" in parsed.between(0, mentions[0].start)
+    ranks = [refused, *([confirming, asked] if objects else [asked, confirming]), list(parsed.slots)]
     taken = {m.slot for m in mentions if not parsed.negated(m.start)}
     latest: dict[str, Mention] = {}
     for mention in mentions:
-        if not mention.slot:
-            earlier = max(
-                (latest[s] for s in mention.values if s in latest), key=lambda m: m.end, default=None
-            )
-            confirmed = [
-                slot for slot, value in parsed.listening.confirming if mention.values.get(slot) == value
-            ]
-            if earlier and _replaces(parsed, earlier, mention):
-                mention.slot, mention.guessed = earlier.slot, earlier.guessed
-            elif confirmed and (parsed.negated(mention.start) or not parsed.listening.asked):
-                mention.slot = confirmed[0]
-            else:
-                slots = [name for name in asked if name in mention.values] + list(mention.values)
-                free = [name for name in slots if name not in taken]
-                mention.slot = (free or slots)[0]
-                mention.guessed = mention.slot not in asked and len(free) > 1
-        if previous := latest.get(mention.slot):
-            marks = parsed.between(previous.end, mention.start)
-            mention.fallback = "otherwise" in marks and not marks & {"correction", "no"}
+        earlier = max((latest[s] for s in mention.values if s in latest), key=lambda m: m.end, default=None)
+        if not mention.slot and earlier and _replaces(parsed, earlier, mention):
+            mention.slot, mention.guessed = earlier.slot, earlier.guessed
+        elif not mention.slot:
+            choices = ([s for s in rank if s in mention.values and s not in taken] for rank in ranks)
+            free = next(filter(None, choices), [earlier.slot] if earlier else list(mention.values))
+            mention.slot, mention.guessed = free[0], len(free) > 1 and free[0] not in asked
+        if earlier:
+            marks = parsed.between(earlier.end, mention.start)
+            corrects = bool(marks & {"correction", "no"})
+            mention.fallback = earlier.slot == mention.slot and "otherwise" in marks and not corrects
+            # "To Boston, sorry, from Boston"
+            earlier.withdrawn = corrects and earlier.values == mention.values
         latest[mention.slot] = mention
         taken.add(mention.slot)
 
@@ -201,7 +212,8 @@ def _deny(parsed: Parsed, mentions: list[Mention]) -> None:
         if parsed.before(mention.start) == "no" and parsed.words[mention.start - 1] == "no":
             refused = parsed.slots[mention.slot].optional or pair in parsed.listening.confirming
             opening = all(word in ("no", "um", "uh", "oh") for word in parsed.words[: min(mention.start, 5)])
-            mention.denied = refused or not (opening or mention.slot in seen)
+            objects = parsed.listening.yes_no or parsed.listening.confirming or not pair[1].islower()
+            mention.denied = refused or not ((opening and objects) or mention.slot in seen)
         elif (
             previous
             and previous.denied
