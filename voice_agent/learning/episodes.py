@@ -1,12 +1,12 @@
 """The logged-call format: the choices of one call, and how it went."""
 
 import codecs
-import json
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal, NotRequired, TypeAlias
 
 from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError
+from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from voice_agent.errors import InputError
@@ -27,7 +27,7 @@ class Step(TypedDict):
 
 
 class Episode(TypedDict):
-    """A plain dictionary, since millions are read at a time. `json.dumps` gives its line."""
+    """A plain dictionary, since millions are read at a time."""
 
     steps: list[Step]
     measures: dict[str, FiniteFloat | None]
@@ -66,16 +66,16 @@ def episode(events: Iterable[Event]) -> Episode:
 
 
 def to_line(call: Episode) -> str:
-    return json.dumps(call, separators=(",", ":")) + "\n"
+    return to_json(call).decode() + "\n"
 
 
-def read_episodes(path: Path, warn: Warn) -> Iterator[tuple[int, Episode]]:
-    """Each call with its line number. A last line that was cut off, as by a crash, is left out."""
+def read_episodes(path: Path, warn: Warn) -> Iterator[Episode]:
+    """A last line that was cut off, as by a crash, is left out."""
     parse = TypeAdapter(Episode).validator.validate_json
     lines = ((number, line) for number, line in enumerate(_lines(path), 1) if not line.isspace())
     for count, (number, line) in enumerate(lines):
         try:
-            yield number, parse(line)
+            yield parse(line)
         except ValidationError as error:
             if len(line) >= MAX_LINE:
                 raise InputError(f"{path}, line {number}: longer than {MAX_LINE:,} characters") from None

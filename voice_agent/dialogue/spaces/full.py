@@ -1,23 +1,107 @@
-"""The full space: `greeted slot level rival tries others missing`, over a belief that adds up evidence."""
+"""The full space: `greeted level rival tries others missing keypad`, over a belief that adds up evidence.
+
+No feature names a slot. What is learned on one slot serves the rest, and one agent's policy is a starting
+point for another's.
+"""
 
 from bisect import bisect_right
 from collections.abc import Mapping
+from functools import cache
 from itertools import product
-from typing import cast
+from typing import NamedTuple, cast
 
 from voice_agent.dialogue.form import keypad
-from voice_agent.dialogue.form.form import Form
+from voice_agent.dialogue.form.form import Form, Slot
 from voice_agent.dialogue.form.state import FormState
 from voice_agent.dialogue.spaces.space import Tactic
 
-LEVELS = (0.5, 0.8, 0.95)
+LEVELS = (0.5, 0.8, 0.92, 0.98)
 """Probabilities at which the best value's level steps up from 1. Level 0 is no value."""
-LEVEL_NAMES = ("not known", "unlikely", "likely", "very likely", "all but certain")
-SURE = len(LEVELS) + 1
+UNLIKELY, LIKELY, SURE = 1, 2, len(LEVELS) + 1
 RIVAL = 0.1
 """A second value this likely is worth offering."""
+OTHERS = (0.6, 0.95)
+"""The chance that all the other unconfirmed values are right, at which they count as likely and as clear."""
 KEYPAD_AFTER = 2
-GREETING = "0 1 0 0 0 0 0"
+"""The keypad is a last resort: it is offered only after this many questions have failed."""
+GREETING, DONE = "0 0 0 0 0 1 0", "2 0 0 0 0 0 0"
+
+
+class Features(NamedTuple):
+    """Of the first slot that is not settled."""
+
+    level: int
+    rival: int
+    tries: int
+    """Questions about it so far, up to 3."""
+    others: int
+    """Other unconfirmed values: 0 none, 1 clear, 2 likely, 3 in doubt."""
+    missing: int
+    """Another required slot has no value yet."""
+    keypad: int
+    """0 not on offer, 1 one key, 2 several."""
+
+    def actions(self) -> tuple[str, ...]:
+        """Those that make a coherent call, the safe default first."""
+        level, rival, tries, others, missing, keys = self
+        offered = {
+            "ExpConf": level,
+            "AskM": level <= LIKELY,
+            "AskS": level <= LIKELY,
+            "AskU": not level and missing and not tries,
+            "ImpConf": level >= LIKELY and missing,
+            "NoConf": level >= LIKELY,
+            "Either": rival,
+            "ConfAll": others,
+            "Keypad": keys,
+        }
+        first = ("ImpConf", "NoConf") if level == SURE else ()
+        return tuple(action for action in dict.fromkeys((*first, *offered)) if offered[action])
+
+    def describe(self) -> str:
+        level = ("not known", "unlikely", "likely", "very likely", "nearly certain", "certain")[self.level]
+        parts = [
+            f"value {level}",
+            "a second one close behind" * self.rival,
+            ("not asked for yet", "asked for once", "asked for twice", "asked for three times or more")[
+                self.tries
+            ],
+            ("", "other values clear", "other values likely", "other values in doubt")[self.others],
+            "more to ask" * self.missing,
+            ("", "one key would do", "can be keyed in")[self.keypad],
+        ]
+        return ", ".join(filter(None, parts))
+
+
+@cache
+def situations() -> dict[str, Features]:
+    """Every state between the greeting and the end."""
+    every = map(Features._make, product(range(SURE + 1), (0, 1), range(4), range(4), (0, 1), range(3)))
+    return {
+        "1 " + " ".join(map(str, f)): f
+        for f in every
+        if (f.level or not f.others)
+        and not (f.rival and (not f.level or 1 - (0, *LEVELS)[f.level - 1] < RIVAL))
+        and not (f.keypad and (f.level == SURE or not f.tries))
+    }
+
+
+@cache
+def _offers(always_implicit: bool) -> dict[tuple[int, ...], tuple[str, tuple[str, ...]]]:
+    return {
+        features: (
+            state,
+            tuple(
+                a for a in features.actions() if not (a == "NoConf" and features.missing and always_implicit)
+            ),
+        )
+        for state, features in situations().items()
+    }
+
+
+@cache
+def _actions() -> dict[str, tuple[str, ...]]:
+    return {GREETING: ("GreetU", "GreetS"), DONE: ("Tell",)} | dict(_offers(False).values())
 
 
 class FullSpace:
@@ -25,85 +109,50 @@ class FullSpace:
     most_tries = 5
 
     def __init__(self, form: Form) -> None:
-        self._form = form
-        self._numbers = {slot: number for number, slot in enumerate(form.slots, 1)}
         self._required = {slot.name for slot in form.slots.values() if not slot.optional}
-        self._done = f"1 {len(form.slots) + 1} 0 0 0 0 0"
-        self._situations = {
-            features: ("1 " + " ".join(map(str, features)), self._sensible(*features))
-            for features in product(
-                self._numbers.values(), range(SURE + 1), (0, 1), range(4), range(3), (0, 1)
-            )
-            if features[1] or not (features[2] or features[4])
-        }
-        self._states = {GREETING: ("GreetU", "GreetS"), self._done: ("Tell",)}
-        self._states.update(self._situations.values())
-
-    def _sensible(
-        self, n: int, level: int, rival: int, tries: int, others: int, missing: int
-    ) -> tuple[str, ...]:
-        slot = list(self._form.slots.values())[n - 1]
-        can_key = self._form.keypad and not slot.fetched and keypad.prompt(slot, slot.values) is not None
-        offered = {
-            "ImpConf": level == SURE and missing,
-            "NoConf": level == SURE and not (missing and self._form.always_implicit),
-            "ExpConf": level > 0,
-            "AskM": level < 2,
-            "AskS": level < 2,
-            "AskU": level == 0 and missing and tries == 0,
-            "Either": rival,
-            "ConfAll": others,
-            "Keypad": can_key and tries >= KEYPAD_AFTER and level < SURE,
-        }
-        if 1 < level < SURE:  # Allowed, but not as the default.
-            offered = {"ExpConf": True} | offered
-            offered["ImpConf"], offered["NoConf"] = missing, not (missing and self._form.always_implicit)
-        return tuple(action for action, sensible in offered.items() if sensible)
+        self._keys = {slot.name: _keys(slot) if form.keypad else 0 for slot in form.slots.values()}
+        self._offers = _offers(form.always_implicit)
 
     def situation(self, state: FormState, slot: str | None) -> tuple[str, tuple[str, ...]]:
         if not state.greeted:
-            return GREETING, self._states[GREETING]
+            return GREETING, ("GreetU", "GreetS")
         if slot is None:
-            return self._done, ("Tell",)
+            return DONE, ("Tell",)
         evidence = state.belief[slot]
-        scores = evidence.scores
-        others = missing = 0
+        scores, tries = evidence.scores, evidence.tries
+        missing, right, unconfirmed = False, 1.0, False
         for name, other in state.belief.items():
             if name == slot or other.confirmed:
                 continue
-            if not other.scores:
-                missing |= not other.settled and name in self._required
-            elif scores:
-                others = max(others, 1 if other.scores[0][1] >= LEVELS[-1] else 2)
+            if other.scores:
+                right, unconfirmed = right * other.scores[0][1], True
+            elif not other.settled and name in self._required:
+                missing = True
         level = bisect_right(LEVELS, scores[0][1]) + 1 if scores else 0
-        rival = len(scores) > 1 and scores[1][1] >= RIVAL
-        key, options = self._situations[
-            self._numbers[slot], level, rival, min(evidence.tries, 3), others, missing
+        rival = 0 < level <= 3 and len(scores) > 1 and scores[1][1] >= RIVAL
+        others = 3 - bisect_right(OTHERS, right) if unconfirmed and level else 0
+        # A question that the caller answered with "no" failed too.
+        keyable = tries and level < SURE and tries + len(evidence.denied) >= KEYPAD_AFTER
+        key, options = self._offers[
+            level, rival, min(tries, 3), others, missing, self._keys[slot] if keyable else 0
         ]
-        if evidence.doubted:
-            return key, ("ExpConf",)
-        return key, options
+        return key, ("ExpConf",) if evidence.doubted else options
 
     def tactic(self, action: str) -> Tactic:
         return cast(Tactic, action.replace("Greet", "Ask"))
 
     def actions(self, state: str) -> tuple[str, ...]:
-        return self._states.get(state, ())
+        return _actions().get(state, ())
 
     def choice_states(self) -> Mapping[str, tuple[str, ...]]:
-        return {state: actions for state, actions in self._states.items() if len(actions) > 1}
+        return {state: actions for state, actions in _actions().items() if len(actions) > 1}
 
     def describe(self, state: str) -> str:
-        if state in (GREETING, self._done):
+        if state in (GREETING, DONE):
             return "at the start" if state == GREETING else "with every slot settled"
-        _, n, level, rival, tries, others, missing = map(int, state.split())
-        parts = [
-            f"{list(self._numbers)[n - 1]} {LEVEL_NAMES[level]}",
-            "a second value close behind" * rival,
-            ("not asked for yet", "asked for once", "asked for twice", "asked for three times or more")[
-                tries
-            ],
-            ("", "other values unconfirmed but clear", "another value in doubt")[others],
-            "more to ask" * missing,
-        ]
-        return ", ".join(filter(None, parts))
+        return situations()[state].describe()
+
+
+def _keys(slot: Slot) -> int:
+    prompt = None if slot.fetched else keypad.prompt(slot, slot.values)
+    return min(prompt[1], 2) if prompt else 0

@@ -1,0 +1,150 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from voice_agent.cli.app import AgentOption, DataOption, JsonOption, app, train
+
+Logs = Annotated[list[Path] | None, typer.Argument(help="Logged calls. The default is the stored calls.")]
+RewardOption = Annotated[
+    str | None, typer.Option(help='A measure, a sum such as "completed - 0.02*turns", or paradise.')
+]
+OutcomesOption = Annotated[Path | None, typer.Option(help="A table of further measures, by call id.")]
+DIFFERENCES_SHOWN = 12
+
+
+@train.command()
+def policy(
+    out: Annotated[Path, typer.Option(help="The policy file to write.")],
+    files: Logs = None,
+    agent: AgentOption = "njfun",
+    space: Annotated[
+        str | None, typer.Option(help="paper or full. The default is that of the calls.")
+    ] = None,
+    reward: RewardOption = None,
+    method: Annotated[str, typer.Option(help="advantage or value-iteration.")] = "advantage",
+    outcomes: OutcomesOption = None,
+    prior: Annotated[bool, typer.Option(help="Whether to start from what simulation taught.")] = True,
+    simulate: Annotated[
+        int | None,
+        typer.Option(min=100, metavar="CALLS", help="Learn from this many simulated calls instead."),
+    ] = None,
+    conditions: Annotated[str, typer.Option(help="The conditions of those calls.")] = "mixed",
+    seed: Annotated[int, typer.Option(min=0, help="Fixes the held-out calls and the simulated ones.")] = 0,
+    data: DataOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Learn a Q-table from calls, and estimate whether it beats the policy that made them."""
+    from voice_agent.agent.load import load_agent
+    from voice_agent.cli.learning import interval_text, print_record, progress_bar, read_calls, warn
+    from voice_agent.errors import InputError
+    from voice_agent.learning import practice, training
+    from voice_agent.learning.statistics import Interval
+
+    method = training.method_named(method)
+    if out.resolve() in [path.resolve() for path in (*(files or ()), *([outcomes] if outcomes else ()))]:
+        raise InputError(f"{out}: is one of the inputs; give --out another name")
+    if simulate and (files or outcomes):
+        raise InputError("--simulate makes its own calls, so it takes no logs or outcomes")
+    with progress_bar() as progress:
+        loaded, report = load_agent(agent, space=space), None
+        if simulate:
+            learned = practice.train_by_simulation(
+                loaded, seed, calls=simulate, conditions=conditions, reward=reward or practice.REWARD,
+                method=method, use_prior=prior, progress=progress,
+            )  # fmt: skip
+        else:
+            log = read_calls(files or (), data, loaded, outcomes, progress)
+            learned, report = training.train(
+                log,
+                loaded,
+                reward=reward,
+                method=method,
+                space=space,
+                use_prior=prior,
+                seed=seed,
+                progress=progress,
+            )
+    training.write_policy(out, learned)
+    for warning in report.warnings if report else ():
+        warn(warning)
+    notes = learned.model_extra or {}
+    if as_json:
+        summary = {name: notes[name] for name in ("method", "reward", "data", "expected")}
+        print_record(out=str(out), **summary, report=report)
+        return
+    calls = f"{notes['data']['calls']:,} {'simulated ' * bool(simulate)}calls"
+    print(f"Wrote {out}: {learned.agent}, {learned.space} space, {calls}, reward {notes['reward']}.")
+    print(f"Expected reward on held-out calls: {interval_text(Interval(**notes['expected']))}.")
+    if report:
+        print(f"The policy that was running: {interval_text(report.estimate.running)}.\n{report.estimate}")
+        print(f"\nThey differ in {len(report.differences)} of the states that these calls reached.")
+        for _, words, visits, before, after in report.differences[:DIFFERENCES_SHOWN]:
+            print(f"  {words} ({visits:,} visits)\n    was: {before}\n    now: {after}")
+        if report.differences[DIFFERENCES_SHOWN:]:
+            print(f"  and {len(report.differences) - DIFFERENCES_SHOWN} rarer ones, which --json lists")
+
+
+@app.command()
+def evaluate(
+    files: Logs = None,
+    agent: AgentOption = "njfun",
+    policy: Annotated[
+        list[str] | None,
+        typer.Option(help="A policy whose value to estimate from the calls. Can be repeated."),
+    ] = None,
+    reward: RewardOption = None,
+    outcomes: OutcomesOption = None,
+    data: DataOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure logged calls and compare their policies, with 95% intervals."""
+    from voice_agent.agent.load import load_agent
+    from voice_agent.cli.learning import (
+        interval_text,
+        print_comparison,
+        print_record,
+        progress_bar,
+        read_calls,
+        warn,
+    )  # fmt: skip
+    from voice_agent.errors import InputError
+    from voice_agent.learning.evaluation import compare, estimate_policy
+    from voice_agent.learning.paradise import fit_performance
+    from voice_agent.learning.rewards import reward_named
+
+    loaded = load_agent(agent)
+    candidates = [loaded.with_policy(name) for name in policy or ()]
+    with progress_bar() as progress:
+        log = read_calls(files or (), data, loaded, outcomes, progress)
+    if len(agents := [name for name in log.values("agent") if name]) > 1:
+        raise InputError(
+            f"{log.source}: mixes the calls of {' and '.join(agents)}; give one agent's at a time"
+        )
+    aim = reward_named(reward, log)
+    estimates = [(c.policy_name, estimate_policy(log, c, aim, warn)) for c in candidates]
+    tables = compare(log, aim)
+    if as_json:
+        for name, found in estimates:
+            print_record(
+                policy=name,
+                reward=aim.formula,
+                estimate=found,
+                verdict=found.verdict if found else "cannot tell",
+            )
+        for table in tables:
+            print_record(reward=aim.formula, **vars(table))
+        return
+    print(f"{len(log):,} calls. Means with 95% intervals; each p-value is against the first column.\n")
+    for table in tables:
+        print_comparison(table, aim.name)
+    if aim.name == "paradise":
+        print(f"PARADISE: {fit_performance(log)}.\n")
+    for name, found in estimates:
+        if found:
+            worth = f"{found.calls:,} calls, worth {found.effective:,.0f} of its own"
+            print(f"{name}: estimated {aim.name} {interval_text(found.value)}, from {worth}.\n{found}")
+        else:
+            print(
+                f"{name}: the logs cannot tell its value, because these calls trained it. Give fresh calls."
+            )

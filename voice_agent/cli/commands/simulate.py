@@ -1,0 +1,92 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from voice_agent.cli.app import CallOptions, JsonOption, app, with_call_options
+
+
+@app.command()
+@with_call_options
+def simulate(
+    options: CallOptions,
+    calls: Annotated[int, typer.Option(min=1, max=100_000_000, help="How many calls.")] = 1000,
+    out: Annotated[Path | None, typer.Option(help="The JSON Lines file to log them in.")] = None,
+    space: Annotated[str | None, typer.Option(help="paper or full. The default is the policy's.")] = None,
+    conditions: Annotated[
+        str | None,
+        typer.Option(
+            help="good, hard, mixed, novices, impatient, dstc2 or typed. "
+            "The default is hard, or good with --audio."
+        ),
+    ] = None,
+    tasks: Annotated[
+        Path | None, typer.Option(help="A table of goals. The default is the agent's own rows.")
+    ] = None,
+    keypad: Annotated[bool, typer.Option(help="Whether the agent may fall back on the keypad.")] = True,
+    audio: Annotated[bool, typer.Option("--audio", help="Callers speak, into the real recognizer.")] = False,
+    caller_voice: Annotated[
+        list[str] | None, typer.Option(help="piper:NAME, espeak:NAME or flite:NAME. Can be repeated.")
+    ] = None,
+    noise: Annotated[list[Path] | None, typer.Option(help="A recording of noise. Can be repeated.")] = None,
+    snr: Annotated[
+        float | None, typer.Option(min=-30, help="Speech over noise in dB; inf for no noise.")
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Processes. The default is one per core.")] = None,
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Have simulated callers call the agent."""
+    import secrets
+    from collections import deque
+    from collections.abc import Iterator
+    from dataclasses import replace
+
+    from voice_agent.call.parallel import Workers
+    from voice_agent.cli.learning import print_record, progress_bar
+    from voice_agent.dialogue.form.manager import FormManager
+    from voice_agent.errors import InputError
+    from voice_agent.files import write_atomic
+    from voice_agent.learning.batch import Setup, Tally, simulate_batches
+    from voice_agent.learning.conditions import conditions_named
+    from voice_agent.learning.goals import read_tasks
+    from voice_agent.learning.sound import VOICES, Sound
+
+    if not audio and (caller_voice or noise or snr is not None):
+        raise InputError("--caller-voice, --noise and --snr need --audio")
+    agent = options.load_agent(space)
+    setup = Setup(conditions_named(conditions or ("good" if audio else "hard")), options.explore, keypad)
+    if tasks:
+        if not isinstance(agent.manager, FormManager):
+            raise InputError(f"--tasks is for form agents, not {agent.name}")
+        setup = replace(setup, tasks=read_tasks(tasks, agent.manager.form))
+    if audio:
+        own = f"{options.voice.value}:{options.voice_model or ''}"
+        voices, noises = tuple(caller_voice or VOICES), tuple(path.resolve() for path in noise or ())
+        setup = replace(setup, sound=Sound(voices, noises, options.recognizer.value, options.model, own))
+    if snr is not None:
+        setup = replace(setup, conditions=replace(setup.conditions, snr_db=snr))
+
+    seed = secrets.randbits(31) if options.seed is None else options.seed
+    total = Tally()
+
+    def pieces() -> Iterator[bytes]:
+        with progress_bar() as progress:
+            for lines, tally in simulate_batches(agent, setup, calls, seed, Workers(jobs, cluster)):
+                total.update(tally)
+                progress("Simulating calls", total["calls"] / calls)
+                yield lines
+
+    if out:
+        write_atomic(out, b"".join(pieces()))
+    else:
+        deque(pieces(), maxlen=0)
+    means = {name: total[name] / calls for name in total if name != "calls"}
+    if as_json:
+        print_record(calls=calls, seed=seed, agent=agent.name, policy=agent.policy_name, **means)
+    else:
+        print(
+            f"{calls:,} simulated calls to {agent.name}, policy {agent.policy_name}, seed {seed}: "
+            f"{means['strong_completion']:.1%} completed, {means['hang_up']:.1%} hung up, "
+            f"{means['turns']:.2f} turns a call."
+        )

@@ -1,0 +1,112 @@
+"""Many simulated calls. Each batch has its own seed, so it makes no difference which worker runs it."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from voice_agent.agent.load import Agent, load_agent
+from voice_agent.call.parallel import Workers
+from voice_agent.dialogue.policy import Policy
+from voice_agent.learning.conditions import Conditions
+from voice_agent.learning.episodes import Episode, to_line
+from voice_agent.learning.goals import Goal
+from voice_agent.learning.simulator import Simulator, without_keypad
+from voice_agent.learning.sound import Sound
+
+BATCH = 1_000
+WORTH_SHARING = 8
+"""Fewer batches than this are over before another process could start."""
+TALLIED = ("strong_completion", "hang_up", "turns")
+_NEEDED = {"format", "agent", "space", "q", "thresholds"}
+
+Tally = Counter[str]
+
+
+@dataclass(frozen=True)
+class Setup:
+    conditions: Conditions
+    explore: float = 0.0
+    keypad: bool = True
+    tasks: tuple[Goal, ...] = ()
+    sound: Sound | None = None
+    """With this, callers really speak."""
+
+    def simulator(self, agent: Agent) -> Simulator:
+        return Simulator(
+            agent if self.keypad else without_keypad(agent), self.conditions, self.explore, self.tasks
+        )
+
+
+class _Batch(NamedTuple):
+    path: Path
+    mailbox: str | None
+    policy: str
+    """As JSON."""
+    policy_name: str
+    setup: Setup
+    seed: str
+    numbers: range
+
+
+def simulate(agent: Agent, setup: Setup, calls: int, seed: int | str) -> Iterator[Episode]:
+    """In this process."""
+    simulator = setup.simulator(agent)
+    for numbers in _batches(setup, calls):
+        yield from _calls(simulator, setup, str(seed), numbers)
+
+
+def simulate_batches(
+    agent: Agent, setup: Setup, calls: int, seed: int, workers: Workers
+) -> Iterator[tuple[bytes, Tally]]:
+    """The same calls as `simulate`, as pieces of a log, each with its totals."""
+    simulator, batches = setup.simulator(agent), _batches(setup, calls)
+    if not workers.cluster and (workers.jobs == 1 or len(batches) < (2 if workers.jobs else WORTH_SHARING)):
+        return (_logged(_calls(simulator, setup, str(seed), numbers)) for numbers in batches)
+    common = (
+        agent.path.resolve(),
+        agent.mailbox,
+        agent.policy.model_dump_json(include=_NEEDED),
+        agent.policy_name,
+    )
+    return workers.map(_run, [_Batch(*common, setup, str(seed), numbers) for numbers in batches])
+
+
+def _batches(setup: Setup, calls: int) -> list[range]:
+    size = 1 if setup.sound else BATCH
+    return [range(start, min(start + size, calls)) for start in range(0, calls, size)]
+
+
+def _calls(simulator: Simulator, setup: Setup, seed: str, numbers: range) -> Iterator[Episode]:
+    run = hashlib.sha256(repr((simulator.agent.policy.digest, setup, seed)).encode()).hexdigest()[:8]
+    rng = Random(f"{seed} {numbers.start}")
+    for number in numbers:
+        if setup.sound:
+            from voice_agent.learning.spoken import spoken_call
+
+            yield spoken_call(simulator, setup.sound, f"{run}-{number}", rng).episode
+        else:
+            yield simulator.call(f"{run}-{number}", rng)
+
+
+def _logged(calls: Iterator[Episode]) -> tuple[bytes, Tally]:
+    done = list(calls)
+    tally = Tally(
+        {name: round(sum(call["measures"][name] or 0 for call in done)) for name in TALLIED}, calls=len(done)
+    )
+    return "".join(map(to_line, done)).encode(), tally
+
+
+def _run(batch: _Batch) -> tuple[bytes, Tally]:
+    agent = _agent(batch.path, batch.mailbox, batch.policy, batch.policy_name).refreshed()
+    return _logged(_calls(batch.setup.simulator(agent), batch.setup, batch.seed, batch.numbers))
+
+
+@lru_cache(maxsize=1)
+def _agent(path: Path, mailbox: str | None, policy: str, name: str) -> Agent:
+    table = Policy.model_validate_json(policy)
+    return load_agent(path, policy=table, mailbox=mailbox).with_policy(table, name.rpartition("@")[0])

@@ -1,0 +1,104 @@
+"""Turns a stream of logged calls into columns."""
+
+import zlib
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voice_agent.errors import InputError
+from voice_agent.learning.episodes import Episode
+from voice_agent.learning.log import Decision, Labels, Log
+
+MAX_MEASURES = 60
+
+
+def gather(episodes: Iterable[Episode], source: str) -> Log:
+    gatherer = Gatherer(source)
+    gatherer.add(episodes)
+    return gatherer.log()
+
+
+class Gatherer:
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._decisions, self._labels, self._goals = _numbering(), _numbering(), _numbering()
+        self._decision, self._length, self._label, self._goal = (array("i") for _ in range(4))
+        self._probability = array("f")
+        self._ids: list[str] = []
+        self._tables: dict[tuple[str, ...], tuple[array[int], array[float]]] = defaultdict(
+            lambda: (array("i"), array("d"))
+        )
+        """Calls with the same set of measures are kept as the rows of one table."""
+
+    def add(self, episodes: Iterable[Episode]) -> None:
+        decisions, labels, ids = self._decisions, self._labels, self._ids
+        for call in episodes:
+            steps, measures, get = call["steps"], call["measures"], call.get
+            self._decision.fromlist([decisions[s["state"], s["action"], s.get("options", ())] for s in steps])
+            self._probability.fromlist([s["probability"] for s in steps])
+            self._length.append(len(steps))
+            key = get("agent", ""), get("space", ""), get("policy", ""), get("task", ""), get("caller", "")
+            self._label.append(labels[key])
+            if None in measures.values():
+                measures = {name: value for name, value in measures.items() if value is not None}
+            if goal := get("goal"):
+                measures = {**measures, "agreement": len(goal.items() & get("query", {}).items()) / len(goal)}
+                self._goal.extend(map(self._goals.__getitem__, goal.items()))
+            rows, cells = self._tables[tuple(measures)]
+            rows.append(len(ids))
+            cells.fromlist(list(measures.values()))  # type: ignore[arg-type]
+            ids.append(str(get("id", "")))
+
+    def log(self) -> Log:
+        if not self._ids:
+            raise InputError(f"{self._source}: there are no logged calls")
+        names = dict.fromkeys(name for layout in self._tables for name in layout)
+        if len(names) > MAX_MEASURES:
+            raise InputError(f"{self._source}: more than {MAX_MEASURES} different measures")
+        measures = {name: np.full(len(self._ids), np.nan) for name in names}
+        for layout, (rows, cells) in self._tables.items():
+            for name, column in zip(layout, np.asarray(cells).reshape(len(rows), len(layout)).T, strict=True):
+                measures[name][np.asarray(rows)] = column
+        log = Log(
+            source=self._source,
+            decisions=[Decision(*key) for key in self._decisions],
+            decision=np.array(self._decision),
+            probability=np.minimum(self._probability, 1),
+            call=np.repeat(np.arange(len(self._ids), dtype=np.int32), self._length),
+            measures=measures,
+            labels=[Labels(*map(str, key)) for key in self._labels],
+            label=np.array(self._label),
+            ids=np.array(self._ids, dtype=object),
+            fingerprints=np.empty(0, np.uint32),
+            goals=np.bincount(self._goal),
+        )
+        return replace(log, fingerprints=_fingerprints(log))
+
+
+def _numbering() -> defaultdict[Any, int]:
+    """Gives each new key the next number."""
+    numbers: defaultdict[Any, int] = defaultdict()
+    numbers.default_factory = numbers.__len__
+    return numbers
+
+
+def _fingerprints(log: Log) -> NDArray[np.uint32]:
+    def checksums(texts: Iterable[str]) -> NDArray[np.uint32]:
+        return np.fromiter((zlib.crc32(text.encode(errors="replace")) for text in texts), np.uint32)
+
+    named = log.ids != ""
+    if named.all():
+        return checksums(log.ids)
+    content = log.per_call(
+        checksums(f"{d.state} {d.action}" for d in log.decisions).astype(float)[log.decision]
+    )
+    prints = content.astype(np.uint64)
+    for name, salt in zip(log.measures, checksums(log.measures), strict=True):
+        bits = np.nan_to_num(log.measures[name]).astype(np.float32).view(np.uint32)
+        prints += (bits.astype(np.uint64) * salt) >> 16
+    return np.where(named, checksums(log.ids), prints.astype(np.uint32))

@@ -1,0 +1,144 @@
+"""Simulated calls at the level of meaning: a caller, a model of mishearing, and the real manager."""
+
+from bisect import bisect
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import cache
+from itertools import accumulate
+from random import Random
+
+from voice_agent.acts import Heard, Input, Outcome
+from voice_agent.agent.load import Agent
+from voice_agent.dialogue.form.manager import FormManager
+from voice_agent.dialogue.manager import Context
+from voice_agent.dialogue.spaces.full import FullSpace
+from voice_agent.errors import InputError
+from voice_agent.learning.caller import Caller, Population
+from voice_agent.learning.conditions import Conditions
+from voice_agent.learning.episodes import Episode, Step
+from voice_agent.learning.form_caller import FormCallers
+from voice_agent.learning.goals import Goal
+from voice_agent.learning.mishearing import Mishearing, error_models
+
+MONDAY = datetime(2027, 3, 1, 10)
+"""A fixed day, so that a seed gives the same calls whenever it is run."""
+MOST_TURNS = 200
+LETTER_SECONDS, REPLY_SECONDS, TIMEOUT_SECONDS = 0.065, 2.0, 5.0
+CLAUSE_LETTERS = 16
+"""With these a call's duration is estimated, since no sentence is planned or spoken."""
+
+
+class Simulator:
+    def __init__(
+        self, agent: Agent, conditions: Conditions, explore: float = 0.0, tasks: Sequence[Goal] = ()
+    ) -> None:
+        self.agent, self.conditions, self.explore = agent, conditions, explore
+        self.context = Context("simulated", _calling_time(agent), channel="simulator")
+        self.population = _population(agent, conditions, self.context.time, tasks)
+        self._errors = [error_models(name) for name in conditions.hearing]
+        self._letters = cache(self._wording_length)
+        self._offers: dict[tuple[str, tuple[str, ...]], tuple[list[float], list[Step]]] = {}
+
+    def call(self, id: str, rng: Random) -> Episode:
+        manager, population, random, offers = self.agent.manager, self.population, rng.random, self._offers
+        caller = population.caller(rng)
+        voices = self._errors[int(random() * len(self._errors))]
+        line = Mishearing(voices[int(random() * len(voices))], population.values, rng)
+        steps: list[Step] = []
+
+        def choose(state: str, options: tuple[str, ...]) -> str:
+            bounds, choices = offers.get((state, options)) or self._offer(state, options)
+            steps.append(step := choices[bisect(bounds, random())] if bounds else choices[0])
+            return step["action"]
+
+        move, turns, letters, seconds, left = manager.start(self.context, choose), 0, 0, 0.0, False
+        while turns < MOST_TURNS:
+            given: Input | None = caller.reply(move)
+            for act in move.acts:
+                letters += self._letters(act.kind, act.slot) + len(act.subject) + sum(map(len, act.values))
+                letters += sum([len(value) for _, value in act.about]) if act.about else 0
+            if move.task:
+                given = Outcome(True) if move.task.name == "transfer" else population.perform(move.task)
+            elif move.final or given is None:
+                left = not move.final
+                break
+            else:
+                turns += 1
+                seconds += TIMEOUT_SECONDS if given.kind == "silence" else REPLY_SECONDS
+                if isinstance(given, Heard):
+                    given = line.hear(given, move.listening)
+            move = manager.respond(move.state, given, choose)
+        measures = manager.measures(move.state)
+        measures["turns"], measures["duration"] = turns, round(seconds + LETTER_SECONDS * letters, 1)
+        measures["hang_up"] = int(left and not measures.get("completed"))
+        return self.record(id, steps, measures, caller, rng)
+
+    def record(
+        self, id: str, steps: list[Step], measures: dict[str, float], caller: Caller, rng: Random
+    ) -> Episode:
+        """Adds what only the caller knows, and the survey that a study would end with."""
+        measures.update(caller.measures())
+        if "user_satisfaction" not in measures:
+            trouble = measures.get("rejections", 0) + measures.get("timeouts", 0)
+            mood = 11 + 6 * measures["strong_completion"] - 0.04 * measures.get("duration", 0) - 0.6 * trouble
+            measures["user_satisfaction"] = min(20, max(0, round(mood + 7 * (rng.random() - 0.5))))
+        goal, query = caller.attributes()
+        agent = self.agent
+        return {
+            "format": 1,
+            "id": id,
+            "agent": agent.name,
+            "space": agent.policy.space,
+            "policy": agent.policy_name,
+            "task": caller.task,
+            "caller": caller.kind,
+            "steps": steps,
+            "measures": measures,  # type: ignore[typeddict-item]
+            "goal": goal,
+            "query": query,
+        }
+
+    def _wording_length(self, kind: str, slot: str) -> int:
+        wordings = self.agent.planner.lexicon.lookup(kind, slot)
+        return len(wordings[0]) if wordings else CLAUSE_LETTERS
+
+    def _offer(self, state: str, options: tuple[str, ...]) -> tuple[list[float], list[Step]]:
+        """The steps that the policy can take, and where each one's share of the unit interval ends."""
+        chances = self.agent.policy.probabilities(state, options, self.explore) if options[1:] else [1.0]
+        steps = [
+            Step(state=state, action=a, probability=p) for a, p in zip(options, chances, strict=True) if p
+        ]
+        if options != self.agent.manager.actions(state):
+            for step in steps:
+                step["options"] = options
+        offer = self._offers[state, options] = list(accumulate(s["probability"] for s in steps))[:-1], steps
+        return offer
+
+
+def without_keypad(agent: Agent) -> Agent:
+    if not isinstance(agent.manager, FormManager):
+        raise InputError(f"--no-keypad is for form agents, not {agent.name}")
+    form, space = replace(agent.manager.form, keypad=False), agent.manager.space
+    return replace(
+        agent, manager=FormManager(form, FullSpace(form) if isinstance(space, FullSpace) else space)
+    )
+
+
+def _population(agent: Agent, conditions: Conditions, now: datetime, tasks: Sequence[Goal]) -> Population:
+    if isinstance(agent.manager, FormManager):
+        return FormCallers(agent, agent.manager.form, conditions, now.date(), tasks)
+    from voice_agent.learning.mail_caller import MailCallers
+
+    return MailCallers(agent, conditions)
+
+
+def _calling_time(agent: Agent) -> datetime:
+    """A time at which the line is open. An agent that asks a hook for values needs it to be this week."""
+    if not isinstance(agent.manager, FormManager):
+        return MONDAY
+    form = agent.manager.form
+    live = any(slot.fetched for slot in form.slots.values())
+    start = datetime.combine(datetime.now(), MONDAY.time()) if live else MONDAY
+    times = (start + timedelta(minutes=5 * step) for step in range(7 * 24 * 12))
+    return next((time for time in times if not form.hours or form.hours.is_open(time)), start)

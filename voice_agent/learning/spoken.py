@@ -1,0 +1,141 @@
+"""Simulated callers who really speak, through noise and a phone line, into the real call loop."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from voice_agent.acts import Heard, Keys, Silence
+from voice_agent.audio.convert import PHONE_RATE, Samples, from_g711, resample, silence, to_g711
+from voice_agent.audio.files import read_audio
+from voice_agent.call.conversation import Conversation, Reply
+from voice_agent.call.line import Line
+from voice_agent.call.speech import Speech
+from voice_agent.errors import InputError
+from voice_agent.events import RATE, Event
+from voice_agent.hearing.recognizer import load_recognizer
+from voice_agent.learning.caller_voices import voice_named
+from voice_agent.learning.episodes import Episode, episode
+from voice_agent.learning.mishearing import Exchange
+from voice_agent.learning.simulator import MOST_TURNS, Simulator
+from voice_agent.learning.sound import Sound
+from voice_agent.speaking.cache import PromptCache
+
+LOUDNESS = 0.06
+"""The root mean square of every caller's speech."""
+SNR_SPREAD_DB = 3.0
+PITCHES = (0.92, 0.96, 1.0, 1.04, 1.08)
+"""Each caller's voice is played faster or slower by one of these."""
+BLOCK = PHONE_RATE // 10
+THINKING_BLOCKS = 4
+LONGEST_WAIT = 300 * PHONE_RATE // BLOCK
+
+
+@dataclass
+class SpokenCall:
+    episode: Episode
+    events: list[Event]
+    exchanges: list[Exchange]
+
+
+class _Phone:
+    """The caller's end of the line. The room's noise goes on through the whole call."""
+
+    def __init__(self, line: Line, noise: Samples, start: int) -> None:
+        self._line, self._noise, self._place = line, noise, start
+
+    def send(self, samples: Samples) -> None:
+        places = np.arange(self._place, self._place + len(samples))
+        self._place += len(samples)
+        self._line.exchange(from_g711(to_g711(samples + self._noise.take(places, mode="wrap"))))
+        if self._line.transfer:
+            self._line.transferred(True)
+
+    def await_reply(self, asked: Reply | None) -> bool:
+        """Whether the agent said something new and then waited, or else ended the call."""
+        line = self._line
+        for _ in range(LONGEST_WAIT):
+            if line.ended or (line.idle and line.conversation.replies[-1] is not asked):
+                return True
+            self.send(silence(BLOCK))
+        return False
+
+
+def spoken_call(simulator: Simulator, sound: Sound, id: str, rng: Random) -> SpokenCall:
+    agent, population, today = simulator.agent, simulator.population, simulator.context.time.date()
+    caller, voice, pitch = population.caller(rng), rng.choice(sound.voices), rng.choice(PITCHES)
+    snr_db = simulator.conditions.snr_db + rng.uniform(-SNR_SPREAD_DB, SNR_SPREAD_DB)
+    noise = _noise(rng.choice(sound.noises or (None,))) * np.float32(LOUDNESS * 10 ** (-snr_db / 20))
+    events: list[Event] = []
+    conversation = Conversation(
+        replace(agent, kind=replace(agent.kind, perform=population.perform)),
+        seed=rng.getrandbits(31), explore=simulator.explore, id=id, time=simulator.context.time,
+        channel="simulator", emit=events.append,
+    )  # fmt: skip
+    line = Line(conversation, _speech(sound), rate=PHONE_RATE, echo=False)
+    phone = _Phone(line, noise, rng.randrange(len(noise)))
+    exchanges: list[Exchange] = []
+    seen: list[Reply] = []
+    meant: Heard | Silence | Keys | None = None
+    while phone.await_reply(seen[-1] if seen else None) and len(seen) < MOST_TURNS:
+        news = [reply for reply in conversation.replies if not any(reply is old for old in seen)]
+        if isinstance(meant, Heard) and news:
+            heard = news[0].given if isinstance(news[0].given, Heard) else Heard()
+            exchanges.append(Exchange(meant, seen[-1].move.listening, heard))
+        for reply in news:
+            meant = caller.reply(reply.move)
+        seen += news
+        if line.ended or meant is None:
+            break
+        phone.send(silence(THINKING_BLOCKS * BLOCK))
+        if isinstance(meant, Heard):
+            phone.send(
+                _spoken(voice, agent.language.sample(meant, conversation.listening, rng, today), pitch)
+            )
+        elif isinstance(meant, Keys):
+            for key in meant.keys + "#" * (len(meant.keys) < conversation.listening.keys):
+                line.press(key)
+    line.hang_up()
+    logged = episode(events)
+    measures = {name: value for name, value in logged["measures"].items() if value is not None}
+    return SpokenCall(simulator.record(id, logged["steps"], measures, caller, rng), events, exchanges)
+
+
+def _speech(sound: Sound) -> Speech:
+    return _models(sound.recognizer, sound.model, sound.agent_voice)
+
+
+@cache
+def _models(recognizer: str, model: str | None, voice: str) -> Speech:
+    return Speech(load_recognizer(recognizer, model), PromptCache(voice_named(voice)))
+
+
+@lru_cache(maxsize=2000)
+def _synthesized(voice: str, text: str) -> Samples:
+    return voice_named(voice).speak(text)
+
+
+def _spoken(voice: str, text: str, pitch: float) -> Samples:
+    samples = resample(_synthesized(voice, text), round(RATE * pitch), PHONE_RATE)
+    return samples * np.float32(LOUDNESS / _level(samples)) if samples.any() else silence(BLOCK)
+
+
+@cache
+def _noise(path: Path | None) -> Samples:
+    """At a level of 1. Without a recording, it is pink noise."""
+    if path:
+        samples = resample(read_audio(path), RATE, PHONE_RATE)
+        if not samples.any():
+            raise InputError(f"{path}: is silent, so it cannot be used as noise")
+    else:
+        spectrum = np.fft.rfft(np.random.default_rng(0).normal(size=60 * PHONE_RATE))
+        hertz = np.linspace(0, PHONE_RATE / 2, len(spectrum))
+        samples = np.fft.irfft(spectrum / np.sqrt(np.maximum(hertz, 100))).astype(np.float32)
+    return samples / np.float32(_level(samples))
+
+
+def _level(samples: Samples) -> float:
+    return math.sqrt(np.square(samples).mean())

@@ -1,0 +1,64 @@
+"""Intervals and significance tests, all at 95%."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from voice_agent.learning.log import Floats, Ints
+
+Z = 1.959964
+SIGNIFICANT = 0.05
+
+
+class Interval(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def mean_interval(values: Floats) -> Interval:
+    """Wilson's interval for a share, and Student's for any other mean. One value gives no bounds."""
+    n, mean = len(values), float(values.mean())
+    if ((values == 0) | (values == 1)).all():
+        centre = (n * mean + Z**2 / 2) / (n + Z**2)
+        margin = Z * float(np.sqrt(n * mean * (1 - mean) + Z**2 / 4)) / (n + Z**2)
+        return Interval(mean, max(0.0, centre - margin), min(1.0, centre + margin))
+    margin = float(special.stdtrit(n - 1, 0.975) * values.std(ddof=1) / np.sqrt(n)) if n > 1 else np.inf
+    return Interval(mean, mean - margin, mean + margin)
+
+
+def p_difference(first: Floats, second: Floats) -> float | None:
+    """Welch's two-sided test that two means are equal."""
+    if min(len(first), len(second)) < 2:
+        return None
+    a, b = first.var(ddof=1) / len(first), second.var(ddof=1) / len(second)
+    if not a + b:
+        return 1.0 if first[0] == second[0] else float(2 / special.comb(len(first) + len(second), len(first)))
+    freedom = (a + b) ** 2 / (a**2 / (len(first) - 1) + b**2 / (len(second) - 1))
+    return float(2 * special.stdtr(freedom, -abs(first.mean() - second.mean()) / np.sqrt(a + b)))
+
+
+def two_way_anova(values: Floats, first: Ints, second: Ints) -> tuple[float | None, ...]:
+    """The p-values of each factor given the other, and of their interaction (type II sums of squares)."""
+    cells, cell = np.unique(first * (second.max() + 1) + second, return_inverse=True)
+    sizes = np.bincount(cell)
+    means = np.bincount(cell, values) / sizes
+    within, freedom = float(((values - means[cell]) ** 2).sum()), len(values) - len(cells)
+    a, b = (np.equal.outer(level, np.unique(level)) for level in divmod(cells, second.max() + 1))
+
+    def misfit(design: Floats) -> tuple[float, int]:
+        weighted, target = design * np.sqrt(sizes)[:, None], means * np.sqrt(sizes)
+        solution, _, rank, _ = np.linalg.lstsq(weighted, target)
+        return float(((target - weighted @ solution) ** 2).sum()), int(rank)
+
+    def p_value(without: tuple[float, int], including: tuple[float, int]) -> float | None:
+        gained = including[1] - without[1]
+        if min(gained, freedom, within) <= 0:
+            return None
+        return float(
+            special.fdtrc(gained, freedom, max(0, without[0] - including[0]) / gained / (within / freedom))
+        )
+
+    both = misfit(np.hstack([a, b]))
+    return p_value(misfit(b), both), p_value(misfit(a), both), p_value(both, (0.0, len(cells)))
