@@ -27,7 +27,7 @@ from voice_agent.speaking.voice import load_voice
 
 BLOCK = count(0.02)
 AUDIBLE = 0.01
-GIVE_UP_SECONDS = 5.0
+GIVE_UP_SECONDS = 6.0
 DIRECT, OPEN = "yes or no", "order"
 
 

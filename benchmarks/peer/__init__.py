@@ -1,6 +1,7 @@
 """Pipecat as a peer, with our Whisper and Piper models, in a virtual environment of its own."""
 
 import contextlib
+import os
 import shutil
 import socket
 import subprocess
@@ -48,7 +49,8 @@ def pipecat(*, tuned: bool, whisper: str = DEFAULT_MODEL) -> Iterator[Peer]:
         voice_files(DEFAULT)[0],
         "tuned" if tuned else "defaults",
     ]
-    with subprocess.Popen(command) as child:
+    free = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+    with subprocess.Popen(command, env=free) as child:
         try:
             _wait_for(port, child)
             yield Peer(f"ws://127.0.0.1:{port}", psutil.Process(child.pid))

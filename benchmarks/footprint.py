@@ -1,0 +1,110 @@
+"""Start-up time, memory, the speed of replay, and what each extra line costs."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import psutil
+
+from voice_agent.agent.load import load_agent
+from voice_agent.audio.convert import PHONE_RATE, count, resample
+from voice_agent.audio.files import read_audio, write_audio
+from voice_agent.call.conversation import Conversation
+from voice_agent.call.line import Line
+from voice_agent.call.speech import Speech
+from voice_agent.channels.demo import FOLDER
+from voice_agent.events import RATE
+from voice_agent.hearing.recognizer import load_recognizer
+from voice_agent.speaking.cache import PromptCache
+from voice_agent.speaking.voice import load_voice
+
+LINES = 50
+TURN_SECONDS = 7.5
+
+
+@dataclass
+class Run:
+    first_line: float
+    seconds: float
+    megabytes: float
+    output: list[str]
+
+
+def run(*arguments: object) -> Run:
+    began = time.perf_counter()
+    command = [Path(sys.executable).with_name("voice-agent"), *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+        output, first_line = [child.stdout.readline()], time.perf_counter() - began
+        output += child.stdout
+        _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0
+    return Run(first_line, time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6, output)
+
+
+def undecided_caller(path: Path, minutes: int) -> int:
+    """Someone who keeps changing their mind, so that the call lasts as long as the recording."""
+    voice = load_voice("piper", "en_US-john-medium")
+    said = [voice.speak(words) for words in ("I'd like to visit a museum in Morristown.", "Start over.")]
+    pair = np.concatenate([np.pad(each, (count(TURN_SECONDS) - len(each), 0)) for each in said])
+    write_audio(path, np.resize(pair, count(60 * minutes)))
+    return int(60 * minutes / TURN_SECONDS)
+
+
+def lines() -> tuple[float, float]:
+    """Megabytes a line, and CPU seconds for 20 ms of its audio, apart from recognition and synthesis."""
+    agent, speech = load_agent(), Speech(load_recognizer(), PromptCache(load_voice()))
+    audio = resample(np.pad(read_audio(FOLDER / "request.ogg"), (count(3), count(2))), RATE, PHONE_RATE)
+    blocks = audio[: len(audio) // 160 * 160].reshape(-1, 160)
+
+    def hold(number: int) -> tuple[list[Line], list[float]]:
+        held, times = [Line(Conversation(agent, seed=0), speech, rate=PHONE_RATE) for _ in range(number)], []
+        for block in blocks:
+            began = time.process_time()
+            for line in held:
+                line.exchange(block)
+            times.append((time.process_time() - began) / number)
+        return held, times
+
+    hold(2)
+    before = psutil.Process().memory_info().rss
+    held, times = hold(LINES)
+    megabytes = (psutil.Process().memory_info().rss - before) / len(held) / 1e6
+    return megabytes, float(np.mean([seconds for seconds in times if seconds < 0.002]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", help="not used")
+    parser.parse_args()
+    print("| measure | figure |\n|---|---|")
+    print(f"| `--help`, median of 9 | {median(run('--help').seconds for _ in range(9)):.2f} s |")
+    demos = [run("demo", "--json") for _ in range(4)][1:]
+    print(f"| command to greeting (`demo`), median of 3 | {median(r.first_line for r in demos):.2f} s |")
+    print(f"| peak memory of one call | {max(r.megabytes for r in demos):.0f} MB |", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for minutes in 1, 10:
+            side, call = Path(folder, f"{minutes}.flac"), Path(folder, str(minutes))
+            turns = undecided_caller(side, minutes)
+            for kind, arguments in ("caller's side", [side, "--record", call]), ("recorded call", [call]):
+                done = run("replay", *arguments, "--json", "--seed", 0)
+                assert sum("heard" in json.loads(line) for line in done.output) >= turns, (
+                    "the call ended early"
+                )
+                figure = f"{60 * minutes / done.seconds:.0f} times real time, {done.megabytes:.0f} MB"
+                print(f"| replay of a {kind}, {minutes} min, {turns} turns | {figure} |", flush=True)
+    megabytes, seconds = lines()
+    print(
+        f"| each of {LINES} lines at 8 kHz | {megabytes:.2f} MB, {1e6 * seconds:.0f} µs for 20 ms of audio |"
+    )
+
+
+if __name__ == "__main__":
+    main()
