@@ -203,6 +203,16 @@ def test_a_name_is_known_by_its_short_forms_unless_two_people_share_them():
     assert meaning(staff, "imaging", Listening(asked=("who",))) == "who=Imaging (adults)"
 
 
+def test_a_value_that_is_also_a_small_word_needs_the_question_or_capitals():
+    desks, asked = Language([choice("desk", "IT", "Payroll")]), Listening(asked=("desk",))
+    assert [meaning(desks, text) for text in ("is it open", "I need IT", "I need I.T.")] == [
+        "",
+        "desk=IT",
+        "desk=IT",
+    ]
+    assert [meaning(desks, text, asked) for text in ("it", "payroll is it")] == ["desk=IT", "desk=Payroll"]
+
+
 def test_an_agents_commands_work_in_a_sentence_unless_negated_or_switched_off():
     commands = {"transfer:emergency": ("emergency",), "next": ("next message",), "change:day": ("the day",)}
     clinic = Language([Vocabulary("day", "date")], commands, always=["transfer:emergency"])
@@ -243,6 +253,12 @@ def test_a_calls_own_values_replace_the_agents_for_that_call_only():
 )
 def test_an_answer_is_complete_when_more_words_are_unlikely(agent, listening, text, complete):
     assert shipped(agent).parse(text, listening, TODAY).complete is complete
+
+
+def test_the_phrase_list_holds_just_what_a_prompt_listens_for():
+    phrases = set(shipped("njfun").phrases(Listening(asked=("location",), restrictive=True)))
+    assert {"cape may", "start over", "yes"} <= phrases
+    assert "winery" not in phrases
 
 
 def test_a_turn_past_the_limit_is_refused():

@@ -4,7 +4,7 @@ import random
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from voice_agent.acts import Heard, Listening
@@ -16,7 +16,7 @@ from voice_agent.grammar.rules import ALWAYS, Rules
 from voice_agent.grammar.sampling import Speaker
 from voice_agent.grammar.vocabulary import Phrasebook
 from voice_agent.grammar.vocabulary import Vocabulary as Vocabulary
-from voice_agent.grammar.words import split, utterance
+from voice_agent.grammar.words import utterance
 
 MAX_CHARACTERS = 10_000
 PROMPTS_KEPT = 128
@@ -85,14 +85,6 @@ class Language:
                     if not jump.call or jump.call in automaton.rules:
                         waiting += [(jump.target, ""), (automaton.rules.get(jump.call, jump.target), "")]
         return list(found)
-
-    @cached_property
-    def written(self) -> dict[str, str]:
-        """The words that the agent's values spell in a way of their own: McDonald, Café, ENT."""
-        texts = [t for s in self.slots.values() for v, synonyms in s.values.items() for t in (v, *synonyms)]
-        pieces = {piece.strip(".,()") for text in texts for piece in text.replace("-", " ").split()}
-        odd = [p for p in sorted(pieces) if not (p.isascii() and p in (p.lower(), p.capitalize()))]
-        return {words[0]: piece for piece in odd if len(words := split(piece)) == 1}
 
     def _values_of_call(self, name: str, values: tuple[str, ...]) -> Phrasebook:
         return Phrasebook({value: self.slots[name].values.get(value, ()) for value in values})

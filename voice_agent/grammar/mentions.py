@@ -26,6 +26,7 @@ class Mention:
     fallback: bool = False
     """A second choice: "Thai, or else Indian"."""
     withdrawn: bool = False
+    """The caller took it back: "to Boston, sorry, from Boston"."""
 
 
 def find_mentions(parsed: Parsed, spare: Sequence[Span]) -> list[Mention]:
@@ -38,12 +39,11 @@ def find_mentions(parsed: Parsed, spare: Sequence[Span]) -> list[Mention]:
     found = [mention for mention in found if _stands(parsed, mention)]
     _assign(parsed, found)
     _deny(parsed, found)
-    timed = {m.slot for m in found if not _vague(parsed, m)}
+    firm = {m.slot for m in found if not _yields(parsed, m)}
     ends = {mention.end for mention in found}
-    unread = {
-        place for place, word in enumerate(parsed.words, 1) if word[0].isdecimal() and place not in ends
-    }
-    return [m for m in found if not (_vague(parsed, m) and (m.slot in timed or m.start in unread))]
+    unread = {end for end, word in enumerate(parsed.words, 1) if word[0].isdecimal() and end not in ends}
+    found = [m for m in found if not (_vague(parsed, m) and m.start in unread)]  # "5.77 in the morning"
+    return [m for m in found if not (_yields(parsed, m) and m.slot in firm)]
 
 
 def _mentions(parsed: Parsed, span: Span) -> Iterator[Mention]:
@@ -111,9 +111,8 @@ def _part_of_name(parsed: Parsed, mention: Mention) -> bool:
         if any(parsed.joined(beside[word]) for word in beside.keys() & parsed.capitals & parsed.unknown):
             return True
     described = mention.start > 1 and parsed.words[mention.start - 2] in _DETERMINERS
-    return (parsed.before(mention.start) == "prefix" and not described) or parsed.after(
-        mention.end
-    ) == "suffix"
+    prefixed = parsed.before(mention.start) == "prefix" and not described
+    return prefixed or parsed.after(mention.end) == "suffix"
 
 
 def _cued(parsed: Parsed, mention: Mention) -> str:
@@ -142,12 +141,11 @@ def _ends(words: Phrase, end: int, phrase: Phrase) -> bool:
 
 
 def _stands(parsed: Parsed, mention: Mention) -> bool:
-    """Numbers, letters and surnames are everywhere, so they count only when asked for or pointed to."""
+    """Numbers, letters and weak words are everywhere, so they count only when asked for or pointed to."""
     said, listening = parsed.words[mention.start : mention.end], parsed.listening
     # While a value is being confirmed, "no, ten" corrects it and "yes, two tickets" does not.
-    incidental = parsed.unsure(Span("", mention.start, mention.end)) or "yes" in parsed.between(
-        max(mention.start - 4, 0), mention.start
-    )
+    agreed = "yes" in parsed.between(mention.start - 4, mention.start)
+    incidental = agreed or parsed.unsure(Span("", mention.start, mention.end))
     bare = len(said) == 1 and (said[0] in numbers.VALUES or said[0].isdecimal())
 
     def stands(name: str) -> bool:
@@ -155,7 +153,7 @@ def _stands(parsed: Parsed, mention: Mention) -> bool:
         if name in listening.asked or (name in in_question(listening) and not incidental):
             return True
         if name in parsed.books:
-            return said not in parsed.books[name].surnames
+            return said not in parsed.books[name].weak or mention.start in parsed.capitals
         return (slot.type in ("date", "time") and not bare) or (slot.length or 0) >= 4
 
     if not mention.slot:
@@ -187,7 +185,6 @@ def _assign(parsed: Parsed, mentions: list[Mention]) -> None:
             marks = parsed.between(earlier.end, mention.start)
             corrects = bool(marks & {"correction", "no"})
             mention.fallback = earlier.slot == mention.slot and "otherwise" in marks and not corrects
-            # "To Boston, sorry, from Boston"
             earlier.withdrawn = corrects and earlier.values == mention.values
         latest[mention.slot] = mention
         taken.add(mention.slot)
@@ -214,19 +211,21 @@ def _deny(parsed: Parsed, mentions: list[Mention]) -> None:
             opening = all(word in ("no", "um", "uh", "oh") for word in parsed.words[: min(mention.start, 5)])
             objects = parsed.listening.yes_no or parsed.listening.confirming or not pair[1].islower()
             mention.denied = refused or not ((opening and objects) or mention.slot in seen)
-        elif (
-            previous
-            and previous.denied
-            and parsed.words[previous.end : mention.start][:1] in (("or",), ("nor",))
-        ):
+        elif previous and previous.denied and {"or", "nor"} & set(parsed.words[previous.end : mention.start]):
             mention.denied = mention.start - previous.end <= 3
         else:
             mention.denied = parsed.negated(mention.start)
         seen.add(mention.slot)
 
 
+def _yields(parsed: Parsed, mention: Mention) -> bool:
+    """Whether any other value for the slot is to be preferred."""
+    book = parsed.books.get(mention.slot)
+    return parsed.words[mention.start : mention.end] in book.weak if book else _vague(parsed, mention)
+
+
 def _vague(parsed: Parsed, mention: Mention) -> bool:
-    """A part of the day, which yields to an hour, even to one that could not be read."""
+    """A part of the day, with no hour."""
     timed = any(parsed.slots[name].type == "time" for name in mention.values)
     said = parsed.words[mention.start : mention.end]
     return timed and said[-1] in dates.PERIODS and set(said[:-1]) <= {"in", "the", "at", "this"}

@@ -1,17 +1,14 @@
 """One agent's rules, and the loop that joins those which a prompt listens for."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from pathlib import Path
 
 from voice_agent.acts import Listening
-from voice_agent.files import SHIPPED
 from voice_agent.grammar import typed
 from voice_agent.grammar.automaton import GARBAGE, Node, Tag, spanning, trie
 from voice_agent.grammar.parsed import COMMAND, PHRASED, SLOT, in_question
-from voice_agent.grammar.srgs import Grammar, load_grammar
 from voice_agent.grammar.tags import load_agent_grammar
-from voice_agent.grammar.vocabulary import Phrasebook, Vocabulary
+from voice_agent.grammar.vocabulary import Phrasebook, Vocabulary, common
 from voice_agent.grammar.words import forms, split
 
 ALWAYS = ("help", "repeat", "back", "start_over", "goodbye", "operator")
@@ -30,11 +27,6 @@ COSTS = {
 The small differences settle words that could be either of two things. "Not" is dearer, so that "don't care
 about" is not read as "don't" and something else.
 """
-
-
-@cache
-def common() -> Grammar:
-    return load_grammar(SHIPPED / "grammars" / "common.gram")
 
 
 class Rules:

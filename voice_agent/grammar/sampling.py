@@ -10,7 +10,8 @@ from voice_agent.acts import ANY, Heard, Listening
 from voice_agent.grammar import typed
 from voice_agent.grammar.automaton import GARBAGE, NUMERAL, Automaton, Node, State, Tag, trie
 from voice_agent.grammar.parsed import SLOT
-from voice_agent.grammar.rules import VALUES, Rules, common
+from voice_agent.grammar.rules import VALUES, Rules
+from voice_agent.grammar.vocabulary import common
 from voice_agent.grammar.words import split
 
 MAX_STEPS = 20_000

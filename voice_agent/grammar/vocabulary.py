@@ -2,14 +2,27 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from voice_agent.acts import SlotType
-from voice_agent.grammar.automaton import trie
+from voice_agent.files import SHIPPED
+from voice_agent.grammar.automaton import Automaton, trie
+from voice_agent.grammar.srgs import Grammar, load_grammar
 from voice_agent.grammar.words import Phrase, forms, inflections, shortenings, split
 
 MAX_KINDS = 500
 """A slot with more values holds names, and William is not Williams: its values get no plurals."""
+
+
+@cache
+def common() -> Grammar:
+    return load_grammar(SHIPPED / "grammars" / "common.gram")
+
+
+@cache
+def _fillers() -> set[Phrase]:
+    automaton = Automaton(common().rules[common().key("filler")], common().rules)
+    return {(word,) for move in automaton.moves(automaton.start) for word in move.state[-1].words}
 
 
 @dataclass(frozen=True)
@@ -56,14 +69,13 @@ class Phrasebook:
                 self.meanings.setdefault(split(" ".join(text)), value)
         exact = len(self.meanings)
         self._add((short, value) for text, value in texts for short in shortenings(text))
-        self.surnames = {phrase for phrase in list(self.meanings)[exact:] if len(phrase) == 1}
-        """Short forms of one word, as "Long" for Dr. Long. They count only when asked for."""
+        self.weak = {phrase for phrase in list(self.meanings)[exact:] if len(phrase) == 1}
+        """Words that mostly mean something else: "long" for Dr. Long, "it" for IT."""
         self._add((form, value) for phrase, value in self.meanings.items() for form in forms(phrase))
         if len(values) <= MAX_KINDS:
-            kinds = [
-                (phrase, value) for phrase, value in self.meanings.items() if phrase not in self.surnames
-            ]
+            kinds = [(phrase, value) for phrase, value in self.meanings.items() if phrase not in self.weak]
             self._add((form, value) for phrase, value in kinds for form in inflections(phrase))
+        self.weak |= _fillers() & self.meanings.keys()
         self.node = trie(self.meanings)
 
     def _add(self, variants: Iterable[tuple[Phrase, str]]) -> None:

@@ -57,14 +57,21 @@ def utterance(text: str) -> Utterance:
     capitals, clause = set(), 0
     for piece in _PIECE.finditer(text):
         if not piece["pause"]:
-            if piece[0].istitle() and len(piece[0]) > 1 and clauses[-1:] == [clause]:
+            if (
+                piece[0][0].isupper()
+                and piece[0].isalpha()
+                and len(piece[0]) > 1
+                and clauses[-1:] == [clause]
+            ):
                 capitals.add(len(words))
             word = piece[0].casefold().translate(_PLAIN)
             words.append(_SPOKEN.get(word, word))
             clauses.append(clause)
         elif piece[0] != "." or (words and words[-1] not in _SHORTENED):
             clause += 1
-    return Utterance(tuple(words), tuple(clauses), frozenset(() if text.istitle() else capitals))
+    return Utterance(
+        tuple(words), tuple(clauses), frozenset(() if text.istitle() or text.isupper() else capitals)
+    )
 
 
 def split(text: str) -> Phrase:
