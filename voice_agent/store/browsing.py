@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 from urllib.parse import urlencode
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
-from sqlalchemy import ColumnElement, Row, func, or_, select
+from sqlalchemy import BigInteger, ColumnElement, Row, cast, func, or_, select
 
 from voice_agent.store.answers import FAILURES
 from voice_agent.store.calls import Store
@@ -132,9 +132,9 @@ def _worst_first(tallies: dict[tuple[str, str], Counter[str]]) -> Tallies:
     return sorted(tallies.items(), key=lambda item: item[1]["understood"] - item[1].total())
 
 
-def trends(store: Store, agent: str, since: float, step: float) -> Sequence[Row[Any]]:
+def trends(store: Store, agent: str, since: float, step: int) -> Sequence[Row[Any]]:
     """For each `policy` and each `period` of `step` seconds: the ended `calls`, and their means."""
-    period = func.floor((calls.c.time - since) / step).label("period")
+    period = (cast(calls.c.time - since, BigInteger) // step).label("period")
     query = (
         select(calls.c.policy, period, func.count().label("calls"), *MEANS)
         .where(calls.c.agent == agent, calls.c.time >= since, calls.c.reason.is_not(None))

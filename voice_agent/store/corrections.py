@@ -10,8 +10,8 @@ from voice_agent.acts import Heard, Listening
 from voice_agent.events import Turn
 from voice_agent.store import database
 from voice_agent.store.answers import answers_in
-from voice_agent.store.calls import Store, batches, read_logs
-from voice_agent.store.schema import calls, corrections
+from voice_agent.store.calls import EVENT, Store, batches, read_logs
+from voice_agent.store.schema import calls, corrections, events
 
 _HEARD = TypeAdapter(Heard)
 
@@ -52,3 +52,20 @@ def corrected_turns(store: Store, agent: str | None = None) -> Iterator[Correcte
             for number, prompt, turn in answers_in(log):
                 if number in truths:
                     yield Corrected(call, turn, prompt.listening, truths[number])
+
+
+def latest_checks(store: Store, agent: str, limit: int) -> list[tuple[Heard, Heard]]:
+    """What was heard and what was said. Quicker than `corrected_turns`, since it reads no other event."""
+    same_turn = (events.c.call == corrections.c.call) & (events.c.number == corrections.c.number)
+    time = (
+        select(calls.c.time).where(calls.c.id == corrections.c.call, calls.c.agent == agent).scalar_subquery()
+    )
+    query = select(events.c.data, corrections.c.truth).join_from(corrections, events, same_turn)
+    with store.engine.connect() as connection:
+        rows = connection.execute(query.where(time.is_not(None)).order_by(time.desc()).limit(limit)).all()
+    pairs = ((EVENT.validate_json(data), _HEARD.validate_json(truth)) for data, truth in rows)
+    return [
+        (turn.given, truth)
+        for turn, truth in pairs
+        if isinstance(turn, Turn) and isinstance(turn.given, Heard)
+    ]

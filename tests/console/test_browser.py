@@ -1,0 +1,187 @@
+"""The real service in real Chromium, with a WAV file as the microphone."""
+
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from benchmarks.console import serving, simulated_calls
+from tests.console.desk import WINERY, trusting
+from voice_agent.agent.load import load_agent
+from voice_agent.audio.convert import silence
+from voice_agent.audio.files import write_audio
+from voice_agent.events import RATE
+from voice_agent.learning.stored import stored_episodes
+from voice_agent.speaking.piper import PiperVoice
+from voice_agent.store.calls import Store
+
+FLAGS = (
+    "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+)
+FLAGS += " --disable-sync --use-fake-device-for-media-stream"
+PATIENCE_MS = 90_000
+
+# Keeps the loudest sample that the page has sent to the speaker.
+LISTEN = """
+const connect = AudioNode.prototype.connect;
+window.loudest = 0;
+AudioNode.prototype.connect = function (target) {
+  if (target instanceof AudioDestinationNode) {
+    const analyser = connect.call(this, new AnalyserNode(this.context)), samples = new Float32Array(2048);
+    setInterval(() => { analyser.getFloatTimeDomainData(samples); loudest = Math.max(loudest, ...samples); }, 50);
+  }
+  return connect.call(this, target);
+};
+"""
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    (folder / "trusting.json").write_text(trusting(load_agent("njfun")).policy.model_dump_json())
+    with (
+        serving(folder, "--record", "--policy", str(folder / "trusting.json")) as client,
+        Store(folder) as store,
+    ):
+        yield client, store
+
+
+@pytest.fixture(scope="module")
+def browser(program, tmp_path_factory):
+    """Each call hears the file from its start: the request comes while the greeting is still playing."""
+    voice, microphone = (
+        PiperVoice("en_US-john-medium", steady=True),
+        tmp_path_factory.mktemp("sound") / "caller.wav",
+    )
+    sound = [
+        silence(2 * RATE),
+        voice.speak(f"I'd like {WINERY}."),
+        silence(9 * RATE),
+        voice.speak("Very good."),
+    ]
+    write_audio(microphone, np.concatenate([*sound, silence(RATE)]))
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        flags = [*FLAGS.split(), f"--use-file-for-fake-audio-capture={microphone}%noloop"]
+        with playwright.chromium.launch(executable_path=program("chromium"), args=flags) as browser:
+            yield browser
+
+
+@pytest.fixture
+def visitor(browser, service):
+    """A page with no cookie. Whatever a script throws, or the content policy blocks, fails the test."""
+    faults = []
+    with browser.new_context(base_url=str(service[0].base_url), permissions=["microphone"]) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+        yield page
+    assert not faults
+
+
+@pytest.fixture
+def page(visitor, service):
+    visitor.goto("/")
+    visitor.get_by_label("Token").fill(service[0].headers["authorization"].removeprefix("Bearer "))
+    visitor.keyboard.press("Enter")
+    expect(visitor.get_by_role("button", name="Start call")).to_be_visible()
+    return visitor
+
+
+def test_a_whole_spoken_call_is_shown_live_then_played_back_corrected_and_rated(page):
+    page.add_init_script(LISTEN)
+    page.reload()
+    page.get_by_role("button", name="Start call").click()
+    request = page.locator(".turn:not(.taken-back)", has_text="Silver Compass Winery").first
+    expect(request.locator(".caller")).to_contain_text(re.compile(r"location: Lambertville \d+%"))
+    expect(request.locator(".agent")).to_contain_text(
+        re.compile(r"replied in [\d,]+ ms.*NoConf 1\.000", re.S)
+    )
+    expect(page.get_by_text("The caller cut in").first).to_be_visible()
+    expect(page.get_by_text("The agent ended the call")).to_be_visible()
+    expect(page.get_by_role("button", name="Start call")).to_be_visible()
+    assert page.evaluate("loudest") > 0.1
+
+    page.get_by_role("link", name="Review this call").click()
+    expect(page.locator("header .tag.good")).to_have_text("completed")
+    page.locator(".caller").first.get_by_role("button", name="Play").click()
+    page.wait_for_function("() => document.querySelector('audio').currentTime > 2")
+
+    request.get_by_text("Check or correct this").click()
+    request.get_by_label("Location").fill("Morristown")
+    page.keyboard.press("Enter")
+    expect(page.locator("header .tag.bad")).to_have_text("failed")
+
+    page.get_by_role("link", name="Ratings").click()
+    with page.expect_response("**/*.wav") as spoken:
+        page.get_by_role("button", name="Play").first.click()
+    assert spoken.value.ok and int(spoken.value.headers["content-length"]) > 2 * RATE
+    for key in ("Tab", "5", "Tab", "Tab", "1"):
+        page.keyboard.press(key)
+    page.get_by_label("Your name").fill("Ann")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("row", name="ann 1 2")).to_be_visible()
+    page.get_by_role("button", name="Train").click()
+    expect(page.get_by_text("Trained everyone@")).to_be_visible()
+
+
+def test_keys_can_be_clicked_or_typed(page):
+    page.get_by_role("button", name="Start call").click()
+    page.get_by_role("button", name="7").click()
+    expect(page.get_by_text("Pressed 7")).to_be_visible()
+    page.keyboard.press("8")
+    expect(page.get_by_text("Pressed 8")).to_be_visible()
+    page.get_by_role("button", name="Hang up").click()
+    expect(page.get_by_role("link", name="Review this call")).to_be_visible()
+    expect(page.get_by_role("button", name="7")).to_be_disabled()
+
+
+def test_a_participant_with_only_a_link_makes_their_call_and_answers_the_survey(visitor, service):
+    client, store = service
+    task = {"1.text": "Taste some wine.", "1.slot.activity": "winery", "1.slot.location": "Lambertville"}
+    study = client.post("/studies", data=task | {"name": "Spring", "participants": 1}, follow_redirects=True)
+    visitor.goto(re.search(r"/study/\w+", study.text)[0])
+    visitor.get_by_role("button", name="Start call").click()
+    expect(visitor.get_by_role("heading", name="How did it go?")).to_be_visible()
+    visitor.get_by_label("Yes").check()
+    for choice in visitor.get_by_label("4").all():
+        choice.check()
+    visitor.get_by_role("button", name="Send").click()
+    expect(visitor.get_by_role("heading", name="Thank you")).to_be_visible()
+    (call,) = [episode for episode in stored_episodes(store, "njfun") if "task" in episode]
+    assert [call["measures"][name] for name in ("strong_completion", "user_satisfaction", "feedback")] == [
+        1,
+        15,
+        1,
+    ]
+    assert visitor.goto("/calls").status == 401
+
+
+def test_a_blocked_microphone_is_explained(page):
+    page.context.clear_permissions()
+    page.context.grant_permissions([])
+    page.get_by_role("button", name="Start call").click()
+    expect(page.get_by_text("The microphone is blocked")).to_be_visible()
+
+
+def test_every_page_fits_a_phone_and_labels_its_fields(page, service):
+    log, *_ = logs = simulated_calls(load_agent("njfun"), 20)
+    service[1].add(*logs)
+    page.set_viewport_size({"width": 340, "height": 700})
+    policy = next(iter(service[0].get("/api/rollout").json()["policies"]))
+    paths = [
+        "/",
+        "/calls",
+        "/calls/failures",
+        f"/calls/{log[0].id}",
+        "/policies",
+        f"/policies/policy?name={policy}",
+    ]
+    for path in [*paths, "/ratings", "/studies", "/studies/new"]:
+        assert page.goto(path).ok
+        page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 340, path
+        fields = page.locator("input:not([type=hidden]), select, textarea")
+        assert fields.evaluate_all("fields => fields.every(field => field.labels.length)"), path

@@ -1,0 +1,165 @@
+from datetime import datetime
+
+import pytest
+
+from tests.console.desk import WINERY, trusting
+from voice_agent.agent.load import load_agent
+from voice_agent.store import erasure
+from voice_agent.store.corrections import corrected_turns
+
+
+def listed(page):
+    return [link.removeprefix("/calls/") for link in page.values("tbody th a", "href")]
+
+
+def test_each_filter_finds_its_calls(desk, njfun):
+    careful = trusting(njfun, confirm=True)
+    good = desk.call(WINERY, "good", caller="+15550101", channel="sip", time=datetime(2026, 3, 1, 12))
+    lost = desk.call("100% bowling", "", channel="twilio", time=datetime(2026, 3, 2, 23, 59))
+    denied = desk.call("a zoo", "no", agent=careful, time=datetime(2026, 3, 3, 12))
+    unended = desk.call("a park", ends=False, time=datetime(2026, 3, 4, 12))
+    desk.call("thai food", agent=load_agent("restaurants"))
+    for parameters, expected in [
+        ({"find": "", "since": ""}, [unended, denied, lost, good]),
+        ({"find": "LAMBERTVILLE"}, [good]),
+        ({"find": "%"}, [lost]),
+        ({"find": "+1555"}, [good]),
+        ({"find": denied[:10]}, [denied]),
+        ({"outcome": "completed"}, [good]),
+        ({"outcome": "failed"}, [denied, lost]),
+        ({"outcome": "unfinished"}, [unended]),
+        ({"policy": careful.policy_name}, [denied]),
+        ({"channel": "twilio"}, [lost]),
+        ({"reason": "hang-up", "until": "2026-03-02", "since": "2026-03-02"}, [lost]),
+        ({"trouble": "silence"}, [lost]),
+        ({"trouble": "any", "question": "confirm", "slot": "activity"}, [denied]),
+    ]:
+        assert listed(desk.get("/calls", **parameters)) == expected, parameters
+
+
+def test_pages_hold_every_call_once(desk):
+    ids = [desk.call(time=datetime(2026, 3, 1, 12, minute)) for minute in range(55)]
+    first = desk.get("/calls")
+    second = desk.get(first.values("a[rel=next]", "href")[0])
+    assert listed(first) + listed(second) == ids[::-1]
+    assert listed(desk.get("/calls", page=10**30)) == listed(second)
+
+
+def test_failures_are_counted_by_question_by_slot_and_by_words(desk, njfun):
+    careful = trusting(njfun, confirm=True)
+    desk.call("Bowling!", "a zoo", "no", agent=careful)
+    desk.call("bowling", "a zoo", "yes", "", agent=careful)
+    rows = desk.get("/calls/failures").rows()
+    # Asked, no match, silence, denied, hung up, failed.
+    assert rows["Open request"] == ["2", "2", "0", "0", "0", "100%"]
+    assert rows["Confirm activity"] == ["2", "0", "0", "1", "0", "50%"]
+    assert rows["Location"] == ["3", "0", "1", "0", "2", "100%"]
+    assert rows["bowling"] == ["2"]
+
+
+def test_a_call_shows_words_confidences_belief_q_values_and_candidates(desk):
+    page = desk.get(f"/calls/{desk.call(WINERY)}")
+    assert page.texts(".caller .words") == [WINERY]
+    assert "activity: winery 100%" in page.texts(".caller .tag")
+    assert {"location: Lambertville", "GreetU 1.000", "GreetS \N{MINUS SIGN}0.010"} <= set(
+        page.texts(".agent .tag")
+    )
+    assert page.texts(".agent .chosen td:first-child") == page.texts(".agent .words")
+
+
+def test_a_marked_outcome_becomes_the_reward_until_it_is_unmarked(desk, cli):
+    call = desk.call(WINERY, "good")
+    desk.post(f"/calls/{call}/outcome", {"outcome": "no"})
+    assert listed(desk.get("/calls", outcome="failed")) == [call]
+    (exported,) = cli("calls", "export", "--episodes", "--json", "--data", desk.node.store.location).lines
+    assert exported["measures"] | {"outcome": 0, "completion": 0, "completed": 1} == exported["measures"]
+    desk.post(f"/calls/{call}/outcome", {"outcome": "unmarked"})
+    assert desk.episode(call)["measures"]["completion"] == 1
+    assert "outcome" not in desk.episode(call)["measures"]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"text": "a winery in Morristown in the morning"}, {"slot.location": "morristown"}],
+    ids=["words", "value"],
+)
+def test_a_misheard_value_that_reached_the_query_fails_the_call(desk, changes):
+    call = desk.call(WINERY, "good")
+    page = desk.correct(call, 0, changes)
+    episode = desk.episode(call)
+    assert episode["goal"] == {"activity": "winery", "location": "Morristown", "time": "morning"}
+    names = ("misheard", "strong_completion", "weak_completion", "asr", "completion")
+    assert [episode["measures"][name] for name in names] == [1, 0, -1, 2, 0]
+    (corrected,) = corrected_turns(desk.node.store, "njfun")
+    assert corrected.turn.given.slots["location"].value == "Lambertville"
+    assert corrected.truth.slots["location"].value == "Morristown"
+    assert desk.get("/calls/failures").rows()["95% to 100%"] == ["3", "100%", "67%"]
+
+    desk.submit(page, "form[action$=undo]")
+    assert desk.episode(call)["measures"]["completion"] == 1
+    assert not list(corrected_turns(desk.node.store))
+
+
+def test_a_mishearing_that_the_caller_put_right_does_not_fail_the_call(desk, njfun):
+    lines = ("a zoo", "no", "a winery", "yes", "Lambertville", "yes", "morning", "yes")
+    call = desk.call(*lines, agent=trusting(njfun, confirm=True))
+    desk.correct(call, 0, {"text": "a cruise"})
+    measures = desk.episode(call)["measures"]
+    assert (measures["misheard"], measures["completion"]) == (1, 1)
+    assert "strong_completion" not in measures  # Not while values that were heard are unchecked.
+    for answer in (2, 4, 6):
+        desk.correct(call, answer)
+    assert desk.episode(call)["measures"]["strong_completion"] == 1
+
+
+def test_a_no_that_was_heard_as_yes_fails_the_call(desk, njfun):
+    call = desk.call(WINERY, "yes", "yes", "yes", agent=trusting(njfun, confirm=True))
+    desk.correct(call, 2, {"text": "no"})
+    assert desk.episode(call)["measures"]["strong_completion"] == 0
+
+
+def test_saving_a_turn_unchanged_vouches_for_it(desk):
+    call = desk.call(WINERY)
+    assert "checked: heard right" in desk.correct(call, 0).text
+    assert desk.episode(call)["measures"]["misheard"] == 0
+
+
+def test_a_value_that_the_agent_does_not_know_is_refused(desk):
+    page = desk.correct(desk.call(WINERY), 0, {"slot.location": "Atlantis"}, status=400)
+    assert 'Location: "Atlantis" is not a value that njfun knows' in page.text
+    assert not list(corrected_turns(desk.node.store))
+
+
+def test_dates_and_times_can_be_typed_as_stored_or_as_said(open_desk):
+    desk = open_desk(load_agent("travel"))
+    call = desk.call("from Boston to Denver", time=datetime(2027, 3, 1, 12))
+    for date, time in [("2027-03-02", "06:30"), ("tomorrow", "half past six in the morning")]:
+        desk.correct(call, 0, {"slot.date": date, "slot.time": time})
+        (corrected,) = corrected_turns(desk.node.store)
+        assert [corrected.truth.slots[slot].value for slot in ("date", "time")] == ["2027-03-02", "06:30"]
+
+
+def test_erasure_takes_the_words_from_every_table_and_leaves_the_rewards(desk):
+    call = desk.call("zeppelin", WINERY, time=datetime(2020, 1, 1))
+    desk.correct(call, 1, {"text": "a winery in Morristown in the morning"})
+    erasure.expire(desk.node.store, "njfun", 90)
+    for file in desk.node.store.folder.glob("calls.db*"):
+        assert b"zeppelin" not in file.read_bytes() and b"Morristown" not in file.read_bytes()
+    assert desk.episode(call)["measures"]["completion"] == 0
+    page = desk.get(f"/calls/{call}")
+    assert "erased" in page.text and not page.values("input[name=text]")
+
+
+def test_a_deleted_call_is_gone_with_its_corrections(desk):
+    call = desk.call(WINERY)
+    desk.correct(call, 0)
+    assert "No calls yet" in desk.post(f"/calls/{call}/delete").text
+    assert not list(corrected_turns(desk.node.store))
+    desk.get(f"/calls/{call}", 404)
+
+
+def test_nothing_can_be_typed_into_the_calls_of_an_agent_with_secrets(open_desk):
+    desk = open_desk(load_agent("mail"))
+    call = desk.call("read my mail")
+    assert not desk.get(f"/calls/{call}").values("input[name=text]")
+    desk.post(f"/calls/{call}/turns/2", {"text": "my pin is 1234"}, 404)

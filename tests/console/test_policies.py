@@ -1,0 +1,87 @@
+import os
+
+import pytest
+
+from benchmarks.console import simulated_calls
+from tests.console.desk import WINERY, trusting
+from voice_agent.dialogue.policy import Policy
+from voice_agent.service.console.plots import BOTTOM, TOP, plot
+
+
+def shares(desk):
+    return desk.client.get("/api/rollout").json()["policies"]
+
+
+def test_a_policy_is_trained_on_marked_outcomes_at_low_priority_and_shown_with_its_gain(desk, njfun):
+    logs = simulated_calls(njfun, 120)
+    desk.node.store.add(*logs)
+    for log in logs:  # An operator who is pleased by directive greetings alone.
+        outcome = "yes" if log[1].choices[0].action == "GreetS" else "no"
+        desk.client.post(f"/calls/{log[0].id}/outcome", data={"outcome": outcome}, follow_redirects=False)
+
+    page = desk.submit(desk.get("/policies"), "#training form")
+    assert page.texts("#job p")[0].startswith("Training a policy")
+    assert os.getpriority(os.PRIO_PROCESS, desk.client.app._app.state.trainer.process.pid) == 19
+    assert "is being trained" in desk.post("/ratings/train", status=400).text
+    assert not desk.trained()["failed"]
+
+    page = desk.get(desk.get("/policies").values("#training tbody a", "href")[0])
+    policy = Policy.model_validate_json(desk.client.get(page.values("a.button", "href")[0]).content)
+    assert policy.best("0 1 0 0 0 0 0", ("GreetU", "GreetS")) == ("GreetS",)
+    assert "At the start: ask for it, and listen for it alone · seen 120 times 1 changed" in page.texts(
+        "summary"
+    )
+    assert page.texts(".estimate")[0].startswith("+") and " to " in page.texts(".estimate small")[0]
+    assert f"Compared with {njfun.policy_name} on 120 calls" in page.text
+    assert shares(desk) == {njfun.policy_name: 1}
+
+
+def test_training_that_cannot_be_done_or_is_stopped_says_so_and_can_be_tried_again(desk):
+    desk.submit(desk.get("/policies"), "#training form")
+    desk.post("/training/stop")
+    assert "stopped" in desk.trained()["stage"]
+    desk.submit(desk.get("/policies"), "#training form")
+    desk.trained()
+    assert "no logged calls" in desk.get("/policies").texts(".notice.bad")[0]
+
+
+def test_a_policy_is_tried_then_promoted_then_rolled_back_step_by_step(desk, njfun):
+    old, new = njfun.policy_name, desk.node.deployment.save_policy(trusting(njfun, confirm=True))
+    page = desk.submit(desk.get("/policies/policy", name=new), "form[action$=share]", {"percent": "25"})
+    assert shares(desk) == {old: 0.75, new: 0.25}
+    page = desk.submit(page, "tr:last-child form", {"percent": "100"})
+    assert shares(desk) == {new: 1}
+
+    undo = {"rollout": page.values("button[name=rollout]")[0]}
+    page = desk.post("/policies/roll-back", undo)
+    desk.post("/policies/roll-back", undo, 400)  # A second click on the same button.
+    assert shares(desk) == {old: 0.75, new: 0.25}
+    desk.post("/policies/roll-back", {"rollout": page.values("button[name=rollout]")[0]})
+    assert shares(desk) == {old: 1}
+
+
+def test_the_map_can_show_only_where_a_policy_differs(desk, njfun):
+    name = desk.node.deployment.save_policy(trusting(njfun, confirm=True))
+    assert len(desk.get("/policies/policy", name=name).texts(".map tbody tr")) == 42
+    page = desk.get("/policies/policy", name=name, changed=True, find="location")
+    changed = "Ask whether it is right In use now: Accept it without confirming"
+    assert page.texts(".map tbody td:nth-child(2)") == [changed] * 12
+
+
+def test_each_policy_has_its_own_line_and_score(desk, njfun):
+    careful = trusting(njfun, confirm=True)
+    desk.call(WINERY)
+    desk.call("a zoo")
+    desk.call("a zoo", "no", "a park", agent=careful)
+    page = desk.get("/policies")
+    assert page.texts("section:first-of-type tbody td")[1:] == ["2", "50% (9% to 91%)", "1.0"]
+    points = [(title.split(",")[0], title.rpartition(": ")[2]) for title in page.texts(".plot title")]
+    names = (njfun.policy_name, careful.policy_name)
+    assert points == list(zip(names * 2, ["50%", "0%", "1.0", "3.0"], strict=True))
+
+
+@pytest.mark.parametrize("most", [0, 0.003, 0.5, 1, 7.3, 49, 51, 12_345])
+def test_a_plot_holds_its_points_under_a_few_round_ticks(most):
+    drawn = plot({"a": [(0, 0), (9, most)]}, 10)
+    assert all(TOP <= point.y <= BOTTOM for point in drawn.lines["a"])
+    assert 3 <= len(drawn.ticks) <= 6 and drawn.ticks[-1][1] >= most

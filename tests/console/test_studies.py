@@ -1,0 +1,143 @@
+import pytest
+from starlette.websockets import WebSocketDisconnect
+
+from tests.console.desk import WINERY, Page
+from voice_agent.agent.load import load_agent
+from voice_agent.service.console.survey import STATEMENTS
+from voice_agent.store.studies import Studies
+
+TASK = {
+    "text": "Go wine tasting.",
+    "slot.activity": "Winery",
+    "slot.location": "lambertville",
+    "slot.time": "morning",
+}
+SURVEY = dict(zip(STATEMENTS, "54321", strict=True)) | {"completed": "yes"}
+
+
+class Participant:
+    def __init__(self, desk, *tasks):
+        fields = {f"{n}.{name}": value for n, task in enumerate(tasks, 1) for name, value in task.items()}
+        self.study = desk.post("/studies", fields | {"name": "Spring", "participants": "2"})
+        self.desk, self.link = desk, self.study.values("#participants tbody a", "href")[0]
+        self.key, self.studies = self.link.rpartition("/")[2], Studies(desk.node.store, desk.node.agent.name)
+
+    def page(self):
+        return Page(self.desk.stranger.get(self.link))
+
+    def call(self, *lines):
+        call = self.desk.call(*lines, channel="study")
+        self.studies.record_call(self.key, self.studies.participant(self.key).task, call)
+        return call
+
+    def answer(self, changes=None, status=200, page=None):
+        address, fields = (page or self.page()).form("form")
+        return Page(self.desk.stranger.post(address, data=fields | SURVEY | (changes or {})), status)
+
+
+@pytest.mark.parametrize(
+    ("lines", "strong", "weak"),
+    [
+        ([WINERY], 1, 3),
+        (["a winery in Lambertville", "any time"], 0, 2),
+        (["a winery in Cape May in the morning"], 0, -1),
+        (["a winery"], 0, -1),
+    ],
+)
+def test_a_task_gives_true_completion_and_the_survey_gives_satisfaction(desk, lines, strong, weak):
+    person = Participant(desk, TASK)
+    assert "Go wine tasting." in person.page().text and "Lambertville" not in person.page().text
+    call = person.call(*lines)
+    assert "Thank you" in person.answer({"comment": "Fine."}).text
+    episode = desk.episode(call)
+    names = ("strong_completion", "completion", "weak_completion", "user_satisfaction")
+    assert [episode["measures"][name] for name in names] == [strong, strong, weak, 10]
+    assert (episode["task"], episode["caller"]) == ("study 1 task 1", "novice")
+    assert desk.get("/studies/1").rows()["Task 1"][1].startswith(f"{strong:.0%}")
+    (row,) = desk.table("/studies/1/results.csv")
+    assert (row["id"], row["user_satisfaction"], row["comment"]) == (call, "10", "Fine.")
+
+
+def test_a_participant_does_each_task_once_and_is_an_expert_from_the_third(desk):
+    person = Participant(desk, *[TASK | {"text": f"Story {n}"} for n in range(3)])
+    stories, calls = [], []
+    for _ in range(3):
+        stories += person.page().texts(".lead")
+        calls.append(person.call(WINERY))
+        survey = person.page()
+        person.answer(page=survey)
+        person.answer(dict.fromkeys(STATEMENTS, "1"), page=survey)  # Sent twice.
+    assert sorted(stories) == ["Story 0", "Story 1", "Story 2"]
+    assert [desk.episode(call)["caller"] for call in calls] == ["novice", "novice", "expert"]
+    assert {desk.episode(call)["measures"]["user_satisfaction"] for call in calls} == {10}
+    desk.post(f"/calls/{calls[0]}/delete")
+    assert "Thank you" in person.page().text
+
+
+def test_a_call_in_which_nothing_was_heard_is_offered_again(desk):
+    person = Participant(desk, TASK)
+    person.call("", "")
+    assert "Start call" in person.page().text
+    assert "No calls yet" in desk.get("/studies/1").text
+
+
+def test_a_survey_must_be_whole(desk):
+    person = Participant(desk, TASK)
+    call = person.call(WINERY)
+    for fault in [{"survey_ease": ""}, {"survey_ease": "9"}, {"completed": "maybe"}, {"comment": "x" * 2001}]:
+        person.answer(fault, 400)
+    assert "user_satisfaction" not in desk.episode(call)["measures"]
+
+
+@pytest.mark.parametrize(("reported", "strong"), [("It is in Room 12.", 1), ("room 120", 0), ("", 0)])
+def test_a_task_can_be_to_find_something_out_in_the_mail(open_desk, reported, strong):
+    desk = open_desk(load_agent("mail"))
+    person = Participant(desk, {"text": "Find the room.", "question": "Where is it?", "answer": "room 12"})
+    call = person.call("read my mail")
+    person.answer({"reported": reported})
+    assert desk.episode(call)["measures"]["strong_completion"] == strong
+
+
+@pytest.mark.parametrize("name", ["njfun", "restaurants", "travel", "coffee"])
+def test_the_suggested_tasks_can_be_used_as_they_are(open_desk, name):
+    desk = open_desk(load_agent(name))
+    form = desk.get("/studies/new")
+    desk.submit(form, "main form", {"name": "As suggested"})
+    tasks = Studies(desk.node.store, name).get(1).tasks
+    assert [value for task in tasks for value in task.goal.values()] == list(
+        filter(None, form.values("input[list]"))
+    )
+    assert len(tasks) == 6
+
+
+def test_a_task_that_cannot_be_scored_is_refused(desk):
+    for task in [{"1.text": "Anything."}, {"1.text": "Go.", "1.slot.activity": "bowling"}, {}]:
+        desk.post("/studies", task | {"name": "Spring", "participants": "2"}, 400)
+    assert "No studies yet" in desk.get("/studies").text
+
+
+def test_a_link_opens_nothing_else(desk):
+    person = Participant(desk, TASK)
+    call = person.call(WINERY)
+    page = person.page()
+    assert not page.values("a") and not desk.stranger.cookies and call not in page.tree.html
+    for address in ("/", "/calls", f"/calls/{call}", "/studies/1", "/api/rollout"):
+        as_token = {"params": {"token": person.key}, "headers": {"authorization": f"Bearer {person.key}"}}
+        assert desk.stranger.get(address, **as_token).status_code == 401
+    assert not Page(desk.stranger.get("/study/" + "0" * 32), 404).values("a")
+
+
+def test_a_link_takes_no_call_while_a_survey_is_due_or_the_study_is_closed(desk):
+    def refused(key):
+        with (
+            pytest.raises(WebSocketDisconnect) as refusal,
+            desk.stranger.websocket_connect(f"/study/{key}/call"),
+        ):
+            pass
+        return refusal.value.code == 1008
+
+    due, closed = Participant(desk, TASK), Participant(desk, TASK)
+    due.call(WINERY)
+    desk.post("/studies/2/open", {"open": "False"})
+    assert "closed" in closed.page().text
+    assert refused(due.key) and refused(closed.key) and refused("0" * 32)

@@ -1,0 +1,25 @@
+"""The operator's web console, and the pages of a study's participants."""
+
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+
+from voice_agent.service.console import calls, jobs, participants, phone, policies, ratings, review, studies
+from voice_agent.service.console.pages import render
+from voice_agent.service.node import Node
+
+MODULES = (phone, calls, review, policies, ratings, studies, participants, jobs)
+
+
+def install(app: FastAPI, node: Node) -> None:
+    """Adds the pages. The service's guard decides who may open them."""
+    app.state.node, app.state.trainer, app.state.calling = node, jobs.Trainer(node), set()
+    for module in MODULES:
+        app.include_router(module.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+
+
+def sign_in_page() -> HTMLResponse:
+    return render("sign_in.html", 401)

@@ -1,0 +1,123 @@
+"""Runs one training at a time, in a process of its own that gives way to live calls."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Annotated, TypeAlias
+
+from fastapi import Depends, Request, Response
+from sqlalchemy.exc import SQLAlchemyError
+
+from voice_agent.agent.load import Agent, load_agent
+from voice_agent.errors import InputError
+from voice_agent.service.console.pages import go, routes
+from voice_agent.service.node import Node
+from voice_agent.store.calls import Store
+from voice_agent.store.database import cause
+
+Progress: TypeAlias = Callable[[str, float | None], None]
+Work: TypeAlias = Callable[[Store, Agent, Progress], str]
+"""Gets the agent as most calls get it, saves what it makes in the store, and says what that was."""
+
+LOWEST_PRIORITY = 19
+PAGES = {"policy": "/policies", "ranker": "/ratings"}
+
+router = routes()
+
+
+@dataclass(frozen=True)
+class Job:
+    kind: str
+    stage: str = "starting"
+    """What it is doing, or how it ended."""
+    fraction: float | None = None
+    running: bool = True
+    failed: bool = False
+
+
+def main_agent(node: Node) -> Agent:
+    """The arm with the largest share of calls."""
+    return max(node.deployment.arms, key=lambda arm: arm.share).agent
+
+
+class Trainer:
+    def __init__(self, node: Node) -> None:
+        self.job: Job | None = None
+        self.process: BaseProcess | None = None
+        self._node, self._lock = node, threading.Lock()
+
+    def start(self, kind: str, work: Work) -> Response:
+        """Answers with the page that shows its progress."""
+        with self._lock:
+            if self.job and self.job.running:
+                raise InputError(f"a {self.job.kind} is being trained; wait for it, or stop it")
+            agent = main_agent(self._node)
+            load = partial(
+                load_agent, agent.path, policy=agent.policy, ranker=agent.ranker, mailbox=agent.mailbox
+            )
+            context = multiprocessing.get_context("spawn")
+            reader, writer = context.Pipe(duplex=False)
+            arguments = (kind, work, self._node.store.location, load, agent.policy_name, writer)
+            self.process = process = context.Process(target=_train, args=arguments, daemon=True)
+            process.start()
+            if sys.platform != "win32" and process.pid:
+                os.setpriority(os.PRIO_PROCESS, process.pid, LOWEST_PRIORITY)
+            writer.close()
+            self.job = Job(kind)
+        threading.Thread(target=self._follow, args=(kind, process, reader), daemon=True).start()
+        return go(PAGES[kind])
+
+    def stop(self) -> None:
+        if self.process:
+            self.process.terminate()
+
+    def _follow(self, kind: str, process: BaseProcess, reader: Connection) -> None:
+        with reader:
+            try:
+                while (job := reader.recv()).running:
+                    self.job = job
+            except EOFError:
+                job = Job(kind, "Training was stopped before it finished.", running=False, failed=True)
+        self.job = job
+        process.join()
+
+
+def _train(
+    kind: str, work: Work, location: str, load: Callable[[], Agent], policy: str, pipe: Connection
+) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the service, which then ends this process.
+    try:
+        agent = replace(load(), policy_name=policy)
+        with Store(location) as store:
+            outcome = work(
+                store, agent, lambda stage, fraction: pipe.send(Job(kind, stage.lower(), fraction))
+            )
+        pipe.send(Job(kind, outcome, running=False))
+    except (InputError, SQLAlchemyError) as error:
+        pipe.send(Job(kind, f"Nothing was trained: {cause(error)}.", running=False, failed=True))
+
+
+async def _trainer(request: Request) -> Trainer:
+    trainer: Trainer = request.app.state.trainer
+    return trainer
+
+
+Training: TypeAlias = Annotated[Trainer, Depends(_trainer)]
+
+
+@router.get("/training")
+async def progress(trainer: Training) -> dict[str, object]:
+    return asdict(trainer.job) if trainer.job else {"running": False}
+
+
+@router.post("/training/stop")
+def stop(trainer: Training) -> Response:
+    trainer.stop()
+    return go(PAGES[trainer.job.kind if trainer.job else "policy"])

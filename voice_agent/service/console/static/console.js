@@ -1,0 +1,55 @@
+// Small conveniences. Every page but the call works without them.
+
+const POLL_MS = 1000;
+const voice = new Audio();
+const status = document.getElementById("announcer");
+
+const clicks = {
+  play(address, button) {
+    voice.src = address;
+    voice.play().catch((error) => {
+      if (error.name !== "AbortError") button.textContent = status.textContent = "No sound";
+    });
+  },
+  seek(seconds) {
+    const recording = document.getElementById("recording");
+    recording.currentTime = Number(seconds);
+    recording.play();
+  },
+  async copy(path, button) {
+    await navigator.clipboard.writeText(new URL(path, location).href);
+    button.textContent = status.textContent = "Copied";
+  },
+};
+
+addEventListener("click", ({ target }) => {
+  for (const [name, act] of Object.entries(clicks)) {
+    if (name in target.dataset) act(target.dataset[name], target);
+  }
+});
+
+addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+// A digit picks that point of the scale in focus.
+addEventListener("keydown", ({ key, target }) => {
+  const choice = /^\d$/.test(key) && target.closest(".scale")?.querySelector(`input[value="${key}"]`);
+  if (choice) {
+    choice.checked = true;
+    choice.focus();
+  }
+});
+
+async function follow(job) {
+  const { running, stage, fraction } = await (await fetch("/training")).json();
+  if (!running) return location.replace(location.pathname);
+  job.querySelector("span").textContent = stage;
+  const bar = job.querySelector("progress");
+  if (fraction === null) bar.removeAttribute("value");
+  else bar.value = fraction;
+}
+
+const job = document.getElementById("job");
+if (job) setInterval(follow, POLL_MS, job);

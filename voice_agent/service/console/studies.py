@@ -1,0 +1,144 @@
+"""Setting up a study, and reading its results."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from datetime import date
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import Form, Path, Query, Request, Response
+from sqlalchemy import Row
+
+from voice_agent.agent.load import Agent
+from voice_agent.errors import InputError
+from voice_agent.files import validate
+from voice_agent.generation.ratings import csv_text
+from voice_agent.learning.statistics import Interval, mean_interval
+from voice_agent.service.console.pages import Fields, Served, download, found, go, page, routes
+from voice_agent.service.console.survey import STATEMENTS
+from voice_agent.service.console.values import example_requests, typed_values
+from voice_agent.service.node import Node
+from voice_agent.store.studies import MOST_PARTICIPANTS, MOST_TASKS, Studies, Study, StudyTask
+
+SUMMARIZED = ("strong_completion", "weak_completion", "user_satisfaction", "turns")
+EXPORTED = (*SUMMARIZED, "asr", "duration", "feedback", "reported_completion", *STATEMENTS)
+
+router = routes()
+
+Id = Annotated[int, Path(lt=2**31, ge=0)]
+Count = Annotated[int, Form(ge=1, le=MOST_PARTICIPANTS)]
+
+
+def studies_of(node: Node) -> Studies:
+    return Studies(node.store, node.agent.name)
+
+
+@router.get("/studies")
+def list_studies(request: Request, node: Served) -> Response:
+    return page(request, "studies.html", studies=studies_of(node).all())
+
+
+@router.get("/studies/new")
+def new_study(
+    request: Request, node: Served, tasks: Annotated[int, Query(ge=1, le=MOST_TASKS)] = 6
+) -> Response:
+    suggested = [_suggest(goal) for goal in example_requests(node.agent, tasks)]
+    return page(request, "new_study.html", tasks=suggested, most=MOST_PARTICIPANTS)
+
+
+@router.post("/studies")
+def create_study(node: Served, fields: Fields, participants: Count) -> Response:
+    name = fields.get("name", "")
+    if not 0 < len(name) <= 100:
+        raise InputError("give the study a name, of at most 100 characters")
+    tasks = [_typed_task(node.agent, fields, n) for n in range(1, MOST_TASKS + 1) if fields.get(f"{n}.text")]
+    if not tasks:
+        raise InputError("describe at least one task")
+    id = studies_of(node).create(name, tasks)
+    studies_of(node).invite(_study(node, id), participants)
+    return go(f"/studies/{id}")
+
+
+@router.get("/studies/{id}")
+def show_study(request: Request, node: Served, id: Id) -> Response:
+    study = _study(node, id)
+    results = _results(node, study)
+    return page(
+        request,
+        "study.html",
+        study=study,
+        participants=studies_of(node).participants(study),
+        site=(node.settings.public_url or str(request.base_url)).rstrip("/"),
+        results=results,
+        overall=_summaries(results, lambda row: "All"),
+        by_task=_summaries(results, lambda row: row.task),
+        by_policy=_summaries(results, lambda row: row.policy),
+    )
+
+
+@router.get("/studies/{id}/results.csv")
+def export_results(node: Served, id: Id) -> Response:
+    rows = [
+        [row.id, row.participant, row.task + 1, row.policy, *map(row.measures.get, EXPORTED), row.comment]
+        for row in _results(node, _study(node, id))
+    ]
+    header = ["id", "participant", "task", "policy", *EXPORTED, "comment"]
+    return download(f"study-{id}.csv", csv_text([header, *rows]))
+
+
+@router.post("/studies/{id}/participants")
+def invite(node: Served, id: Id, count: Count) -> Response:
+    studies_of(node).invite(_study(node, id), count)
+    return go(f"/studies/{id}#participants")
+
+
+@router.post("/studies/{id}/open")
+def set_open(node: Served, id: Id, open: Annotated[bool, Form()]) -> Response:
+    studies_of(node).set_open(_study(node, id), open)
+    return go(f"/studies/{id}")
+
+
+def _study(node: Node, id: int) -> Study:
+    return found(studies_of(node).get(id), "there is no such study")
+
+
+def _results(node: Node, study: Study) -> list[Row[Any]]:
+    """Without the calls in which the participant was never heard."""
+    return [row for row in studies_of(node).results(study) if "strong_completion" in row.measures]
+
+
+def _suggest(goal: dict[str, str]) -> StudyTask:
+    wanted = "; ".join(f"{slot.replace('_', ' ')}: {value}" for slot, value in goal.items())
+    return StudyTask(
+        text=f"Ask for this, in your own words. {wanted[:1].upper()}{wanted[1:]}." * bool(goal), goal=goal
+    )
+
+
+def _typed_task(agent: Agent, fields: dict[str, str], number: int) -> StudyTask:
+    try:
+        goal = typed_values(agent, fields, f"{number}.slot.", date.today())
+    except InputError as error:
+        raise InputError(f"task {number}: {error}") from None
+    typed = {name: fields.get(f"{number}.{name}", "") for name in ("text", "question", "answer")}
+    task = validate(StudyTask, typed | {"goal": goal}, f"task {number}")
+    if any(agent.spec.slots[slot].secret for slot in goal):
+        raise InputError(f"task {number}: a secret slot is never stored, so it cannot be scored")
+    if bool(task.question) != bool(task.answer) or not (goal or task.question):
+        raise InputError(f"task {number}: to score it, give the right values, or a question with its answer")
+    return task
+
+
+def _summaries(results: Sequence[Row[Any]], group: Callable[[Row[Any]], Any]) -> dict[Any, dict[str, Any]]:
+    """For each group, the number of `calls` and each measure's mean with its interval."""
+    groups = defaultdict(list)
+    for row in results:
+        groups[group(row)].append(row.measures)
+    return {
+        key: {"calls": len(calls)} | {name: _mean(calls, name) for name in SUMMARIZED}
+        for key, calls in sorted(groups.items())
+    }
+
+
+def _mean(calls: list[dict[str, float]], name: str) -> Interval | None:
+    values = np.array([measures[name] for measures in calls if name in measures], dtype=float)
+    return mean_interval(values) if len(values) else None

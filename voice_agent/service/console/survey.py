@@ -1,0 +1,56 @@
+"""Scores a study's call against its task, and the survey that follows it."""
+
+from collections.abc import Mapping, Sequence
+
+from voice_agent.agent.load import Agent
+from voice_agent.errors import InputError
+from voice_agent.events import Event
+from voice_agent.grammar.words import split
+from voice_agent.learning.measures import task_measures
+from voice_agent.store.answers import last_query
+from voice_agent.store.assessments import Assessment
+from voice_agent.store.studies import Participant
+
+STATEMENTS = {
+    "survey_ease": "It was easy to do the task.",
+    "survey_heard": "The agent understood what I said.",
+    "survey_clear": "The agent was easy to understand.",
+    "survey_guided": "I always knew what I could say.",
+    "survey_again": "I would use this agent again.",
+}
+"""Each answer counts 0 to 4, so that user satisfaction runs from 0 to 20 as NJFun's did."""
+
+NOVICE_TASKS = 2
+REPORTED = "reported answer"
+
+
+def task_assessment(
+    agent: Agent, participant: Participant, task: int, log: Sequence[Event], reported: str = ""
+) -> Assessment:
+    """`reported` is their answer to the task's question. It is right if it holds the expected words."""
+    wanted = participant.study.tasks[task]
+    goal, query = dict(wanted.goal), last_query(log) if wanted.goal else {}
+    if query:
+        # A value that the task leaves open is the participant's to choose. An option not asked for is wrong.
+        options = {name for name, slot in agent.spec.slots.items() if slot.optional and slot.type != "text"}
+        query = {slot: value for slot, value in query.items() if slot in goal or slot in options}
+    if wanted.question:
+        goal[REPORTED] = wanted.answer
+        right = f" {' '.join(split(wanted.answer))} " in f" {' '.join(split(reported))} "
+        if query is not None and reported:
+            query[REPORTED] = wanted.answer if right else reported
+    experience = "novice" if participant.order.index(task) < NOVICE_TASKS else "expert"
+    return Assessment(task_measures(goal, query), participant.study.task_name(task), experience, goal, query)
+
+
+def survey_assessment(fields: Mapping[str, str]) -> Assessment:
+    if fields.get("completed") not in ("yes", "no") or any(
+        fields.get(name) not in [*"12345"] for name in STATEMENTS
+    ):
+        raise InputError("please answer every question")
+    points = {name: float(fields[name]) - 1 for name in STATEMENTS}
+    totals = {
+        "user_satisfaction": sum(points.values()),
+        "reported_completion": float(fields["completed"] == "yes"),
+    }
+    return Assessment(points | totals)

@@ -1,0 +1,64 @@
+"""The work that the training process does: the commands' own functions, on what the store holds."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import date
+
+from voice_agent.agent.load import Agent
+from voice_agent.generation.ranker import POOLED, load_ranker
+from voice_agent.learning import training
+from voice_agent.learning.episodes import Episode
+from voice_agent.learning.ranking import Examples
+from voice_agent.learning.stored import stored_episodes
+from voice_agent.service.console.jobs import Progress
+from voice_agent.service.deployment import Deployment
+from voice_agent.store.browsing import totals
+from voice_agent.store.calls import Store
+from voice_agent.store.ratings import Ratings
+from voice_agent.store.reports import save_report
+from voice_agent.store.schema import calls
+
+FOLDS = 5
+
+
+def train_policy(store: Store, agent: Agent, progress: Progress, *, reward: str, method: str) -> str:
+    ended = calls.c.reason.is_not(None)
+    count = totals(store, [calls.c.agent == agent.name, ended]).calls
+
+    def episodes() -> Iterator[Episode]:
+        for number, episode in enumerate(stored_episodes(store, agent.name, ended)):
+            if number % 200 == 0:
+                progress(f"read {number:,} of {count:,} calls", number / max(count, 1))
+            yield episode
+
+    policy, report = training.train(episodes(), agent, reward=reward, method=method, progress=progress)
+    name = Deployment(store, agent).save_policy(agent.with_policy(policy, f"trained-{date.today()}"))
+    gain, low, high = report.estimate.gain
+    found = {
+        "gain": gain,
+        "low": low,
+        "high": high,
+        "verdict": report.estimate.verdict,
+        "text": str(report.estimate),
+    }
+    about = {"reward": reward, "calls": report.calls, "against": report.running, "warnings": report.warnings}
+    save_report(store, "policy", agent.name, name, found | about)
+    return f"Trained {name}. {report.estimate}"
+
+
+def train_ranker(store: Store, agent: Agent, progress: Progress, *, rater: str | None) -> str:
+    progress("reading the ratings", None)
+    examples = Examples(Ratings(store, agent.name).all())
+    # Not from the ranker in use, which may have been trained on these very ratings.
+    start = load_ranker(agent.path.parent / agent.spec.ranker if agent.spec.ranker else POOLED)
+    name = Deployment(store, agent).save_ranker(
+        agent.with_ranker(examples.train(rater, start), rater or "everyone")
+    )
+    screens = examples.of(rater)
+    if (folds := min(FOLDS, len({screen.content for screen in screens}))) > 1:
+        after = examples.cross_validate(
+            folds, rater, start, lambda n: progress("cross-validating", n / folds)
+        )
+        before = examples.report(screens, examples.scores(start))
+        save_report(store, "ranker", agent.name, name, {"before": asdict(before), "after": asdict(after)})
+    return f"Trained {name}. Open it to see what changes."
