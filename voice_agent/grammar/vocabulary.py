@@ -69,7 +69,7 @@ class Phrasebook:
                 self.meanings.setdefault(split(" ".join(text)), value)
         exact = len(self.meanings)
         self._add((short, value) for text, value in texts for short in shortenings(text))
-        self.weak = {phrase for phrase in list(self.meanings)[exact:] if len(phrase) == 1}
+        self.weak: set[Phrase] = {phrase for phrase in list(self.meanings)[exact:] if len(phrase) == 1}
         """Words that mostly mean something else: "long" for Dr. Long, "it" for IT."""
         self._add((form, value) for phrase, value in self.meanings.items() for form in forms(phrase))
         if len(values) <= MAX_KINDS:
