@@ -103,10 +103,10 @@ class Store:
 
     def resolve(self, prefix: str) -> str:
         """The id of the one call that begins so."""
-        found = [row.id for row in self.find(calls.c.id.between(prefix, prefix + "z" * 64), limit=2)]
-        found = [id for id in found if prefix and id.startswith(prefix)]
-        if prefix in found:
-            return prefix
+        query = select(calls.c.id).where(calls.c.id.startswith(prefix, autoescape=True)).limit(2)
+        with self.engine.connect() as connection:
+            exact = connection.scalars(select(calls.c.id).filter_by(id=prefix)).all()
+            found = exact or (connection.scalars(query).all() if prefix else [])
         if len(found) != 1:
             raise InputError(f'{"more than one" if found else "no"} stored call has the id "{prefix}"')
         return str(found[0])

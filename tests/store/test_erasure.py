@@ -1,0 +1,76 @@
+import os
+import time
+
+from sqlalchemy import select
+
+from tests.store.logs import files_with, typed_call
+from voice_agent.audio.convert import silence
+from voice_agent.learning.episodes import episode
+from voice_agent.speaking.cache import PromptCache
+from voice_agent.speaking.voice import Voice
+from voice_agent.store import erasure, schema
+from voice_agent.store.recording import write_events
+
+WORDS = ("xylophone", "Lambertville", "5550199")
+
+
+class Hum(Voice):
+    name = "hum"
+
+    def stream(self, text):
+        yield silence(800)
+
+
+def stored_with_everything(store, **options):
+    log = typed_call(
+        "xylophone lessons", "wineries in Lambertville in the morning", caller="5550199", **options
+    )
+    store.add(log)
+    write_events(store.recordings / log[0].id, log)
+    PromptCache(Hum()).warm(log[-2].say, {})
+    with store.engine.begin() as connection:
+        connection.execute(schema.corrections.insert().values(call=log[0].id, number=2, truth="xylophone"))
+        connection.execute(schema.comments.insert().values(call=log[0].id, text="I said xylophone"))
+    return log
+
+
+def traces(store, folder):
+    with store.engine.connect() as connection:
+        rows = str([connection.execute(select(table)).all() for table in schema.metadata.sorted_tables])
+    return [word for word in WORDS if word.lower() in rows.lower() or files_with(word, folder)]
+
+
+def test_old_calls_lose_their_words_and_keep_what_training_needs(store, tmp_path):
+    old = stored_with_everything(store, days_ago=91)
+    recent = typed_call("museums in Newark in the evening", days_ago=89)
+    store.add(recent)
+    write_events(store.recordings / recent[0].id, recent)
+    for prompt in tmp_path.rglob("*.flac"):
+        os.utime(prompt, (time.time() - 91 * erasure.DAY,) * 2)
+    assert traces(store, tmp_path) == list(WORDS)
+
+    assert [erasure.expire(store, agent, 90) for agent in ("coffee", "njfun", "njfun")] == [0, 1, 0]
+
+    assert traces(store, tmp_path) == []
+    assert not list(tmp_path.rglob("*.flac"))
+    assert [folder.name for folder in store.recordings.iterdir()] == [recent[0].id]
+    erased, kept = store.logs()
+    assert kept == recent
+    assert [episode(erased)[key] for key in ("steps", "measures")] == [
+        episode(old)[key] for key in ("steps", "measures")
+    ]
+
+
+def test_a_deleted_call_leaves_no_trace(store, tmp_path):
+    log, other = stored_with_everything(store), typed_call("museums")
+    store.add(other)
+    assert list(tmp_path.rglob("*.flac"))
+    erasure.delete(store, [log[0].id])
+    assert traces(store, tmp_path) == []
+    assert not list(tmp_path.rglob("*.flac"))
+    assert list(store.logs()) == [other]
+
+
+def test_a_call_under_way_is_erased_only_after_its_end(store):
+    store.add(typed_call(end=False), typed_call(end=False, days_ago=2), typed_call())
+    assert erasure.expire(store, "njfun", 0) == 2
