@@ -24,10 +24,22 @@ from voice_agent.hearing.vad import FRAME
 from voice_agent.speaking.cache import PromptCache
 from voice_agent.speaking.voice import Voice
 
-WORDS = ["yes", "no", "a latte", "a small mocha", "make it large", "help", "goodbye", "operator", "blah blah"]
+WORDS = [
+    "yes",
+    "no",
+    "a latte",
+    "a small mocha",
+    "make it large",
+    "help",
+    "goodbye",
+    "operator",
+    "blah blah",
+    "leave a message",
+]
 AGENT = """
 name = "orders"
 read_back = true
+messages = true
 action = "http://127.0.0.1:9/never-called"
 [transfer]
 operator = "100"
@@ -134,6 +146,19 @@ def test_the_agent_takes_the_call_back_when_a_transfer_fails(agent):
     script.run(1)
     assert script.tasks[0].arguments["target"] == "100"
     assert script.call.belief == {"drink": "latte"}
+
+
+def test_a_message_may_have_long_pauses_and_end_in_a_hang_up(agent):
+    script = Script(agent)
+    script.answer("leave a message")
+    script.answer("blah blah")
+    script.run(1.8)
+    script.run(0.5, "make it large")
+    script.run(0.5)
+    script.loop.end("hang-up")
+    script.work()
+    [task] = script.tasks
+    assert "blah blah make it large" in str(task.arguments)
 
 
 def test_a_reply_that_never_played_is_never_logged(agent):

@@ -18,7 +18,7 @@ def sounds_until(samples):
 
 def long_prompt(phone):
     """Starts the help, and lets the turn before it pass beyond recall."""
-    phone.answer("Help.")
+    assert phone.answer("Can you help me?").given.command == "help"
     phone.wait(1.5)
     assert phone.line.speaking
 
@@ -55,6 +55,12 @@ def test_a_cough_is_no_turn(phone):
     phone.send(burst.astype(np.float32))
     phone.listen()
     assert phone.kinds() == ["started", "turn", "turn"]
+
+
+def test_a_crowd_behind_the_caller_does_not_stop_the_greeting(confirming, speech, data):
+    phone, clean = Phone(confirming, speech), Phone(confirming, speech)
+    crowd = read_audio(data / "noise/coffee-shop.ogg")[: count(2)]
+    assert np.array_equal(phone.send(0.3 * crowd), clean.wait(2))
 
 
 def test_a_prompt_gets_to_its_end_through_constant_murmuring(phone):

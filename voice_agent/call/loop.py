@@ -53,7 +53,7 @@ class CallLoop:
         self._audio += to_pcm16(frame.samples)
         if frame.echo and turns.utterance:
             self._dismiss()
-        cue = turns.feed(frame.speech and self._attentive)
+        cue = turns.feed(frame.speech and self._attentive, frame.distinct)
         del self._audio[: -2 * (turns.now - turns.oldest_needed)]
         if cue is Cue.SPEECH:
             self._void()
@@ -137,6 +137,12 @@ class CallLoop:
         self._settled = settled
         self._await(Prepare(given))
 
+    def _patience(self, given: Input | None) -> int:
+        if not isinstance(given, Heard):
+            return 0
+        slots = self.conversation.agent.language.slots
+        return self.timing.patience(given, [slots[slot].type for slot in self.conversation.listening.asked])
+
     def _commit(self, draft: Draft) -> None:
         utterance, playback = self._turns.utterance, self.playback
         if not playback.finished:
@@ -162,8 +168,7 @@ class CallLoop:
         if self._keypad.pressed and self._listening and not self._settled:
             self._gather_keys()
         elif self._draft:
-            given = self._draft.reply.given
-            if not isinstance(given, Heard) or turns.quiet >= self.timing.patience(given):
+            if turns.quiet >= self._patience(self._draft.reply.given):
                 self._commit(self._draft)
         elif self._dismissing:
             if turns.quiet >= count(self.timing.no_match_seconds):
@@ -202,6 +207,9 @@ class CallLoop:
 
     def end(self, reason: Reason) -> None:
         """A task that the caller has agreed to is still done, though they do not stay to hear of it."""
+        task = self._draft and self._draft.reply.move.task
+        if reason == "hang-up" and self._draft and task and task.name == "message":
+            self._commit(self._draft)  # Hanging up is how most people end a message.
         if reason == "hang-up" and self._task and self._task.name != "transfer" and not self._turns.barging:
             self.requests.append(Perform(self._task))
         self._task = None

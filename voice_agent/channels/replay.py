@@ -17,7 +17,7 @@ from voice_agent.channels.rerun import Comparison, rerun
 from voice_agent.errors import InputError
 from voice_agent.events import Event, Started
 from voice_agent.hearing.recognizer import Recognizer
-from voice_agent.store.recording import EVENTS, Recorder, Recording, write_events
+from voice_agent.store.recording import AUDIO, CALLER, EVENTS, Recorder, Recording, write_events
 
 NOTES = {".txt", ".md", ".json", ".jsonl", ".csv", ".ini", ".db"}
 """Files that lie beside the turns in a folder, and are none."""
@@ -102,7 +102,8 @@ def replay_audio(
             if turns:
                 replayed.comparison.parted = f"the call ended before {turns[0].name}"
         else:
-            play_side(line, stream_audio(path))
+            both_sides = path.name == AUDIO and path.with_name(EVENTS).exists()
+            play_side(line, stream_audio(path, CALLER if both_sides else None))
     if record:
         write_events(record, replayed.events)
     return replayed

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -22,6 +23,10 @@ class Talk:
     record: Path | None
     as_json: bool
     brief: bool
+
+    def __post_init__(self) -> None:
+        # Like Ctrl-C, so that the call is ended and its recording closed.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     def typed(self) -> None:
         from voice_agent.channels.text import AgentTurn, TextCall

@@ -4,10 +4,11 @@ No clock and no model: the state machine is told, frame by frame, whether there 
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from voice_agent.acts import Heard, Listening
+from voice_agent.acts import Heard, Listening, SlotType
 from voice_agent.audio.convert import count
 from voice_agent.hearing.vad import FRAME, LEAD, tail
 
@@ -22,6 +23,10 @@ class Timing:
     """Speech this short that matches nothing gets no reply."""
     incomplete_seconds: float = 0.28
     """Silence before replying to words that more could follow. A complete answer waits for nothing."""
+    spelling_seconds: float = 1.2
+    """The same, between the groups of a number or the letters of a word."""
+    dictation_seconds: float = 2.0
+    """The same, within a message or other free text."""
     no_match_seconds: float = 0.7
     """Silence before replying to words that matched nothing, or going on with a stopped prompt."""
     go_on_seconds: float = 1.4
@@ -35,11 +40,15 @@ class Timing:
     longest_seconds: float = 28.0
     """Of one turn."""
 
-    def patience(self, heard: Heard) -> int:
-        """The silence, in samples, that must follow these words before the reply."""
-        if not heard.matched:
-            return count(self.no_match_seconds)
-        return 0 if heard.complete else count(self.incomplete_seconds)
+    def patience(self, heard: Heard, types: Collection[SlotType]) -> int:
+        """The silence, in samples, that must follow these words. `types` are of the slots asked for."""
+        if heard.matched and heard.complete:
+            return 0
+        if "text" in types:
+            return count(self.dictation_seconds)
+        if "digits" in types or "spelled" in types:
+            return count(self.spelling_seconds)
+        return count(self.incomplete_seconds if heard.matched else self.no_match_seconds)
 
 
 class Cue(Enum):
@@ -55,7 +64,7 @@ class Utterance:
     start: int
     end: int
     voiced: int = 0
-    """Samples of speech, without the pauses."""
+    """Samples of speech, without the pauses and the background."""
     earlier: int | None = None
     """The start of the answered utterance that this one may continue."""
     overlong: bool = False
@@ -76,7 +85,7 @@ class TurnTaker:
         self.answered: Utterance | None = None
         """The last one, for as long as its reply can be taken back."""
 
-    def feed(self, speech: bool) -> Cue:
+    def feed(self, speech: bool, distinct: bool) -> Cue:
         self.now += FRAME
         if self.utterance is None:
             if self.answered and self.now - self.answered.end > count(self.timing.go_on_seconds):
@@ -88,7 +97,8 @@ class TurnTaker:
         utterance = self.utterance
         if speech and not utterance.overlong:
             utterance.end = self.now
-            utterance.voiced += FRAME
+            # A sentence may trail off into the noise, but a new one has to stand out from it.
+            utterance.voiced += FRAME if distinct or utterance.earlier is not None else 0
             utterance.overlong = self.now - utterance.span[0] >= count(self.timing.longest_seconds)
             return Cue.SPEECH
         return Cue.PAUSE if self.quiet == tail(*utterance.span) else Cue.NONE

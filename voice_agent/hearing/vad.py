@@ -16,6 +16,7 @@ LEAD = count(0.3)
 """Audio kept from before the trigger, which comes late on a soft first sound."""
 SHORT = count(1.2)
 """Speech up to this long is quick to decode."""
+LONG = count(10)
 
 SURE = 0.5
 DOUBTFUL = 0.2
@@ -69,7 +70,7 @@ def tail(start: int, end: int) -> int:
 
     A short answer gets the least, because a decode that proves too early then wastes little.
     """
-    return (2 if end - start <= SHORT else 3) * FRAME
+    return (2 if end - start <= SHORT else 3 if end - start <= LONG else 8) * FRAME
 
 
 def find_speech(samples: Samples) -> tuple[int, int] | None:

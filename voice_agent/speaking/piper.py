@@ -32,6 +32,8 @@ MOST_FRAMES = 200
 MARGIN_FRAMES = 10
 """Made on both sides of a piece and thrown away, so that the joins cannot be heard."""
 
+_LEVELS = onnxruntime.GraphOptimizationLevel
+
 
 class PiperVoice(Voice):
     """A text always lasts the same time. If `steady`, it also has the same samples, and sounds flatter."""
@@ -48,7 +50,9 @@ class PiperVoice(Voice):
         if not all(half.is_file() for half in halves):
             _split(network, halves)
         self.name = f"piper {digest} {speed} {steady}"
-        self._to_frames, self._to_sound = (onnxruntime.InferenceSession(half, _options()) for half in halves)
+        # Optimizing the first half again would double its loading time, and gain nothing.
+        self._to_frames = onnxruntime.InferenceSession(halves[0], _options(_LEVELS.ORT_DISABLE_ALL))
+        self._to_sound = onnxruntime.InferenceSession(halves[1], _options(_LEVELS.ORT_ENABLE_ALL))
         self._piper = piper.PiperVoice(self._to_frames, config)
         self._scales = np.array(
             [0 if steady else config.noise_scale, config.length_scale / speed, 0], np.float32
@@ -88,8 +92,9 @@ def voice_files(model: str) -> tuple[Path, Path]:
     return fetch(REPOSITORY, name), fetch(REPOSITORY, f"{name}.json")
 
 
-def _options() -> Any:
+def _options(optimization: Any) -> Any:
     options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = optimization
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # It would keep a plan for every length of sentence.
     return options
@@ -110,8 +115,7 @@ def _split(network: Path, halves: list[Path]) -> None:
     for part, path in zip(parts, halves, strict=True):
         with tempfile.TemporaryDirectory() as folder:
             # Saved with its constants folded, it loads in a third of the time.
-            options = _options()
-            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+            options = _options(_LEVELS.ORT_ENABLE_BASIC)
             options.optimized_model_filepath = str(Path(folder, path.name))
             onnxruntime.InferenceSession(part.SerializeToString(), options)
             write_atomic(path, Path(folder, path.name).read_bytes())
