@@ -52,8 +52,7 @@ class Draw:
 
     def describe(self, pairs: Pairs, head: str, kind: str) -> Description:
         """Slot values gathered round one noun: `a cheap Thai restaurant in the north`."""
-        order = self.lexicon.order
-        ordered = sorted(pairs, key=lambda pair: order.get(pair[0], len(order)))
+        ordered = sorted(pairs, key=lambda pair: self.lexicon.position(pair[0]))
         noun, verb, leaves = Noun(head), "", []
         modifiers: list[Prep | Predicate] = []
         things: list[str] = []

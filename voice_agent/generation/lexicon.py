@@ -56,10 +56,13 @@ class Lexicon(BaseModel):
         return self.wording.get("noun", ("",))[0]
 
     @cached_property
-    def order(self) -> dict[str, int]:
-        """Slots are described in the order of their clauses: `a large dark roast latte`."""
+    def _positions(self) -> dict[str, int]:
         slots = [key.removeprefix("clause.") for key in self.wording if key.startswith("clause.")]
         return {slot: index for index, slot in enumerate(dict.fromkeys([*slots, *self.types]))}
+
+    def position(self, slot: str) -> int:
+        """Slots are described in the order of their clauses: `a large dark roast latte`."""
+        return self._positions.get(slot, len(self._positions))
 
     @cached_property
     def best(self) -> tuple[Pattern, ...]:

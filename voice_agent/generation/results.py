@@ -111,9 +111,8 @@ def _patterns(draw: Draw, acts: Sequence[Act]) -> dict[str, Pattern]:
     if draw.chance(0.3):
         draw.rng.shuffle(slots)
     elif draw.chance(0.7):  # What it is, where it is, and then the rest with like verbs together.
-        order = draw.lexicon.order
         forms = ("adjective", "noun", "place", "be", "have", "verb", "possessive")
-        slots.sort(key=lambda slot: (forms.index(patterns[slot].form), order.get(slot, len(order))))
+        slots.sort(key=lambda slot: (forms.index(patterns[slot].form), draw.lexicon.position(slot)))
     return {slot: patterns[slot] for slot in slots}
 
 
@@ -123,7 +122,14 @@ def _fact(draw: Draw, act: Act, pattern: Pattern) -> Span:
 
 
 def _facts(draw: Draw, informs: Sequence[Act], patterns: dict[str, Pattern]) -> list[Span]:
-    return [_fact(draw, act, p) for slot, p in patterns.items() for act in informs if act.slot == slot]
+    """What a row is goes into one clause: `it is a cheap place. It is a Thai place` is never wanted."""
+    told = [(act, pattern) for slot, pattern in patterns.items() for act in informs if act.slot == slot]
+    spans = [_fact(draw, act, pattern) for act, pattern in told]
+    nominal = [at for at, (_, pattern) in enumerate(told) if pattern.form in ("adjective", "noun")]
+    if nominal[1:]:
+        parts = [spans[at] for at in sorted(nominal, key=lambda at: draw.lexicon.position(told[at][0].slot))]
+        spans[nominal[0]] = combine(parts, "infer", {"adjective": 1}, draw.rng)
+    return [span for at, span in enumerate(spans) if at not in nominal[1:]]
 
 
 def _alike(draw: Draw, rows: Sequence[list[Span]]) -> list[Span]:
@@ -243,5 +249,6 @@ def _contrasted(draw: Draw, spans: Sequence[Span], rows: Sequence[Sequence[Act]]
     contrast, listing = (CONTRAST, LIST) if _brief(spans) else (CONTRAST_APART, LIST_APART)
     for span, before, now in zip(spans[1:], values, values[1:], strict=False):
         differs = any(before.get(slot, value) != value for slot, value in now.items())
-        result = join(result, span, *(("contrast", contrast) if differs else ("list", listing)), draw.rng)
+        relation, operations = ("contrast", contrast) if differs else ("list", listing)
+        result = join(result, span, relation, operations, draw.rng)
     return result

@@ -10,11 +10,18 @@ from scipy.sparse import csr_array
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 
-ROUNDS = 200
-SMOOTHING = 0.03
-"""The share of all pairs' weight that is added to both sides, so that a rare feature gets a small step."""
-STEP = 0.5
+ROUNDS = 400
+STEP = 0.6
 """The share of the best step that is taken. Shorter steps overfit noisy ratings less."""
+SMOOTHING = 0.06
+"""The share of the loss that is added for and against each indicator, so that a rare one gets a small step.
+
+It fades as the loss falls: noisy ratings keep the loss high and stay smoothed, consistent ones earn detail.
+"""
+LEAST_GAIN = 1.5e-4
+"""Training stops when the best step would take less than this share off the loss."""
+LEAST_LOSS = 0.05
+"""At this mean loss the pairs are in order, and more rounds would only blow the weights up."""
 
 
 class Step(NamedTuple):
@@ -38,7 +45,8 @@ def count_matrix(rows: Sequence[Mapping[str, int]], least_rows: int = 3) -> tupl
 
 def _ranges(starts: Indices, lengths: Indices) -> Indices:
     """The ranges from each start, one after another."""
-    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+    offsets = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    return offsets + np.arange(len(offsets))
 
 
 def _indicators(counts: csr_array) -> tuple[csr_array, Indices]:
@@ -53,9 +61,7 @@ def _indicators(counts: csr_array) -> tuple[csr_array, Indices]:
     ), first
 
 
-def boost(
-    counts: csr_array, pairs: Indices, scores: Floats | None = None, rounds: int = ROUNDS
-) -> list[Step]:
+def boost(counts: csr_array, pairs: Indices, scores: Floats | None = None) -> list[Step]:
     """Rules that put row `pairs[i, 0]` above row `pairs[i, 1]`, to be added to a ranker that gave `scores`.
 
     The sum over pairs of exp(F(worse) - F(better)) bounds the number of misordered pairs. Each round
@@ -72,15 +78,20 @@ def boost(
     by_indicator = apart.tocsc()
     # Column j counts the pairs for indicator j, and column size + j those against it.
     sided = apart.indices + np.int32(size) * (apart.data < 0)
-    sides = csr_array((np.ones(apart.nnz), sided, apart.indptr), shape=(len(codes), 2 * size))
+    sides = csr_array((np.abs(apart.data), sided, apart.indptr), shape=(len(codes), 2 * size))
     losses = repeats.astype(float)
     if scores is not None:
         losses *= np.exp(np.clip(scores[worse] - scores[better], -3, 3))
     totals = losses @ sides
     weights = np.zeros(size)
-    for _ in range(rounds):
-        roots = np.sqrt(np.abs(totals) + SMOOTHING * losses.sum()).reshape(2, size)
-        best = np.abs(roots[0] - roots[1]).argmax()
+    for _ in range(ROUNDS):
+        loss = losses.sum()
+        smoothing = SMOOTHING * loss * min(1, loss / len(pairs)) ** 3
+        roots = np.sqrt(np.abs(totals) + smoothing).reshape(2, size)
+        gains = (roots[0] - roots[1]) ** 2
+        best = gains.argmax()
+        if gains[best] < LEAST_GAIN * loss or loss < LEAST_LOSS * len(pairs):
+            break
         step = STEP * np.log(roots[0, best] / roots[1, best])
         weights[best] += step
         span = slice(*by_indicator.indptr[best : best + 2])

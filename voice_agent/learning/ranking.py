@@ -12,7 +12,7 @@ from voice_agent.errors import InputError
 from voice_agent.generation.features import Content, Features, in_context, read_tree
 from voice_agent.generation.ranker import POOLED, Ranker, Rule, load_ranker
 from voice_agent.generation.ratings import Rating
-from voice_agent.learning.rankboost import ROUNDS, Floats, Indices, boost, count_matrix
+from voice_agent.learning.rankboost import Floats, Indices, boost, count_matrix
 
 MOST_PAIRS = 500_000
 
@@ -72,10 +72,10 @@ class Examples:
     def scores(self, ranker: Ranker) -> Floats:
         return np.array([ranker.score(features) for features in self.features])
 
-    def fit(self, screens: Sequence[Screen], start: Ranker | None = None, rounds: int = ROUNDS) -> Ranker:
+    def fit(self, screens: Sequence[Screen], start: Ranker | None = None) -> Ranker:
         weights = {(rule.feature, rule.at_least): rule.weight for rule in start.rules} if start else {}
         if len(pairs := pairs_of(screens)):
-            for column, least, weight in boost(self.counts, pairs, start and self.scores(start), rounds):
+            for column, least, weight in boost(self.counts, pairs, self.scores(start) if start else None):
                 key = (self.names[column], least)
                 weights[key] = weights.get(key, 0) + weight
         strongest = sorted(weights.items(), key=lambda item: (-abs(round(item[1], 4)), item[0]))
