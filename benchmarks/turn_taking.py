@@ -81,9 +81,9 @@ def whole_calls(speech: Speech, name: str, turns: list[Spoken]) -> str:
 
 
 def echo_paths(rng: np.random.Generator) -> Iterator[Samples]:
-    """At -10 dB and 20 to 300 ms late. Every other one has a room's reverberation."""
+    """At -10 dB and 20 to 300 ms late. In turn: dry, half reverberation, and mostly that."""
     while True:
-        for reverberation in (0, 0.05):
+        for reverberation in (0, 0.05, 0.15):
             path = rng.normal(0, 1, count(0.15)) * reverberation * np.exp(-np.arange(count(0.15)) / 400)
             path[0] = 1
             yield np.pad(path * ECHO_GAIN / np.linalg.norm(path), (count(rng.uniform(0.02, 0.3)), 0))

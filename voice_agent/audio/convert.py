@@ -33,7 +33,8 @@ def resample(samples: Samples, source: int, target: int = RATE) -> Samples:
 
 def to_pcm16(samples: Samples) -> bytes:
     """16-bit little-endian."""
-    return np.rint(samples * 32768).clip(-32768, 32767).astype("<i2").tobytes()
+    levels: Samples = np.rint(samples * 32768).clip(-32768, 32767)
+    return levels.astype("<i2").tobytes()
 
 
 def from_pcm16(data: bytes) -> Samples:

@@ -94,7 +94,7 @@ class Line:
     @property
     def transfer(self) -> str | None:
         """Where the channel is to put the call through. It reports with `transferred`."""
-        return self._transfer and str(self._transfer.task.arguments["target"])
+        return str(self._transfer.task.arguments["target"]) if self._transfer else None
 
     def transferred(self, ok: bool) -> None:
         if self._transfer and ok:

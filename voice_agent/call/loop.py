@@ -151,7 +151,7 @@ class CallLoop:
             )
         seconds = self._seconds | draft.seconds | ({"reply": self._turns.quiet / RATE} if utterance else {})
         self.conversation.commit(
-            draft.reply, sample=self.now, speech=utterance and utterance.span, seconds=seconds
+            draft.reply, sample=self.now, speech=utterance.span if utterance else None, seconds=seconds
         )
         self._void()
         self._turns.answer()

@@ -38,7 +38,7 @@ def rerun(recording: Recording, call: Conversation, recognizer: Callable[[], Rec
             )
             if not recorded and move.task.name == "transfer":
                 break
-            given = _outcome(original, move.task, call)
+            given: Input = _outcome(original, move.task, call)
         else:
             place = next((i for i, (asked, turn) in enumerate(left) if _answers(turn, asked, call)), None)
             if place is None:

@@ -29,7 +29,8 @@ def load_speech(options: CallOptions, executor: Executor | None = None) -> "Spee
 def logging_to(show: Emit, record: Path | None, data: str | None) -> Iterator[tuple[Emit, "OnAudio | None"]]:
     """One call's `emit` and `on_audio`, for the screen, a folder and the store."""
     with contextlib.ExitStack() as stack:
-        sinks, on_audio = [], None
+        sinks: list[Emit] = []
+        on_audio = None
         if record:
             from voice_agent.store.recording import Recorder
 

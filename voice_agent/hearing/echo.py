@@ -17,8 +17,10 @@ from voice_agent.hearing.vad import FRAME
 LONGEST_DELAY = 16 * FRAME
 WINDOW = 8 * FRAME
 """How much of what came in is compared with what went out."""
-PROMINENCE = 25.0
-"""Of an echo's peak in the correlation, in standard deviations. Real callers over a prompt reached 23."""
+PROMINENCE = 22.0
+"""Of an echo's peak in the correlation by phase, in standard deviations."""
+LIKENESS = 0.3
+"""Of the two waveforms at that delay. A caller over a prompt may pass one limit by chance, hardly both."""
 HISTORY_FRAMES = 48
 """What a new canceller learns the line from."""
 
@@ -52,7 +54,7 @@ class Echo:
         if self._canceller is not None or not self._possible:
             return False
         near, far = (np.concatenate(side) for side in zip(*self._history, strict=True))
-        if _prominence(near[-WINDOW:], far[-WINDOW - LONGEST_DELAY :]) < PROMINENCE:
+        if not _is_echo(near[-WINDOW:], far[-WINDOW - LONGEST_DELAY :]):
             return False
         self._canceller = EchoCanceller(RATE)
         self._cleaned.push(silence(_BLOCK))  # A frame is not a whole number of the canceller's blocks.
@@ -72,10 +74,15 @@ class Echo:
         return self._cleaned.pull(len(near))
 
 
-def _prominence(near: Samples, far: Samples) -> float:
-    """The peak of the correlation by phase alone (GCC-PHAT), which two different voices do not share."""
+def _is_echo(near: Samples, far: Samples) -> bool:
+    """The delay is found by phase alone (GCC-PHAT), which two different voices do not share."""
     cross = (np.fft.rfft(near * _TAPER, _SIZE).conj() * np.fft.rfft(far, _SIZE))[_PHONE_BAND]
     phases = np.zeros(_SIZE // 2 + 1, np.complex64)
     phases[_PHONE_BAND] = cross / (np.abs(cross) + 1e-12)
     correlation = np.fft.irfft(phases)
-    return float(np.abs(correlation[: LONGEST_DELAY + 1]).max() / (correlation.std() + 1e-12))
+    place = np.abs(correlation[: LONGEST_DELAY + 1]).argmax()
+    if abs(correlation[place]) <= PROMINENCE * correlation.std():
+        return False
+    # Differences, so that the pitch does not decide.
+    heard, played = np.diff(near), np.diff(far[place : place + WINDOW])
+    return bool(abs(heard @ played) > LIKENESS * np.linalg.norm(heard) * np.linalg.norm(played))

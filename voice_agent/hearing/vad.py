@@ -25,6 +25,9 @@ RANGE_DB = 35.0
 """Sound this far below the voice is its reverberation, on which Silero lingers."""
 FADE_DB = 0.3
 """How much of the voice's loudness is forgotten with each frame."""
+FRESH_FRAMES = 32
+NOISY_DB = -60.0
+"""In steady noise Silero grows deaf to short words, so it starts afresh after each second of that."""
 
 _CONTEXT = 64
 _RATE = np.array(RATE)
@@ -47,6 +50,7 @@ class Vad:
         self._state = np.zeros((2, 1, 128), np.float32)
         self._probability = 0.0
         self._voice_db = -100.0
+        self._empty_frames = 0
 
     def hears(self, frame: Samples) -> bool:
         self._window[0, :_CONTEXT] = self._window[0, -_CONTEXT:]
@@ -54,6 +58,9 @@ class Vad:
         output, self._state = silero().run(None, {"input": self._window, "state": self._state, "sr": _RATE})
         before, self._probability = self._probability, output.item()
         self._voice_db -= FADE_DB
+        self._empty_frames = self._empty_frames + 1 if self._probability < DOUBTFUL else 0
+        if self._empty_frames % FRESH_FRAMES == FRESH_FRAMES - 1 and decibels(frame) > NOISY_DB:
+            self._state[:] = 0
         if self._probability < max(DOUBTFUL, min(before, SURE)):
             return False
         level = decibels(frame)
