@@ -66,6 +66,8 @@ def test_headers_in_the_text_are_not_the_messages():
         ("> Lunch?\nYes.\n> Where?\nAt the bar.", "Yes. At the bar."),
         ("Yes.\n\n-----Original Message-----\nFrom: Alex\nSent: Monday\nTo: Kim\n\nLunch?", "Yes."),
         ("Ja.\n\nAm 05.01.2026 schrieb Alex:\n> Essen?", "Ja."),
+        ("Booked.\nFrom: Boston\nTo: Denver\nDate: May 3", "Booked. From: Boston. To: Denver. Date: May 3."),
+        ("News.\n--\n" + "More news. " * 40, "News." + " More news." * 40),
         ("> Only a quote.", "Only a quote."),
         ("Yes.\n-- \nKim Parker\nHead of Sales", "Yes."),
         ("Yes\n\nSent from my iPhone", "Yes."),
@@ -107,6 +109,14 @@ def test_a_wrong_charset_does_not_lose_the_text(declared):
     assert (
         heard(b"Content-Type: text/plain; charset=" + declared + b"\n\nUn caf\xe9 noir.") == "Un café noir."
     )
+
+
+@pytest.mark.parametrize(
+    ("declared", "damage"), [(b"iso-8859-1", b""), (b"utf-8", b"\xff"), (b"punycode", b"")]
+)
+def test_utf_8_survives_a_wrong_label_or_a_bad_byte(declared, damage):
+    text = "Été à Nîmes, déjà."
+    assert heard(b"Content-Type: text/plain; charset=" + declared + b"\n\n" + damage + text.encode()) == text
 
 
 def test_html_is_read_as_it_would_be_seen():

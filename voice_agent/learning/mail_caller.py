@@ -38,7 +38,6 @@ class Errand:
     """Holds no mail text, so that it can be logged."""
     folder: Folder
     message: Message
-    kind: str
     fact: str
 
 
@@ -72,7 +71,7 @@ class MailCallers:
                 text = " ".join(part for body in bodies.values() for part in body.parts)
                 for kind, pattern in FACTS.items():
                     if fact := pattern.search(text):
-                        yield Errand(f"{kind} {place}.{number}", folder, message, kind, fact[0])
+                        yield Errand(f"{kind} {place}.{number}", folder, message, fact[0])
 
 
 class MailCaller:
@@ -120,8 +119,9 @@ class MailCaller:
         }
 
     def attributes(self) -> tuple[dict[str, str], dict[str, str]]:
-        goal = {f"errand {number}": errand.name for number, errand in enumerate(self._errands, 1)}
-        return goal, {key: goal[key] for key, found in zip(goal, self._results, strict=False) if found}
+        """The two facts are one attribute, since a caller who misses either has failed."""
+        goal = {"facts": ", ".join(sorted(errand.name for errand in self._errands))}
+        return goal, goal if self.measures()["strong_completion"] else {}
 
     @property
     def _errand(self) -> Errand | None:

@@ -38,7 +38,7 @@ def body(raw: bytes) -> Body:
             if part.get_content_type() == "text/html" or _HTML.match(text):
                 html = _INLINE_DATA.sub("", text)
                 cut |= len(html) > MAX_HTML_CHARACTERS
-                text = _html_text(html[:MAX_HTML_CHARACTERS], forward)
+                text = _html_text(html[:MAX_HTML_CHARACTERS], forward or "forwarded message" in html.lower())
             cut |= len(text) > MAX_CHARACTERS
             texts.append(text[:MAX_CHARACTERS])
         elif part.get_content_subtype() not in _SEALS and not _is_decoration(part):

@@ -8,6 +8,7 @@ PART_WORDS = 100
 """About 35 seconds of speech."""
 SENTENCE_WORDS = 30
 """A sentence is synthesized before it can play, so a longer one is broken up."""
+SIGNATURE_CHARACTERS = 320
 WORD_LETTERS = 40
 """Anything longer is a key or a token, not a word."""
 
@@ -28,7 +29,7 @@ _ATTRIBUTION = re.compile(
     re.M,
 )
 _QUOTED = re.compile(r"^[ \t]{0,3}>.*\n?", re.M)
-_HEADER_LINES = r"(?:\*?(?:Sent|Date|To|Cc|Subject|Reply-To):.*\n?){2,}"
+_HEADER_LINES = r"(?=(?:.+\n){0,5}\*?(?:Sent|Subject):)(?:\*?(?:Sent|Date|To|Cc|Subject|Reply-To):.*\n?){2,}"
 _ORIGINAL = re.compile(rf"^(?:-+ ?Original Message ?-+\n+)?\*?From:\*?([^\n<\[]*+).*\n{_HEADER_LINES}", re.M)
 _FORWARD_MARK = re.compile(r"^(?:-+ ?Forwarded message.*|Begin forwarded message:)$", re.M | re.I)
 _SIGNATURE = re.compile(r"^(?:-- ?|_{20,}|Sent from my [\w ]{1,30}\.?|Get Outlook for .{1,80})$", re.M)
@@ -55,7 +56,8 @@ def own_words(text: str, forward: bool = False) -> str:
     """The text without the earlier thread and the signature. A forward keeps what it passes on."""
     text = re.sub(r"\r\n?", "\n", text)
     text = _ARMOUR.sub(lambda armour: "\nAn encrypted part.\n" if armour[1] == "PGP MESSAGE" else "", text)
-    text = _PATCH.sub(_describe_patch, _TRAILER.sub("", _DIFFSTAT.sub("", text)))
+    if _PATCH.search(text):
+        text = _PATCH.sub(_describe_patch, _TRAILER.sub("", _DIFFSTAT.sub("", text)))
     if not (forward or _FORWARD_MARK.search(text)):
         own = _QUOTED.sub("", _ATTRIBUTION.sub("", _ORIGINAL.split(text, maxsplit=1)[0]))
         if (own := _unsigned(own)).strip():
@@ -77,7 +79,11 @@ def parts(text: str) -> tuple[str, ...]:
 
 
 def _unsigned(text: str) -> str:
-    return _SIGNATURE.split(text, maxsplit=1)[0]
+    """A rule or two dashes may also part the sections of a text, so they count only near its end."""
+    for mark in _SIGNATURE.finditer(text):
+        if mark[0] == "-- " or len(text) - mark.end() <= SIGNATURE_CHARACTERS:
+            return text[: mark.start()]
+    return text
 
 
 def _describe_patch(patch: re.Match[str]) -> str:

@@ -19,6 +19,10 @@ HEAD_BYTES = 65_536
 UNKNOWN_SENDER = "an unknown sender"
 NO_SUBJECT = "no subject"
 
+_CHARSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949", "shift_jis": "cp932"}
+"""Mail that names one of these nearly always means its Windows superset."""
+_CHARSETS |= {"punycode": "ascii", "idna": "ascii"}  # Not charsets, and very slow on long text.
+
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _FIELD = re.compile(
     rb"\n(from|subject|date|status|x-status|x-mozilla-status|x-gmail-labels|x-imap)[ \t]*:"
@@ -46,11 +50,16 @@ def listed(key: str, head: dict[str, str], unread: bool) -> Message:
 
 def decode(data: bytes, charset: str | None = None) -> str:
     """Text in its declared charset or, where that is missing or wrong, in the likeliest one."""
-    # Mail that says Latin-1 is nearly always its Windows superset.
-    declared = "cp1252" if charset in ("iso-8859-1", "latin1") else charset
-    for encoding in filter(None, (declared, "utf-8")):
+    if charset is None and data.isascii():
+        return data.decode()
+    declared = _CHARSETS.get(charset or "", charset)
+    # Other text is hardly ever valid UTF-8 by chance, and UTF-8 is often mislabelled.
+    for encoding in filter(None, (declared, "utf-8") if data.isascii() else ("utf-8", declared)):
         with contextlib.suppress(LookupError, ValueError):
-            return data.decode(encoding)
+            text = data.decode(encoding, "replace")
+            errors, beyond_ascii = text.count("\ufffd"), len(text) - len(text.encode("ascii", "ignore"))
+            if errors <= beyond_ascii / 4:
+                return text
     # A few accents among ASCII are too little to tell a charset by.
     western = sum(byte > 127 for byte in data[:4000]) < len(data[:4000]) / 3
     guess = None if western else charset_normalizer.from_bytes(data).best()

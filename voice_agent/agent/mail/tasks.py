@@ -42,8 +42,11 @@ class MailTasks:
             if task.name == FETCH_BODIES:
                 return Outcome(True, self._wanted_and_ahead(**task.arguments))
             raise ValueError(task.name)
-        except (InputError, OSError) as error:
-            log.error("%s", error)
+        except Exception as error:
+            # Only our own messages are known to hold no mail.
+            log.error(
+                "%s failed: %s", task.name, error if isinstance(error, InputError) else type(error).__name__
+            )
             return Outcome(False, LOCKED_OUT if task.name == CHECK_PIN else None)
 
     def _open(self, folder: str) -> Folder:
