@@ -1,11 +1,13 @@
 """Where pretrained models come from and are kept."""
 
+import hashlib
 import os
 from pathlib import Path
 
 import platformdirs
 
 from voice_agent.errors import InputError
+from voice_agent.files import write_atomic
 
 
 def cache_folder() -> Path:
@@ -21,13 +23,19 @@ def fetch(source: str, name: str) -> Path:
                 return path
         raise InputError(f"{source}: the model folder has no {name}")
 
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    # The note saves every later command the quarter of a second that importing the hub's client takes.
+    note = cache_folder() / "fetched" / hashlib.sha256(f"{source}/{name}".encode()).hexdigest()[:16]
+    if note.is_file() and (known := Path(note.read_text("utf-8"))).is_file():
+        return known
+
+    from huggingface_hub import hf_hub_download
 
     try:
-        cached = try_to_load_from_cache(source, name)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(source, name))
+        path = hf_hub_download(source, name)
     except Exception as error:  # The hub's client raises its own errors, and those of its HTTP library.
         raise InputError(
             f"{source}: not a folder, and {name} could not be downloaded ({type(error).__name__}); "
             "check the name and the network, or give a folder that holds the model"
         ) from None
+    write_atomic(note, path)
+    return Path(path)

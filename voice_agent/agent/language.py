@@ -13,7 +13,7 @@ from voice_agent.grammar.language import Language, Vocabulary
 PRIORITY = (
     "{} matters most", "{} matters", "{} is most important", "{} is the most important", "{} is important",
     "care about {}", "care about the {}", "care most about {}", "care most about the {}", "priority is {}",
-    "best {}",
+    "best {}", "good {}", "great {}",
 )  # fmt: skip
 CHANGE = ("{}", "the {}", "change the {}", "wrong {}", "the {} is wrong", "a different {}")
 REMOVE = ("no {}", "without {}", "without the {}", "hold the {}", "remove the {}")

@@ -5,7 +5,7 @@ import io
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
 
@@ -17,6 +17,8 @@ from voice_agent.building.scenarios import sample_scenarios
 from voice_agent.dialogue.policy import Policy
 from voice_agent.errors import InputError
 from voice_agent.files import column_key, read_table, write_atomic
+from voice_agent.learning.practice import train_by_simulation
+from voice_agent.learning.training import write_policy
 
 MENTIONED = 3
 """Columns said of each result. The rest are said when the caller asks."""
@@ -32,8 +34,10 @@ $an_opening = i'd like | i would like | i want | i need | i'm looking for
 """
 
 
-def new_agent(folder: Path, table: Path, slots: Sequence[str], train: Callable[[Agent], Policy]) -> Agent:
-    """`slots` are columns, or `name:type` for what is not in the table. Leaves nothing behind if it fails."""
+def new_agent(
+    folder: Path, table: Path, slots: Sequence[str], transfer: str | None = None, seed: int = 0
+) -> Agent:
+    """`slots` are columns, or `name:type` for what is not in the table. A failure leaves no folder behind."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: is there already; name a new or empty folder")
     types = _slot_types(slots)
@@ -48,36 +52,36 @@ def new_agent(folder: Path, table: Path, slots: Sequence[str], train: Callable[[
     records = [{name: row.cells[column] for column, name in columns.items()} for row in rows]
     name = re.sub(r"\W+", "-", folder.resolve().name).strip("-")[:64] or "agent"
     slot_types = {_identifier(column): kind for column, kind in types.items()}
+    spec = _spec(name, slot_types, records, transfer)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            _write(Path(scratch), name, slot_types, records, train)
+            _write(Path(scratch), spec, records, seed)
             shutil.copytree(scratch, folder, dirs_exist_ok=True)
+    except InputError as error:  # The copies are gone, so name what they were made from.
+        raise InputError(
+            str(error).replace(str(Path(scratch, "table.csv")), str(table)).replace(scratch, str(folder))
+        ) from None
     except OSError as error:
         raise InputError(f"{folder}: cannot be written: {error.strerror}") from None
     return load_agent(folder)
 
 
-def _write(
-    folder: Path,
-    name: str,
-    slots: dict[str, str],
-    records: list[dict[str, str]],
-    train: Callable[[Agent], Policy],
-) -> None:
+def _write(folder: Path, spec: dict[str, Any], records: list[dict[str, str]], seed: int) -> None:
+    name, slots = spec["name"], spec["slots"]
     text = io.StringIO()
     writer = csv.DictWriter(text, list(records[0]), lineterminator="\n")
     writer.writeheader()
     writer.writerows(records)
     # With the mark, a spreadsheet opens it as UTF-8.
     write_atomic(folder / "table.csv", "\N{BYTE ORDER MARK}" + text.getvalue())
-    spoken = [f"${slot}" for slot, kind in slots.items() if kind != "text"]
+    spoken = [f"${slot}" for slot in slots if slots[slot]["type"] != "text"]
     write_atomic(folder / "grammar.gram", GRAMMAR.format(slots=" | ".join(spoken), count=len(spoken)))
     write_atomic(folder / "lexicon.toml", _lexicon(name, list(dict.fromkeys([*slots, *records[0]]))))
     shutil.copy(POOLED_RANKER, folder / "ranker.json")
-    write_atomic(folder / "agent.toml", _agent_file(name, slots, records))
+    write_atomic(folder / "agent.toml", tomlkit.dumps(spec))
     write_atomic(folder / "policy.json", Policy(format=1, agent=name, space="full", q={}).model_dump_json())
-    write_atomic(folder / "policy.json", train(load_agent(folder)).model_dump_json(indent=1))
+    write_policy(folder / "policy.json", train_by_simulation(load_agent(folder), seed))
     write_atomic(folder / "scenarios.toml", sample_scenarios(load_agent(folder)))
 
 
@@ -98,19 +102,26 @@ def _identifier(column: str) -> str:
     return re.sub(r"\W+", "_", column).strip("_") or "column"
 
 
-def _agent_file(name: str, slots: dict[str, str], records: list[dict[str, str]]) -> str:
+def _spec(
+    name: str, slots: dict[str, str], records: list[dict[str, str]], transfer: str | None
+) -> dict[str, Any]:
     """A search of the table if every slot is a column, and otherwise a request that is read back."""
     spec: dict[str, Any] = {"format": 1, "name": name, "table": "table.csv", "grammar": "grammar.gram"}
     spec |= {"lexicon": "lexicon.toml", "ranker": "ranker.json", "policy": "policy.json"}
     if set(slots.values()) == {"choice"}:
         title = _naming_column(records)
         others = [column for column in records[0] if column != title and column not in slots]
-        spec["results"] = {"name": title, "mention": others[:MENTIONED]}
+        mention = [column for column in others if f"{{{column}}}" not in (transfer or "").lower()]
+        spec["results"] = {"name": title, "mention": mention[:MENTIONED]} | (
+            {"transfer": transfer} if transfer else {}
+        )
         spec["results"]["details"] = {column: [column.replace("_", " ")] for column in others}
+    elif transfer:
+        raise InputError("--transfer: needs a search of the table, so every slot must be a column")
     else:
         spec["read_back"] = True
     spec["slots"] = {slot: {"type": kind} for slot, kind in slots.items()}
-    return tomlkit.dumps(spec)
+    return spec
 
 
 def _naming_column(records: list[dict[str, str]]) -> str:

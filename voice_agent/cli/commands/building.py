@@ -13,6 +13,9 @@ def new(
     slots: Annotated[
         str, typer.Option(help="Columns that callers choose by, or name:type, with commas between.")
     ],
+    transfer: Annotated[
+        str | None, typer.Option(help="Put calls through to the row found: sip:{column}@host.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="For the simulated calls that train the policy.")] = 0,
 ) -> None:
     """Make an agent from a table."""
@@ -21,12 +24,9 @@ def new(
     from rich.console import Console
 
     from voice_agent.building.new import new_agent
-    from voice_agent.learning.practice import train_by_simulation
 
     with Console(stderr=True).status("Training a policy on simulated calls"):
-        agent = new_agent(
-            folder, table, slots.split(","), lambda agent: train_by_simulation(agent, seed=seed)
-        )
+        agent = new_agent(folder, table, slots.split(","), transfer, seed)
     for name, slot in agent.spec.slots.items():
         print(f"{name}: {f'{len(agent.values[name]):,} values' if slot.type == 'choice' else slot.type}")
     quoted = shlex.quote(str(folder))

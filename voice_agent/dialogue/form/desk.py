@@ -21,6 +21,8 @@ def close(draft: Draft) -> Move[FormState]:
 
 
 def take_feedback(draft: Draft, heard: Heard) -> Move[FormState]:
+    if heard.answer == "yes" and draft.state.said != ASK_FEEDBACK.acts and not heard.command:
+        return draft.ask_again()  # They were agreeing with the results.
     if heard.command not in FEEDBACK:
         return draft.finish(GOODBYE)
     draft.measure("feedback", FEEDBACK[heard.command])

@@ -111,6 +111,8 @@ def _better(draft: Draft, results: Results, criterion: str) -> Move[FormState]:
     for query in (showing.query, *results.loosened(showing.query)):
         if rows := [row for row in results.matching(query) if merits[row] > bar]:
             prioritize(draft, criterion)
+            if query != showing.query:
+                draft.say(Act("near", values=(str(len(rows)),), about=query))
             draft.state.showing = Showing(query, _ranked(draft, results, rows))
             return _next_page(draft, results)
     draft.say(Act("nothing_better", criterion))

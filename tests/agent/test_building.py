@@ -1,0 +1,85 @@
+import json
+
+import pytest
+
+from benchmarks.own_agents import shell, tutorial_steps
+from voice_agent.agent.load import load_agent
+from voice_agent.building import check
+from voice_agent.building.new import new_agent
+from voice_agent.errors import InputError
+from voice_agent.hearing.recognizer import load_recognizer
+
+SHOP = """
+name = "shop"
+slots.item.values = ["flour", "flower", "rice", "ice", "butter", "Qxzv"]
+"""
+SCENARIO = """
+[[scenario]]
+name = "butter"
+turns = [{ caller = "some butter please", query = { item = "butter" }, ended = true }]
+"""
+
+
+def shop(folder, more=""):
+    (folder / "agent.toml").write_text(SHOP + more)
+    return load_agent(folder)
+
+
+def test_every_command_of_the_tutorial_works_and_the_clinic_then_books(tmp_path):
+    output = shell("".join(tutorial_steps()), tmp_path)
+    assert "faults: 0" in output and "scenarios run: 2" in output and "sip:1002@pbx.example.org" in output
+    lines = "the children's doctor tomorrow\nhalf past ten\n201 555 0123\nyes\nyes\nyes\n"
+    shell(f"voice-agent talk --text --agent clinic <<END\n{lines}END", tmp_path)
+    booked = json.loads((tmp_path / "clinic" / "bookings.jsonl").read_text())["values"]
+    assert (booked["doctor"], booked["time"], booked["phone"]) == ("Doctor Okafor", "10:30", "2015550123")
+
+
+@pytest.mark.parametrize(
+    ("slots", "transfer", "message"),
+    [
+        (["colour"], None, "t.csv: no column named colour"),
+        (["name", "when:soon"], None, "soon is not a type"),
+        (["note"], None, "t.csv: the column note is empty"),
+        (["name"], "sip:{line}@pbx", "t.csv: no column named line"),
+    ],
+)
+def test_new_names_what_is_wrong_and_leaves_nothing(tmp_path, slots, transfer, message):
+    (tmp_path / "t.csv").write_text("name,note\nAda,\n")
+    with pytest.raises(InputError, match=message):
+        new_agent(tmp_path / "a", tmp_path / "t.csv", slots, transfer)
+    assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]
+
+
+def test_new_never_overwrites(tmp_path):
+    (tmp_path / "t.csv").write_text("name\nAda\n")
+    with pytest.raises(InputError, match="there already"):
+        new_agent(tmp_path, tmp_path / "t.csv", ["name"])
+
+
+def test_check_finds_values_that_sound_alike(tmp_path):
+    assert [finding.text for finding in check.sound_alikes(shop(tmp_path))] == [
+        'item: "flour" and "flower" sound the same',
+        'item: "ice" and "rice" differ in one sound',
+    ]
+
+
+def test_check_finds_a_value_that_is_not_heard_when_spoken(tmp_path):
+    agent = shop(tmp_path, 'pronunciations.Qxzv = "banana"')
+    [finding] = check.misheard(agent, [("item", "butter"), ("item", "Qxzv")], load_recognizer())
+    assert "Qxzv" in finding.text
+
+
+def test_check_finds_wording_that_is_never_said_and_a_synonym_of_two_values(tmp_path):
+    agent = shop(tmp_path, 'wording.request.itme = "What?"\nslots.item.synonyms.rice = "butter"')
+    assert [finding.fault for finding in [*check.missing_prompts(agent), *check.unsayable(agent)]] == [
+        True,
+        True,
+    ]
+
+
+def test_an_edit_that_breaks_a_scenario_fails_check(cli, tmp_path):
+    shop(tmp_path)
+    (tmp_path / "scenarios.toml").write_text(SCENARIO)
+    cli("check", tmp_path, "--speak", 0)
+    (tmp_path / "agent.toml").write_text(SHOP.replace("butter", "margarine"))
+    assert 'fault: "butter", turn 1' in cli("check", "--agent", tmp_path, "--speak", 0, code=1).stdout
