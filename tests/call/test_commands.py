@@ -80,6 +80,12 @@ def test_a_replay_hears_the_audio_again(cli, recorded, tmp_path):
     assert "no match" in shown and "the original heard activity = winery" in shown
 
 
+def test_audio_that_was_cut_short_is_refused_with_a_way_out(cli, recorded, tmp_path):
+    shutil.copy(recorded[0] / "events.jsonl", tmp_path)
+    write_audio(tmp_path / "audio.flac", silence(100))
+    assert "remove it to replay the events alone" in cli("replay", tmp_path, code=2).stderr
+
+
 def test_a_folder_of_turns_and_a_callers_whole_side_give_the_same_call(cli, turns, policies, tmp_path):
     side = np.concatenate([np.pad(spoken(words), (0, count(2))) for words in ANSWERS])
     soundfile.write(

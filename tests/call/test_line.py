@@ -52,6 +52,22 @@ def test_sound_flows_while_work_is_slow_and_an_error_in_it_ends_the_call(trustin
     assert phone.events[-1].reason == "error"
 
 
+def test_an_error_in_work_that_is_no_longer_wanted_does_not_end_the_call(trusting, speech):
+    recognizer = Stuck()
+    with ThreadPoolExecutor(2) as executor:
+        slow = Speech(recognizer, speech.prompts, executor, foresight=False)
+        phone = Phone(trusting, slow)
+        phone.until(lambda: time.sleep(0.01 * slow.busy) or phone.line.idle)
+        phone.say("Museums.")
+        phone.wait(0.3)
+        phone.line.press("1")
+        phone.wait(0.02)
+        recognizer.release.set()
+        phone.until(lambda: time.sleep(0.01) or (len(phone.turns) == 2 and not slow.busy))
+        phone.wait(0.02)
+    assert not phone.line.ended
+
+
 class Noting:
     def __init__(self, voice):
         self.name, self.voice, self.texts = voice.name, voice, []

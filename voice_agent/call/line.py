@@ -46,7 +46,7 @@ class Line:
         self._ear = Ear(echo)
         self._inward, self._outward = Resampler(rate, RATE), Resampler(RATE, rate)
         self._out, self._kept = Backlog(), Backlog()
-        self._jobs: list[tuple[Request, Future[Result]]] = []
+        self._jobs: dict[Request, Future[Result]] = {}
         self._transfer: Perform | None = None
         self._foreseen: object = None
         """The reply whose answers `_foresight` works through."""
@@ -73,7 +73,6 @@ class Line:
 
     def hang_up(self, reason: Reason = "hang-up") -> None:
         if not self.ended:
-            self.loop.requests.clear()
             self.loop.end(reason)
             self._work()
 
@@ -121,27 +120,23 @@ class Line:
     def _work(self) -> None:
         """Starts what the loop asks for, and hands back what is done, until neither is left."""
         loop = self.loop
-        while loop.requests or any(future.done() for _, future in self._jobs):
-            requests, loop.requests = loop.requests, []
-            for request in requests:
-                self._start(request)
-            for request, future in [job for job in self._jobs if job[1].done()]:
-                self._jobs.remove((request, future))
-                if not self.ended and not future.cancelled():
-                    loop.receive(request, *future.result())
+        while loop.requests or any(f.done() or not loop.wants(r) for r, f in self._jobs.items()):
+            while loop.requests:
+                self._start(loop.requests.pop(0))
+            for request, future in list(self._jobs.items()):
+                if not loop.wants(request):
+                    del self._jobs[request]
+                    if not isinstance(request, Perform):
+                        future.cancel()  # On a busy machine it may not have begun.
+                elif future.done():
+                    loop.receive(request, *self._jobs.pop(request).result())
 
     def _start(self, request: Request) -> None:
         if isinstance(request, Perform) and request.task.name == "transfer":
             self._transfer = request
-            return
-        if isinstance(
-            request, Recognize
-        ):  # It makes the earlier ones stale. On a busy machine they may still wait.
-            for earlier, future in self._jobs:
-                if isinstance(earlier, Recognize | Prepare):
-                    future.cancel()
-        work = functools.partial(self._carry_out, request)
-        self._jobs.append((request, self._speech.submit(work, waits=isinstance(request, Perform))))
+        elif isinstance(request, Perform) or self.loop.wants(request):
+            work = functools.partial(self._carry_out, request)
+            self._jobs[request] = self._speech.submit(work, waits=isinstance(request, Perform))
 
     def _carry_out(self, request: Request) -> Result:
         call, speech, began = self.conversation, self._speech, perf_counter()

@@ -34,14 +34,16 @@ class CallLoop:
         self._audio = bytearray(2 * LEAD)
         """The latest of the caller's sound, in 16 bits as in a recording, so that a replay hears the same."""
         self._awaited: Request | None = None
-        """The one step of the turn that is out. Results of any other are stale."""
+        """The one step of the turn that is out."""
         self._synthesizing: Request | None = None
         self._draft: Draft | None = None
         self._dismissing = False
+        """The utterance meant nothing, and is dropped unless more follows."""
         self._seconds: dict[str, float] = {}
         self._settled = False
         """The input is in and was not speech, so speech cannot change it."""
         self._task: Task | None = None
+        """Of the committed reply, until it is given out."""
         self._quiet_since = 0
         self._prepare(None, settled=True)
 
@@ -95,6 +97,10 @@ class CallLoop:
                 self._draft = result
             elif isinstance(result, Outcome):
                 self._prepare(result, settled=True)
+
+    def wants(self, request: Request) -> bool:
+        """False once the caller has said more, or the reply has changed."""
+        return request is self._awaited or request is self._synthesizing
 
     def _understand(self, heard: Heard, utterance: Utterance) -> None:
         last, listening = self.conversation.replies[-1].given, self.conversation.listening

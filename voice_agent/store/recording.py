@@ -79,14 +79,15 @@ class Recording:
         """A stretch of the caller's side. Before the call and after it, there is silence."""
         assert self.audio
         with open_audio(self.audio) as sound:
-            if sound.samplerate != RATE:
-                raise InputError(f"{self.audio}: must be at {RATE} Hz, as it was recorded")
-            if start >= sound.frames:
+            try:
+                sound.seek(max(0, start))
+                samples = sound.read(end - max(0, start), dtype="float32", always_2d=True, fill_value=0)
+            except soundfile.LibsndfileError:
                 raise InputError(
                     f"{self.audio}: ends before the call does; remove it to replay the events alone"
-                )
-            sound.seek(max(0, start))
-            samples = sound.read(end - max(0, start), dtype="float32", always_2d=True, fill_value=0)
+                ) from None
+            if sound.samplerate != RATE:
+                raise InputError(f"{self.audio}: must be at {RATE} Hz, as it was recorded")
         return np.pad(samples[:, CALLER], (max(0, -start), 0))
 
 
