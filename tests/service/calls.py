@@ -3,6 +3,7 @@
 import functools
 import itertools
 import shutil
+import time
 
 from benchmarks.nodes import ROOT, until
 from voice_agent.audio.convert import PHONE_RATE, resample
@@ -11,8 +12,8 @@ from voice_agent.speaking.piper import PiperVoice
 from voice_agent.store.schema import calls
 
 TWILIO_TOKEN = "twilio-auth-token"
-TASK = {"activity": "museum", "location": "Princeton", "time": "afternoon"}
-REQUEST = "I'd like to visit a museum in Princeton in the afternoon."
+TASK = {"activity": "museum", "location": "Trenton", "time": "afternoon"}
+REQUEST = "I'd like to visit a museum in Trenton in the afternoon."
 
 _voice = functools.cache(lambda: PiperVoice("en_US-john-medium", steady=True))
 _numbers = itertools.count(15550000)
@@ -69,10 +70,11 @@ class Followed:
             turn = self.turn(before)
             if turn.query:
                 return turn.query
+            time.sleep(len(turn.say) / 11)  # An answer counts only once its question has been heard.
             listening = turn.listening
             if listening.yes_no:
                 right = all(TASK[slot] == value for slot, value in listening.confirming)
-                text = "Yes, that's right." if right else "No, that's wrong."
+                text = "Yes." if right else "No."
             else:
                 text = f"{TASK[listening.asked[0]]}, please." if listening.asked else REQUEST
         raise AssertionError([turn.given for turn in self.turns])

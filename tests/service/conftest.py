@@ -17,7 +17,16 @@ def node(tmp_path_factory, desk_port):
     """NJFun with an operator. The tests that share it leave it as they found it."""
     folder = tmp_path_factory.mktemp("node")
     agent = write_desk_agent(folder, f"sip:desk@127.0.0.1:{desk_port}")
-    options = "--agent", agent, "--public-url", "https://agent.example", "--max-calls", 8
+    options = (
+        "--agent",
+        agent,
+        "--policy",
+        "user-noconfirm",
+        "--public-url",
+        "https://agent.example",
+        "--max-calls",
+        8,
+    )
     with Node(folder / "data", *options, env={"TWILIO_AUTH_TOKEN": TWILIO_TOKEN}) as node:
         yield node
 

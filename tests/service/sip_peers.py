@@ -39,15 +39,14 @@ def running(command, folder):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
             output.seek(0)
-            print(output.read()[-4000:])
+            print("".join(line for line in output if "bit/s" not in line and line.strip())[-4000:])
 
 
 def sipp(program, folder, scenario, port, *options):
     """Runs one call of a scenario, which fails on any message that it does not expect."""
-    source = ["-sf", SCENARIOS / scenario] if scenario.endswith(".xml") else ["-sn", scenario]
     command = [
-        program("sipp"), *source, f"{HOST}:{port}", "-i", HOST, "-p", free_port(), "-mi", HOST,
-        "-ci", HOST, "-cp", free_port(), "-bind_local", "-m", 1, "-nostdin", "-timeout", 60, "-timeout_error", *options,
+        program("sipp"), "-sf", SCENARIOS / scenario, f"{HOST}:{port}", "-i", HOST, "-p", free_port(), "-mi", HOST, "-ci", HOST,
+        "-cp", free_port(), "-bind_local", "-m", 1, "-nostdin", "-timeout", 60, "-timeout_error", *options,
     ]  # fmt: skip
     with running(command, folder / "sipp") as process:
         assert process.wait() == 0
@@ -95,7 +94,7 @@ def ask_options(port, source=HOST):
 class Baresip(contextlib.ExitStack):
     """A softphone, whose microphone and speaker are files."""
 
-    def __init__(self, program, folder, *, port=None, codec="PCMU", answer="manual"):
+    def __init__(self, program, folder, *, port=None, codec="PCMU"):
         super().__init__()
         self.number, self.events, control = new_number(), [], free_port()
         self._folder = folder = folder / self.number
@@ -103,11 +102,12 @@ class Baresip(contextlib.ExitStack):
         self._write("silence", np.zeros(1))
         modules = Path(program("baresip")).parent.parent / "lib" / "baresip" / "modules"
         (folder / "accounts").write_text(
-            f"<sip:{'desk' if port else self.number}@{HOST}>;regint=0;audio_codecs={codec};answermode={answer}\n"
+            f"<sip:{'desk' if port else self.number}@{HOST}>;regint=0;audio_codecs={codec}\n"
         )
         (folder / "config").write_text(
-            f"sip_listen {HOST}:{port or free_port()}\nnet_interface {HOST}\nctrl_tcp_listen {HOST}:{control}\n"
-            f"audio_source aufile,{folder}/silence.wav\naudio_player aubridge,speaker\naudio_alert aubridge,bell\n"
+            f"sip_listen {HOST}:{port or free_port()}\nnet_interface {HOST}\n"
+            f"ctrl_tcp_listen {HOST}:{control}\naudio_source aufile,{folder}/silence.wav\n"
+            "audio_player aubridge,speaker\naudio_alert aubridge,bell\n"
             f"rtp_ports 8000-9998\nsnd_path {folder}\nmodule_path {modules}\n"
             + "".join(f"module {name}.so\n" for name in ("g711", "aufile", "aubridge", "sndfile"))
             + "".join(f"module_app {name}.so\n" for name in ("account", "menu", "ctrl_tcp"))

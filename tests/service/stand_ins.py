@@ -93,7 +93,7 @@ def twilio_signature(url, form=None, token=TWILIO_TOKEN):
 
 
 def open_socket(node, path, headers):
-    return connect(f"ws://{HOST}:{node.http_port}{path}", additional_headers=headers, proxy=None)
+    return connect(f"ws://{HOST}:{node.http_port}{path}", additional_headers=headers, proxy=None).__enter__()
 
 
 class Twilio(Peer):

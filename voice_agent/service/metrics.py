@@ -27,6 +27,7 @@ class Metrics:
         self.refused = counter("calls_refused", "Callers who got a busy answer.", "channel")
         self.reply = histogram("reply_seconds", "Time to reply, by stage.", _REPLY_BUCKETS, "stage")
         self.late = histogram("beat_late_seconds", "How late each 20 ms beat ended.", _BEAT_BUCKETS)
+        self.starved = counter("starved_frames", "Frames of a reply that the voice did not make in time.")
         self.waiting = gauge("store_waiting_events", "Events that are not stored yet.")
         self.lost = gauge("store_lost_events", "Events that will never be stored.")
         self.failing = gauge("failing", "1 while a part of the service has a problem.", "part")

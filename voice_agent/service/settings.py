@@ -1,6 +1,8 @@
 """How a node is set up."""
 
 import ipaddress
+import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -9,6 +11,7 @@ from voice_agent.channels.leg import Address, Network
 from voice_agent.errors import InputError
 
 LOOPBACK = (ipaddress.ip_network("127.0.0.0/8"), ipaddress.ip_network("::1"))
+ACCOUNT = re.compile(r"sip:[\w.+-]+@([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,14 @@ class Settings:
             raise InputError("VOICE_AGENT_TOKEN: use plain ASCII, with no space at either end")
         if self.register and not self.sip:
             raise InputError("--register: needs --sip, the address at which the PBX will call")
+        if self.register and not ACCOUNT.fullmatch(self.register):
+            raise InputError("--register: give sip:USER@HOST, and the password in VOICE_AGENT_SIP_PASSWORD")
+        if self.advertise and not re.fullmatch(r"[\d.]+|[\da-fA-F]*:[\da-fA-F:]+", self.advertise):
+            raise InputError("--advertise: give an IP address")
+        if not all(map(math.isfinite, (self.max_call_seconds, self.drain_seconds, self.retention_days))):
+            raise InputError(
+                "--max-call-seconds, --drain-seconds and --retention-days must be finite numbers"
+            )
         if self.public_url:
             try:
                 url = urlsplit(self.public_url)

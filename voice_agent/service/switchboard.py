@@ -145,5 +145,7 @@ class Switchboard:
             if leg.keys:
                 line.press(leg.keys.popleft())
             leg.send(line.exchange(samples))
+            if line.loop.playback.starved:
+                self.metrics.starved.inc()
         if line.transfer and not call.transfer:
             call.transfer = asyncio.create_task(leg.transfer(line.transfer))

@@ -8,7 +8,6 @@ from aiosipua import Registration, RegistrationState, SipDigestAuth, parse_uri
 
 from voice_agent.channels.sip.server import SipServer
 from voice_agent.channels.sip.transport import family
-from voice_agent.errors import InputError
 
 logger = logging.getLogger(__name__)
 
@@ -19,15 +18,10 @@ RETRY_SECONDS = (2, 4, 8, 15, 30, 60)
 
 class Registrant:
     def __init__(self, server: SipServer, account: str, password: str) -> None:
-        try:
-            uri = parse_uri(account)
-        except ValueError:
-            uri = None
-        if not (uri and account.startswith("sip:") and uri.user and uri.host) or ":" in uri.user:
-            raise InputError("--register: give sip:USER@HOST, and the password in VOICE_AGENT_SIP_PASSWORD")
+        uri = parse_uri(account)
         self._server, self._account = server, f"sip:{uri.user}@{uri.host}"
         self._host, self._port = uri.host.strip("[]"), uri.port or 5060
-        self._auth = SipDigestAuth(uri.user, password)
+        self._auth = SipDigestAuth(uri.user or "", password)
         self._registration: Registration | None = None
 
     @property

@@ -1,0 +1,118 @@
+"""Keeps a number of lines busy with simulated callers, who speak in real time."""
+
+import asyncio
+import itertools
+import math
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import psutil
+
+from benchmarks.load_callers import Clip, CoffeeCallers, Errand, NjfunCallers
+from benchmarks.phones import Exchange, Phone, first_onset
+from voice_agent.channels.websocket import running
+from voice_agent.events import Turn, counted_turns
+from voice_agent.store.calls import Store
+from voice_agent.store.schema import calls
+
+TURN_SECONDS = 7.0
+"""Each line speaks this often, or as soon after that as the agent has had its say."""
+RAMP_SECONDS = 10.0
+OVER_SECONDS = 0.6
+"""Silence after which a caller takes the agent to have finished."""
+GIVE_UP_SECONDS = 8.0
+MOST_TURNS = 12
+
+
+@dataclass
+class Load:
+    """The figures cover only the time for which all lines were busy."""
+
+    exchange: Exchange
+    callers: NjfunCallers | CoffeeCallers
+    store: Store | None
+    """Tells a caller what the agent asked. Without it, callers go by a script."""
+    process: psutil.Process
+    lines: int
+    seconds: float
+    waits: list[float] = field(default_factory=list)
+    gaps: int = 0
+    cores: dict[str, float] = field(default_factory=dict)
+    megabytes: float = 0.0
+    openings: list[tuple[Errand, Turn]] = field(default_factory=list)
+    completed: list[bool] = field(default_factory=list)
+    """For each call that came to its end."""
+
+    async def run(self) -> None:
+        self._errands = enumerate(itertools.cycle(self.callers.errands))
+        self._from = time.time() + RAMP_SECONDS
+        self._until = self._from + self.seconds
+        async with running(self.exchange.run()):
+            lines = [asyncio.create_task(self._line(random.Random(n), n)) for n in range(self.lines)]
+            await asyncio.sleep(RAMP_SECONDS)
+            before = self._cpu()
+            await asyncio.sleep(self.seconds)
+            self.cores = {
+                name: (used - before.get(name, 0)) / self.seconds for name, used in self._cpu().items()
+            }
+            self.megabytes = await asyncio.to_thread(megabytes, self.process)
+            await asyncio.gather(*lines)
+
+    async def _line(self, rng: random.Random, line: int) -> None:
+        await asyncio.sleep(RAMP_SECONDS * line / self.lines)
+        due = time.time() + rng.uniform(0, TURN_SECONDS)
+        while time.time() < self._until:
+            number, errand = next(self._errands)
+            async with self.exchange.dial(str(number)) as phone:
+                due = await self._call(phone, str(number), errand, rng, due)
+                self.gaps += phone.gaps
+
+    async def _call(self, phone: Phone, number: str, errand: Errand, rng: random.Random, due: float) -> float:
+        clip: Clip | None = errand.opening
+        query = None
+        if self.store:
+            await _wait(phone, lambda: bool(phone.onsets), GIVE_UP_SECONDS)
+        for turn in range(MOST_TURNS):
+            await _wait(phone, lambda: time.time() > phone.last_sound + OVER_SECONDS, 60)
+            if turn and self.store:
+                turns = counted_turns(self.store.events(self.store.find(calls.c.caller == number)[0].id))
+                query = next((each.query for each in turns if each.query), None)
+                self.openings += [(errand, turns[1])] if turn == 1 and turns[1:] else []
+                clip = self.callers.answer(errand, turns[-1].listening, query is not None, rng)
+            elif turn:
+                clip = rng.choice(self.callers.errands).opening
+            # Longer than 3 s, and the agent would ask whether anyone is there.
+            await _wait(phone, lambda due=due: time.time() > due, 3)
+            if clip is None or phone.closed:
+                break
+            if time.time() > self._until:
+                return due
+            due = max(due, time.time() - TURN_SECONDS) + rng.uniform(0.8, 1.2) * TURN_SECONDS
+            await self._say(phone, clip)
+        self.completed.append(query == errand.goal)
+        return due
+
+    async def _say(self, phone: Phone, clip: Clip) -> None:
+        end = await phone.say(clip.mu_law) + clip.end
+        await asyncio.sleep(end - time.time())
+        # A sound sooner than this is a reply to a pause, which the agent is taking back.
+        await _wait(phone, lambda: first_onset(phone, end + 0.06) < math.inf, GIVE_UP_SECONDS)
+        if self._from < end < self._until:
+            self.waits.append(first_onset(phone, end + 0.06) - end)
+
+    def _cpu(self) -> dict[str, float]:
+        processes = {"callers": [psutil.Process()], "main": [self.process]}
+        processes |= {f"child {n}": [child] for n, child in enumerate(self.process.children())}
+        return {name: sum(sum(p.cpu_times()[:2]) for p in group) for name, group in processes.items()}
+
+
+def megabytes(process: psutil.Process) -> float:
+    return sum(each.memory_info().rss for each in [process, *process.children()]) / 1e6
+
+
+async def _wait(phone: Phone, condition: Callable[[], bool], seconds: float) -> None:
+    deadline = time.time() + seconds
+    while not (condition() or phone.closed or time.time() > deadline):
+        await asyncio.sleep(0.1)

@@ -1,0 +1,112 @@
+"""Simulated callers for the capacity benchmark: what they want, and what they say for it."""
+
+import functools
+import random
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import speech_ends, synthesized
+from voice_agent.acts import Listening
+from voice_agent.agent.load import Agent
+from voice_agent.audio.convert import PHONE_RATE, Samples, count, resample, to_g711
+from voice_agent.events import RATE
+
+OPENINGS = (
+    "I'd like to find a {activity} in {location} in the {time}.",
+    "Is there a {activity} in {location}?",
+    "I'm interested in a {activity}.",
+    "{activity}, please.",
+)
+ANSWERS = {"activity": "A {}.", "location": "In {}.", "time": "In the {}."}
+YES, NO, FEEDBACK, ENOUGH = "Yes.", "No.", "It was good.", "No, thank you."
+
+
+@dataclass(frozen=True)
+class Clip:
+    mu_law: bytes
+    end: float
+    """Seconds from its start to the end of the speech."""
+
+
+@dataclass(frozen=True)
+class Errand:
+    goal: dict[str, str]
+    opening: Clip
+    told: dict[str, str]
+    """The part of the goal that the opening gives."""
+
+
+def _clip(audio: Samples, end: int) -> Clip:
+    return Clip(to_g711(resample(np.pad(audio, (0, count(0.04))), RATE, PHONE_RATE)), end / RATE)
+
+
+@functools.cache
+def said(text: str) -> Clip:
+    audio = synthesized.spoken(text)
+    return _clip(
+        audio, np.flatnonzero(np.abs(audio) > np.abs(audio).max() * 10 ** (-speech_ends.RANGE_DB / 20))[-1]
+    )
+
+
+class NjfunCallers:
+    """Synthesized voices. Goals are drawn evenly from every activity, town and time."""
+
+    def __init__(self, agent: Agent, errands: int) -> None:
+        self.agent, rng = agent, random.Random(0)
+        self.errands = [
+            Errand(goal, said(text), told) for goal, text, told in map(self.draw, [rng] * errands)
+        ]
+        for slot, form in ANSWERS.items():
+            for value in agent.values[slot]:
+                said(form.format(value))
+        for text in (YES, NO, FEEDBACK, ENOUGH):
+            said(text)
+
+    def draw(self, rng: random.Random) -> tuple[dict[str, str], str, dict[str, str]]:
+        goal, opening = {slot: rng.choice(self.agent.values[slot]) for slot in ANSWERS}, rng.choice(OPENINGS)
+        text = opening.format(**goal).replace(" a a", " an a")
+        return goal, text, {slot: value for slot, value in goal.items() if f"{{{slot}}}" in opening}
+
+    def words(self, goal: dict[str, str], listening: Listening, done: bool) -> str:
+        if done:
+            return FEEDBACK if "good" in listening.commands and not listening.yes_no else ENOUGH
+        if any(goal[slot] != value for slot, value in listening.confirming):
+            return NO
+        slot = (*listening.asked, "activity")[0]
+        return YES if listening.yes_no else ANSWERS[slot].format(goal[slot])
+
+    def answer(self, errand: Errand, listening: Listening, done: bool, rng: random.Random) -> Clip | None:
+        return said(self.words(errand.goal, listening, done))
+
+    def earlier_call(self, rng: random.Random) -> tuple[dict[str, str], str]:
+        return self.draw(rng)[:2]
+
+
+class CoffeeCallers:
+    """Real people's orders, and other real people's "yes" and "no"."""
+
+    def __init__(self, agent: Agent, data: Path) -> None:
+        self.agent = agent
+        self.errands = [
+            Errand(order.expect, _clip(order.audio, order.end), order.expect)
+            for order in speech_ends.orders(data)
+        ]
+        self._answers: dict[str, list[Clip]] = {"yes": [], "no": []}
+        for word in speech_ends.answers(data, 100):
+            self._answers[word.expect["answer"]].append(_clip(word.audio, word.end))
+
+    def words(self, goal: dict[str, str], listening: Listening, done: bool) -> str:
+        right = all(goal.get(slot) == value for slot, value in listening.confirming)
+        return "yes" if listening.confirming and right else "no"
+
+    def answer(self, errand: Errand, listening: Listening, done: bool, rng: random.Random) -> Clip | None:
+        if not listening.yes_no:
+            return None if done else errand.opening
+        return rng.choice(self._answers[self.words(errand.goal, listening, done)])
+
+    def earlier_call(self, rng: random.Random) -> tuple[dict[str, str], str]:
+        slots = self.agent.spec.slots
+        goal = {s: rng.choice(self.agent.values[s]) for s in slots if s == "drink" or rng.random() < 0.6}
+        return goal, ", ".join(goal.values())
