@@ -61,15 +61,13 @@ def main():
         for agent, made_in in zip(("clinic", "directory"), seconds, strict=True):
             options = f"--calls {arguments.calls} --seed {arguments.seed} --snr inf --out calls.jsonl"
             shell(f"voice-agent simulate --agent {agent} --audio {options}", folder)
-            calls = [
-                json.loads(line)["measures"] for line in (folder / "calls.jsonl").read_text().splitlines()
-            ]
+            lines = (folder / "calls.jsonl").read_text().splitlines()
+            calls = [json.loads(line)["measures"] for line in lines]
             done = int(sum(call["strong_completion"] for call in calls))
             low, high = binomtest(done, len(calls)).proportion_ci(method="wilson")
             turns = sum(call["turns"] for call in calls) / len(calls)
-            print(
-                f"| {agent} | {made_in:.0f} s | {done} of {len(calls)} | {low:.0%} to {high:.0%} | {turns:.1f} |"
-            )
+            completed = f"{done} of {len(calls)} | {low:.0%} to {high:.0%}"
+            print(f"| {agent} | {made_in:.0f} s | {completed} | {turns:.1f} |")
 
 
 if __name__ == "__main__":

@@ -153,7 +153,7 @@ def _records(path: Path, header: list[str], rows: Iterable[tuple[int, Sequence[s
     if twice := {name for name in header if name and header.count(name) > 1}:
         raise InputError(f"{path}: two columns are named {min(twice)}")
     for line, raw in rows:
-        cells = [" ".join(cell.split()) for cell in raw] + [""] * (len(header) - len(raw))
+        cells = [" ".join(cell.replace("\0", " ").split()) for cell in raw] + [""] * (len(header) - len(raw))
         if any(cells[len(header) :]):
             raise InputError(f"{path}, line {line}: more cells than columns; quote a value with a separator")
         if any(cells) and [column_key(cell) for cell in cells] != header:

@@ -39,7 +39,7 @@ def test_every_command_of_the_tutorial_works_and_the_clinic_then_books(tmp_path)
     [
         (["colour"], None, "t.csv: no column named colour"),
         (["name", "when:soon"], None, "soon is not a type"),
-        (["note"], None, "t.csv: the column note is empty"),
+        (["name", "note"], None, "t.csv: the column note is empty"),
         (["name"], "sip:{line}@pbx", "t.csv: no column named line"),
     ],
 )

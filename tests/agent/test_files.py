@@ -43,6 +43,8 @@ def contents(agent):
         TABLE.encode("cp1252"),
         TABLE.encode("utf-16"),
         TABLE.replace("ô", "o\N{COMBINING CIRCUMFLEX ACCENT}"),
+        TABLE + "Total,,,,4\n",
+        TABLE.replace("One", "One\0"),
         "Our wards, 2027\n\n" + TABLE,
         TABLE.replace("\n", ",,\n,,,,\n"),
         TABLE.replace(",St", ",  St").replace("A&E", "A&E\N{NO-BREAK SPACE}"),

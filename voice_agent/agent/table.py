@@ -1,6 +1,5 @@
 """An agent's table, read into slot values and results."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -54,11 +53,12 @@ class Table:
         spec = self._spec.results
         if spec is None:
             return None
-        named = [row for row in self._rows if row.cells[column_key(spec.name)]]
-        for row in self._rows:
-            if not row.cells[column_key(spec.name)] and any(row.cells[c] for c in self._columns.values()):
+        # A row with no value for any slot is a total or a footnote.
+        named = [row for row in self._rows if any(row.cells[column] for column in self._columns.values())]
+        for row in named:
+            if not row.cells[column_key(spec.name)]:
                 raise InputError(
-                    f"{self.path}, line {row.line}: {spec.name} is empty, so the row cannot be named"
+                    f"{self.path}, line {row.line}: {spec.name} is empty, so the row has no name"
                 )
         canonical = {slot: {value_key(v): v for v in (*self.values[slot], ANY)} for slot in self._columns}
         shown = [name for name in (*spec.mention, *spec.details, *spec.criteria) if name not in self._columns]
@@ -87,11 +87,7 @@ class Table:
         for row in rows:
             cell = row.cells[column_key(name)]
             try:
-                size = (
-                    None if not cell else scale.index(value_key(cell)) if scale else float(cell.lstrip("$£€"))
-                )
-                if size is not None and not math.isfinite(size):
-                    raise ValueError
+                size = None if not cell else scale.index(value_key(cell)) if scale else _number(cell)
             except ValueError:
                 wanted = f"one of {', '.join(scale)}" if scale else "a number such as 1234.5"
                 raise InputError(f'{self.path}, line {row.line}: {name} "{cell}" is not {wanted}') from None
@@ -118,6 +114,14 @@ def _column(name: str, slot: SlotSpec) -> str | None:
     if slot.column or (slot.type == "choice" and not slot.values and not slot.source):
         return column_key(slot.column or name)
     return None
+
+
+def _number(cell: str) -> float:
+    """`$12.50` and `12,5 €` are clear. `1,200` means two things, and is refused."""
+    bare = cell.strip("$£€ ")
+    if not re.fullmatch(r"-?\d+(\.\d+|,\d\d?)?", bare):
+        raise ValueError(cell)
+    return float(bare.replace(",", "."))
 
 
 def _split(cell: str) -> Iterable[str]:

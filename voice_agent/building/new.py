@@ -41,11 +41,12 @@ def new_agent(
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: is there already; name a new or empty folder")
     types = _slot_types(slots)
-    rows = read_table(table, [column for column, kind in types.items() if kind == "choice"])
+    chosen = [column for column, kind in types.items() if kind == "choice"]
+    rows = [row for row in read_table(table, chosen) if not chosen or any(row.cells[c] for c in chosen)]
     if not rows:
-        raise InputError(f"{table}: has no rows under its header")
+        raise InputError(f"{table}: has no rows with a value for {' or '.join(types)}")
     columns = {column: _identifier(column) for column in rows[0].cells if any(r.cells[column] for r in rows)}
-    if empty := [column for column, kind in types.items() if kind == "choice" and column not in columns]:
+    if empty := [column for column in chosen if column not in columns]:
         raise InputError(f"{table}: the column {empty[0]} is empty")
     if len(set(columns.values())) < len(columns):
         raise InputError(f"{table}: two columns differ only in punctuation; rename one")

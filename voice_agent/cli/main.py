@@ -1,6 +1,7 @@
 """The entry point: gathers the commands, and turns bad input into one message."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -13,6 +14,9 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    for stream in sys.stdin, sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # Names have accents, whatever the locale thinks.
+            stream.reconfigure(encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="replace")
     try:
         app(prog_name="voice-agent")
     except InputError as error:
