@@ -1,9 +1,11 @@
-"""How long each page of the console takes with 100,000 stored calls.
+"""How long each page of the console takes with 100,000 stored calls, and what training costs a caller.
 
 python -m benchmarks.console
 """
 
 import argparse
+import io
+import json
 import os
 import random
 import secrets
@@ -12,18 +14,21 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import product
 from pathlib import Path
 
 import httpx
 from sqlalchemy import literal, select
+from websockets.sync.client import connect
 
 from voice_agent.acts import Heard
 from voice_agent.agent.load import Agent, load_agent
+from voice_agent.audio.convert import silence, to_pcm16
 from voice_agent.call.conversation import Conversation
 from voice_agent.events import RATE, Event
 from voice_agent.generation.ranker import Ranker
@@ -34,6 +39,7 @@ from voice_agent.service.console.corrections import correct
 from voice_agent.service.console.survey import task_assessment
 from voice_agent.service.console.values import example_requests
 from voice_agent.service.deployment import Deployment
+from voice_agent.speaking.piper import PiperVoice
 from voice_agent.store.answers import answers_in
 from voice_agent.store.assessments import assess
 from voice_agent.store.browsing import totals
@@ -50,7 +56,7 @@ PAGES = {
     "Calls, last page": "/calls?page=2000",
     "Calls, by outcome and channel": "/calls?outcome=failed&channel=sip",
     "Calls, by a common word": "/calls?find=yes",
-    "Calls, by a word that nobody said": "/calls?find=zeppelin",
+    "Calls, by a word said only in the oldest": "/calls?find=zeppelin",
     "Calls with trouble": "/calls?trouble=any",
     "Calls with trouble on one slot": "/calls?trouble=any&slot=location",
     "Where calls fail": "/calls/failures",
@@ -63,17 +69,19 @@ PAGES = {
 STRAY = ("uh hang on", "what is the weather like", "sorry i was talking to someone", "do you have bowling")
 
 
-def simulated_calls(agent: Agent, count: int, seed: int = 0) -> list[list[Event]]:
-    """Logs of simulated callers who are sometimes misheard, over four weeks. Reply times are made up."""
-    rng, conditions = random.Random(seed), CONDITIONS["hard"]
+def simulated_calls(
+    agent: Agent, count: int, start: float | None = None, seconds: float = 3600
+) -> list[list[Event]]:
+    """Logs of simulated callers who are sometimes misheard. The reply times are made up."""
+    rng, conditions = random.Random(0), CONDITIONS["hard"]
     population = Simulator(agent, conditions).population
-    logs = []
+    logs, start = [], start or time.time() - seconds
     for number in range(count):
         log: list[Event] = []
-        began = datetime.now().astimezone() - timedelta(days=DAYS * rng.random())
+        began = datetime.fromtimestamp(start + seconds * number / count).astimezone()
         details = {"id": f"{rng.getrandbits(64):016x}", "caller": f"+1973555{rng.randrange(100, 200):04}"}
         call = Conversation(
-            agent, seed=seed + number, explore=1, time=began, channel="sip", emit=log.append, **details
+            agent, seed=number, explore=1, time=began, channel="sip", emit=log.append, **details
         )
         caller = population.caller(rng)
         line = Mishearing(rng.choice(error_models("hard")), population.values, rng)
@@ -97,19 +105,23 @@ def simulated_calls(agent: Agent, count: int, seed: int = 0) -> list[list[Event]
 
 def fill(store: Store, agent: Agent, count: int, distinct: int = 500) -> None:
     """Copies of `distinct` calls, with all their events, each under an id and a time of its own."""
-    store.add(*simulated_calls(agent, min(count, distinct)))
+    copies = max(1, count // distinct)
+    seconds = DAYS * 86_400 / copies
+    store.add(*simulated_calls(agent, min(count, distinct), time.time() - copies * seconds, seconds))
     originals = [row.id for row in store.find()]
-    for copy in range(1, count // distinct):
+    for copy in range(1, copies):
         print(f"\rstoring {(copy + 1) * distinct:,} calls", end="", file=sys.stderr)
         with store.engine.begin() as connection:
             for table, key in ((calls, "id"), (events, "call"), (answers, "call")):
                 columns = dict(table.c.items()) | {key: literal(f"{copy:03x}") + table.c[key]}
                 if table is calls:
-                    columns["time"] = calls.c.time - copy
+                    columns["time"] = calls.c.time + copy * seconds
                     columns["policy"] = literal(f"trained-{copy % 3}@0000000{copy % 3}")
                 rows = select(*columns.values()).where(table.c[key].in_(originals))
                 connection.execute(table.insert().from_select(list(columns), rows))
     print(file=sys.stderr)
+    with store.engine.begin() as connection:
+        connection.execute(calls.update().filter_by(id=originals[-1]).values(words="a zeppelin ride"))
 
 
 @contextmanager
@@ -160,6 +172,35 @@ def add_work(store: Store, agent: Agent) -> dict[str, str]:
     }
 
 
+def reply_seconds(client: httpx.Client, request: bytes) -> float:
+    """Says a request in real time, and gives the wait that the service logged for its reply."""
+    address = str(client.base_url.copy_with(scheme="ws", path="/api/call"))
+    with connect(
+        address, additional_headers={"authorization": client.headers["authorization"]}, proxy=None
+    ) as line:
+        sound = io.BytesIO(request)
+        for message in line:
+            if isinstance(message, bytes):  # The service's beat paces the caller.
+                line.send(sound.read(len(message)).ljust(len(message), b"\0"))
+            elif (event := json.loads(message)).get("given"):
+                return event["seconds"]["reply"]
+    raise RuntimeError("the call ended with no reply")
+
+
+def print_replies(client: httpx.Client) -> None:
+    spoken = PiperVoice("en_US-john-medium", steady=True).speak("A winery in Lambertville in the morning.")
+    request = to_pcm16(silence(RATE // 2)) + to_pcm16(spoken)
+    reply_seconds(client, request)  # Fills the prompt cache.
+    print(f"\n| Reply to a spoken request | Median of {REPEATS}, ms | Slowest, ms |\n|---|--:|--:|")
+    for name in ("Idle", "While a policy is trained on those calls"):
+        if name != "Idle":
+            client.post("/policies/train", data={"reward": "completion", "method": "advantage"})
+        times = [1000 * reply_seconds(client, request) for _ in range(REPEATS)]
+        print(f"| {name} | {statistics.median(times):.0f} | {max(times):.0f} |", flush=True)
+    if not (job := client.get("/training").json())["running"]:
+        print(f"\nTraining ended before those replies did: {job['stage']}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls", type=int, default=100_000)
@@ -182,6 +223,7 @@ def main() -> None:
                     for _ in range(REPEATS)
                 ]
                 print(f"| {name} | {times[0]:.0f} | {statistics.median(times):.0f} |", flush=True)
+            print_replies(client)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ FLAGS = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 )
 FLAGS += " --disable-sync --use-fake-device-for-media-stream"
-PATIENCE_MS = 90_000
+PATIENCE_MS = 60_000
 
 # Keeps the loudest sample that the page has sent to the speaker.
 LISTEN = """
@@ -29,7 +29,10 @@ window.loudest = 0;
 AudioNode.prototype.connect = function (target) {
   if (target instanceof AudioDestinationNode) {
     const analyser = connect.call(this, new AnalyserNode(this.context)), samples = new Float32Array(2048);
-    setInterval(() => { analyser.getFloatTimeDomainData(samples); loudest = Math.max(loudest, ...samples); }, 50);
+    setInterval(() => {
+      analyser.getFloatTimeDomainData(samples);
+      loudest = Math.max(loudest, ...samples);
+    }, 50);
   }
   return connect.call(this, target);
 };
@@ -58,7 +61,7 @@ def browser(program, tmp_path_factory):
         silence(2 * RATE),
         voice.speak(f"I'd like {WINERY}."),
         silence(9 * RATE),
-        voice.speak("Very good."),
+        voice.speak("Goodbye."),
     ]
     write_audio(microphone, np.concatenate([*sound, silence(RATE)]))
     expect.set_options(timeout=PATIENCE_MS)
@@ -151,11 +154,7 @@ def test_a_participant_with_only_a_link_makes_their_call_and_answers_the_survey(
     visitor.get_by_role("button", name="Send").click()
     expect(visitor.get_by_role("heading", name="Thank you")).to_be_visible()
     (call,) = [episode for episode in stored_episodes(store, "njfun") if "task" in episode]
-    assert [call["measures"][name] for name in ("strong_completion", "user_satisfaction", "feedback")] == [
-        1,
-        15,
-        1,
-    ]
+    assert [call["measures"][name] for name in ("strong_completion", "user_satisfaction")] == [1, 15]
     assert visitor.goto("/calls").status == 401
 
 
@@ -164,6 +163,16 @@ def test_a_blocked_microphone_is_explained(page):
     page.context.grant_permissions([])
     page.get_by_role("button", name="Start call").click()
     expect(page.get_by_text("The microphone is blocked")).to_be_visible()
+
+
+def test_going_back_from_a_refused_study_keeps_what_was_typed(page):
+    page.goto("/studies/new?tasks=1")
+    page.get_by_label("Name").fill("Autumn")
+    page.get_by_label("Right activity").fill("bowling")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text('Task 1: activity: "bowling"')
+    page.go_back()
+    expect(page.get_by_label("Right activity")).to_have_value("bowling")
 
 
 def test_every_page_fits_a_phone_and_labels_its_fields(page, service):

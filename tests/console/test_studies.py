@@ -116,6 +116,15 @@ def test_a_task_that_cannot_be_scored_is_refused(desk):
     assert "No studies yet" in desk.get("/studies").text
 
 
+def test_a_study_can_be_deleted_until_it_has_results(desk):
+    used, unused = Participant(desk, TASK), Participant(desk, TASK)
+    used.call(WINERY)
+    used.answer()
+    desk.post("/studies/1/delete", status=400)
+    assert len(desk.post("/studies/2/delete").texts("tbody tr")) == 1
+    assert desk.stranger.get(unused.link).status_code == 404
+
+
 def test_a_link_opens_nothing_else(desk):
     person = Participant(desk, TASK)
     call = person.call(WINERY)

@@ -94,6 +94,10 @@ class Studies:
         with self._engine.begin() as connection:
             connection.execute(studies.update().filter_by(id=study.id).values(open=open))
 
+    def delete(self, study: Study) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(studies.delete().filter_by(id=study.id))
+
     def invite(self, study: Study, count: int) -> None:
         with self._engine.begin() as connection:
             database.lock(connection)

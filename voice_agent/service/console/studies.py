@@ -43,7 +43,10 @@ def new_study(
     request: Request, node: Served, tasks: Annotated[int, Query(ge=1, le=MOST_TASKS)] = 6
 ) -> Response:
     suggested = [_suggest(goal) for goal in example_requests(node.agent, tasks)]
-    return page(request, "new_study.html", tasks=suggested, most=MOST_PARTICIPANTS)
+    response = page(request, "new_study.html", tasks=suggested, most=MOST_PARTICIPANTS)
+    # With `no-store`, a browser may empty this long form when one goes back to it from an error.
+    response.headers["cache-control"] = "private, no-cache"
+    return response
 
 
 @router.post("/studies")
@@ -96,6 +99,15 @@ def invite(node: Served, id: Id, count: Count) -> Response:
 def set_open(node: Served, id: Id, open: Annotated[bool, Form()]) -> Response:
     studies_of(node).set_open(_study(node, id), open)
     return go(f"/studies/{id}")
+
+
+@router.post("/studies/{id}/delete")
+def delete_study(node: Served, id: Id) -> Response:
+    study = _study(node, id)
+    if _results(node, study):
+        raise InputError("calls have been scored against this study's tasks, so it can only be closed")
+    studies_of(node).delete(study)
+    return go("/studies")
 
 
 def _study(node: Node, id: int) -> Study:

@@ -44,12 +44,14 @@ addEventListener("keydown", ({ key, target }) => {
 
 async function follow(job) {
   const { running, stage, fraction } = await (await fetch("/training")).json();
-  if (!running) return location.replace(location.pathname);
+  // Reloading would throw away ratings that are not saved yet.
+  if (!running && !document.querySelector(".scale :checked")) return location.reload();
   job.querySelector("span").textContent = stage;
   const bar = job.querySelector("progress");
-  if (fraction === null) bar.removeAttribute("value");
-  else bar.value = fraction;
+  if (running && fraction === null) bar.removeAttribute("value");
+  else bar.value = fraction ?? 1;
+  if (running) setTimeout(follow, POLL_MS, job);
 }
 
 const job = document.getElementById("job");
-if (job) setInterval(follow, POLL_MS, job);
+if (job) setTimeout(follow, POLL_MS, job);

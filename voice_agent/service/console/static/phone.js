@@ -33,7 +33,7 @@ function lowPass(audio, source) {
 function receive({ html, event, id }) {
   if (event === "started") {
     timeline.replaceChildren();
-    invitation.hidden = true;
+    invitation.hidden = review.hidden = true;
     review.href = `/calls/${id}`;
   }
   if (event === "taken back") [...timeline.querySelectorAll(".turn:not(.taken-back)")].at(-1)?.classList.add("taken-back");
@@ -43,7 +43,6 @@ function receive({ html, event, id }) {
   // Details that share a name close each other, so only the latest turn shows its reasons unasked.
   if (reasons) Object.assign(reasons, { name: "reasons", open: true });
   if (following && getComputedStyle(phone).position === "sticky") timeline.lastElementChild?.scrollIntoView({ block: "nearest" });
-  review.hidden = event !== "ended";
 }
 
 function converse(audio, microphone) {
@@ -85,6 +84,7 @@ async function call() {
     microphone?.getTracks().forEach((track) => track.stop());
     audio.close();
     hangUp = null;
+    if (review) review.hidden = !invitation.hidden;
   }
 }
 
