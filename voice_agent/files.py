@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import os
 import tomllib
 import unicodedata
@@ -24,6 +25,7 @@ _PACKAGE = Path(__file__).parent
 SHIPPED = _PACKAGE if (_PACKAGE / "agents").is_dir() else _PACKAGE.parent
 """Holds agents/, grammars/, generators/ and policies/: the package in a wheel, else the checkout."""
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MAX_BYTES = 200_000_000
 HEADER_ROWS = 20
 """How far down a table its header may stand."""
@@ -41,8 +43,9 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """The text of a file in UTF-8, UTF-16 or the Windows encoding."""
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=encodings, threshold=1).best()
+    readings = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=math.inf)
+    # The first that is valid. By likeness to language, a short UTF-8 table can pass for Windows text.
+    match = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if match is None:
         raise InputError(f"{path}: not a text file; save it as UTF-8")
     return unicodedata.normalize("NFC", str(match)).replace("\r\n", "\n").replace("\r", "\n")
