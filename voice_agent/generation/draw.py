@@ -10,7 +10,6 @@ from voice_agent.generation.ear import plain
 from voice_agent.generation.lexicon import Lexicon
 from voice_agent.generation.operations import unify
 from voice_agent.generation.syntax import Noun, Predicate, Prep, Span, Tree
-from voice_agent.generation.words import listed
 
 T = TypeVar("T")
 
@@ -55,13 +54,13 @@ class Draw:
         ordered = sorted(pairs, key=lambda pair: self.lexicon.position(pair[0]))
         noun, verb, leaves = Noun(head), "", []
         modifiers: list[Prep | Predicate] = []
-        things: list[str] = []
+        thing = ""  # One value with no phrase of its own may stand bare.
         for slot, value in ordered:
             entry, said = self.lexicon.entry(slot), self.spoken(slot, value)
             patterns = entry.any if value == ANY else entry.phrases
             if not patterns:
-                if bare := self.speaks_for_itself(slot, value) and (kind != "about" or self.chance(0.7)):
-                    things.append(said)
+                if bare := not thing and self.speaks_for_itself(slot, value):
+                    thing = said
                 else:
                     modifiers.append(Prep("with", f"the {entry.name} {said}"))
                 leaves.append(f"{kind}/{'bare' if bare else 'labelled'}")
@@ -84,10 +83,10 @@ class Draw:
         if len(modifiers) > 1 and kind != "about" and self.chance(0.15):
             modifiers.reverse()
             operation = "reversed-merge:infer"
-        if things and noun.head:
-            modifiers.insert(0, Prep("for", listed(things)))
-        elif things:
-            noun = Noun(listed(things), determiner="", generic=False)
+        if thing and noun.head:
+            modifiers.insert(0, Prep("for", thing))
+        elif thing:
+            noun = Noun(thing, determiner="", generic=False)
         tree = leaves[0] if len(leaves) == 1 else (operation, *leaves)
         return Description(noun._replace(modifiers=tuple(modifiers)), verb, tree)
 

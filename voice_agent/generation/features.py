@@ -12,7 +12,7 @@ Features: TypeAlias = Counter[str]
 
 MOST_DEPTH = 50
 
-_TOKEN = re.compile(r"\w+(?:'\w+)?|[^\w\s-]")
+_TOKEN = re.compile(r"'?\w+|[^\w\s-]")
 _PAIR = re.compile(r"([^\[\],]{1,100})\[([^\[\]]*)\]")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{4,}")
 _FLAGS = ("yes", "no", "true", "false")
@@ -34,7 +34,7 @@ class Content:
         self._signs: list[tuple[int, set[str]]] = []
         """The stems that show a concept in other words."""
         for index, (concept, value) in enumerate(pairs):
-            tokens = _TOKEN.findall(value.lower())
+            tokens = _tokens(value)
             if value.lower() in _FLAGS:
                 self._signs.append((index, {word.lower()[:5] for word in _NAME_WORD.findall(concept)}))
             elif tokens:
@@ -55,7 +55,7 @@ class Content:
         return ", ".join(f"{concept}[{value.translate(brackets)}]" for concept, value in self.pairs)
 
     def features(self, text: str, tree: Tree | None = None) -> Features:
-        tokens = _TOKEN.findall(text.lower())
+        tokens = _tokens(text)
         masked, said = self._mask(tokens)
         padded = ["^", *masked, "$"]
         bigrams = list(map(" ".join, pairwise(padded)))
@@ -111,6 +111,11 @@ class Content:
             if value.lower() in _FLAGS:
                 found.append(f"{how}: {concept} = {value.lower()}")
         return found
+
+
+def _tokens(text: str) -> list[str]:
+    """A possessive's `'s` is a token of its own, so that the name before it can be masked."""
+    return _TOKEN.findall(text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
 
 
 def _miscased(value: str, text: str) -> bool:

@@ -37,7 +37,8 @@ def _echo(draw: Draw, acts: Sequence[Act], wish: Description) -> str:
     """The values in as few words as keep them apart: `Hope`, or `from Newark to Dallas`."""
     slot, (value, *others) = acts[0].slot, acts[0].values
     directed = any(p.preposition in ("from", "to") for p in draw.lexicon.entry(slot).phrases)
-    if len(acts) == 1 and not others and not directed:
+    counted = wish.noun.determiner == "a" and not wish.noun.generic  # `A winery`, not `winery`.
+    if len(acts) == 1 and not others and not directed and not counted:
         return draw.spoken(slot, value)
     if preps := _preps(wish.noun):
         text = fragment(Noun("", "", modifiers=preps))
@@ -51,13 +52,10 @@ def _nameless(wish: Description) -> bool:
 
 
 def _unclear(draw: Draw, acts: Sequence[Act]) -> list[Act]:
-    """Those whose values mean nothing without the name of their slot."""
-    return [
-        act
-        for act in acts
-        if not draw.lexicon.entry(act.slot).phrases
-        and not all(value == ANY or draw.speaks_for_itself(act.slot, value) for value in act.values)
-    ]
+    """Those whose values need the name of their slot: `4`, or `red` after `shoes`."""
+    bare = [act for act in acts if not draw.lexicon.entry(act.slot).phrases and act.values != (ANY,)]
+    clear = [act for act in bare if all(draw.speaks_for_itself(act.slot, value) for value in act.values)]
+    return [act for act in bare if act not in clear[:1]]
 
 
 def _going(wish: Description) -> Clause | None:
@@ -124,7 +122,8 @@ def confirm(draw: Draw, message: Message) -> Span:
     wish = _wish(draw, acts)
     if unclear or _nameless(wish) or (kind == "confirm" and draw.chance(0.6)):
         return Span((draw.line("echo", "", _echo(draw, acts, wish)),), ("echo-question", wish.tree))
-    question = Clause("you", (Predicate(draw.pick(_WANTS), _wanted(wish)),), "question")
+    # Not `would you like`, which is heard as an offer.
+    question = Clause("you", (Predicate("want", _wanted(wish)),), "question")
     return Span((question,), ("question", wish.tree))
 
 
@@ -144,15 +143,13 @@ def _question(
         return Clause("you", (Predicate(draw.pick(_WANTS)),), "question", wh), "wh"
     pattern, form = draw.pick(doing), "wh"
     if entry.format not in ("date", "time"):
-        if wh != "where" and draw.chance(0.3):
+        # `Where would you like to fly from to Dallas` is too hard on the ear.
+        awkward = bool(given) and pattern.preposition != "to"
+        if awkward or (wh != "where" and draw.chance(0.3)):
+            wh = f"which {entry.name}" if wh == "where" else wh
             wh, form = f"{pattern.preposition} {wh}", "preposition-first"
         else:
-            stranded = (Prep(pattern.preposition, ""),)
-            given, form = (
-                (stranded + given, "wh")
-                if not given or draw.chance(0.6)
-                else (given + stranded, "preposition-last")
-            )
+            given = (Prep(pattern.preposition, ""), *given)
     wanted = Predicate(verb or pattern.verb, adjuncts=given)
     return Clause("you", (Predicate(draw.pick(_WANTS), wanted),), "question", wh), form
 

@@ -46,7 +46,8 @@ def count_matrix(rows: Sequence[Mapping[str, int]], least_rows: int = 3) -> tupl
 def _ranges(starts: Indices, lengths: Indices) -> Indices:
     """The ranges from each start, one after another."""
     offsets = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    return offsets + np.arange(len(offsets))
+    offsets += np.arange(len(offsets))
+    return offsets
 
 
 def _indicators(counts: csr_array) -> tuple[csr_array, Indices]:
