@@ -100,7 +100,7 @@ def test_the_command_reads_a_maildir_and_leaves_it_and_the_store_clean(cli, tmp_
     before = snapshot(mailbox)
     options = ("--agent", "mail", "--mailbox", mailbox, "--data", tmp_path / "data")
     lines = cli("talk", "--text", "--json", *options, stdin="messages from Zed\ngoodbye\n").lines
-    assert [choice["state"] for choice in lines[0]["choices"]] == ["- 0 greet"]
+    assert [choice["state"] for choice in lines[0]["choices"]] == ["- 0 greet -"]
     assert "Twelve of them." in lines[1]["say"]
     assert snapshot(mailbox) == before
     assert not any(b"Zed" in file.read_bytes() for file in snapshot(tmp_path / "data"))

@@ -76,7 +76,7 @@ def test_headers_in_the_text_are_not_the_messages():
         ("Bring:\n * milk\n * eggs\n=========\n*Thanks* 🎉", "Bring. milk. eggs. Thanks."),
         ("A line that is wrapped at the usual width for mail, by\nKim's mail program.",
          "A line that is wrapped at the usual width for mail, by Kim's mail program."),
-        ("Say [[ h@loU ]] \x1b[31m", "Say h@loU 31m."),
+        ("Say [[ h@loU ]] \x1b[31mat 20℃", "Say h@loU at 20°C."),
         ("Key: " + "A1b2" * 30, "Key: a code."),
         ("-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\nHi.\n-----BEGIN PGP SIGNATURE-----\n\nabc\n"
          "-----END PGP SIGNATURE-----", "Hi."),
@@ -145,6 +145,10 @@ def test_an_empty_plain_alternative_gives_way_to_the_html():
     mail.set_content("")
     mail.add_alternative("<p>Rich.</p>", subtype="html")
     assert heard(bytes(mail)) == "Rich."
+
+
+def test_a_padded_quoted_printable_line_is_still_joined():
+    assert heard(b"Content-Transfer-Encoding: quoted-printable\n\nTo=  \r\nday.") == "Today."
 
 
 def test_a_multipart_without_its_boundary_is_still_read():

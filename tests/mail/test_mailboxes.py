@@ -203,6 +203,7 @@ def test_past_the_limit_the_latest_messages_are_listed(write, tmp_path, monkeypa
 
 def test_what_is_not_a_mailbox_is_refused(tmp_path):
     (tmp_path / "notes.txt").write_text("Dear diary")
-    for path, cause in [("notes.txt", "not a Maildir"), ("", "not a Maildir"), ("missing", "No such file")]:
-        with pytest.raises(InputError, match=cause):
+    (tmp_path / "old mac").write_bytes(b"From kim Mon Jan  5 09:00:00 2026\rSubject: Lunch\r\rAt noon.\r")
+    for path in ("notes.txt", "old mac", "", "missing"):
+        with pytest.raises(InputError, match="No such file" if path == "missing" else "not a Maildir"):
             LocalMailbox(tmp_path / path).check()

@@ -107,9 +107,9 @@ def test_the_three_ways_to_read():
     assert choice.say(subject="Meeting").reading == "Meeting today"
 
 
-def test_the_policy_sees_initiative_progress_and_goal():
+def test_the_policy_sees_initiative_progress_goal_and_size():
     call = Call("MixInit").say("summarize").say(sender="Noah").say("summarize").say("by_sender")
-    assert call.choices == ["- 0 greet", "M 0 summarize", "M 1 read", "M 2 summarize"]
+    assert call.choices == ["- 0 greet -", "M 0 summarize many", "M 1 read two", "M 2 summarize many"]
 
 
 def test_what_is_new_leaves_out_what_has_been_seen():
@@ -221,7 +221,8 @@ def gate(tmp_path):
 
 @pytest.mark.parametrize("pin", [Keys("482915"), Heard(slots={"pin": Guess("482915", 0.9)})])
 def test_a_remote_caller_hears_nothing_and_nothing_is_read_before_the_pin(gate, pin):
-    call = Call(gate=gate).say("read", sender="Kim").say("back").give(Outcome(True)).give(Keys("1111"))
+    call = Call(gate=gate).say("read", sender="Kim").say("back").give(Outcome(True))
+    call.say(pin="9999", confidence=0.3).give(Keys("1111"))
     assert (call.tasks, call.kinds, call.move.listening.values) == ([CHECK_PIN], ["wrong_pin", "ask_pin"], ())
     assert "new_mail" in call.give(pin).kinds
 

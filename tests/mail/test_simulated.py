@@ -7,9 +7,9 @@ from tests.mail.mailboxes import message, write_mbox
 from voice_agent.acts import Act
 from voice_agent.agent.load import load_agent
 from voice_agent.dialogue.manager import Move
+from voice_agent.learning.batch import Setup, simulate
 from voice_agent.learning.conditions import CONDITIONS
 from voice_agent.learning.mail_caller import Errand, MailCaller, MailCallers
-from voice_agent.learning.simulator import Simulator
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +18,7 @@ def agent():
 
 
 def simulated(agent, conditions, explore, calls=400):
-    return list(Simulator(agent, CONDITIONS[conditions], explore).calls(["1"] * calls, Random(1)))
+    return list(simulate(agent, Setup(CONDITIONS[conditions], explore=explore), calls, 1))
 
 
 def mean(calls, measure):
@@ -81,4 +81,4 @@ def test_calls_to_ones_own_mailbox_train_a_policy_and_log_none_of_its_text(cli, 
     )
     assert not any(word in log.read_text().lower() for word in ("quill", "elephant", "9 am"))
     cli("train", "policy", log, "--agent", "mail", "--reward", "paradise", "--out", policy)
-    assert load_agent("mail", policy=policy).policy.q["- 0 greet"].keys() == {"SysInit", "MixInit"}
+    assert load_agent("mail", policy=policy).policy.q["- 0 greet -"].keys() == {"SysInit", "MixInit"}

@@ -31,8 +31,10 @@ _BLOCKS = "p, li, tr, h1, h2, h3, h4, h5, h6, blockquote, pre, hr"
 def body(raw: bytes) -> Body:
     subject = decode_words(fields(raw).get("subject", ""))
     forward = bool(re.match(r"fwd?:", subject, re.IGNORECASE))
+    # Relays may pad a line, which hides a quoted-printable line break from the email package.
+    raw = re.sub(rb"=[ \t]+(?=\r?\n)", b"=", raw.removeprefix(b"\xef\xbb\xbf"))
     texts, attachments, cut = [], [], False
-    for part in _leaves(message_from_bytes(raw.removeprefix(b"\xef\xbb\xbf"))):
+    for part in _leaves(message_from_bytes(raw)):
         if _is_text(part):
             text = decode(_bytes(part), part.get_content_charset())
             if part.get_content_type() == "text/html" or _HTML.match(text):

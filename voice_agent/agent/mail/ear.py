@@ -18,7 +18,7 @@ _LINK = re.compile(
 _ADDRESS = re.compile(r"(?:mailto:)?\b([\w.+-]{1,64})@([\w-]+\.[\w.-]*\w)")
 _PLACEHOLDER = re.compile(r"\[(?:cid|image):[^\]]{0,200}\]|<mailto:[^>]{0,200}>", re.I)
 _DECORATION = re.compile(r"[-=+#/]{2,}|[*_~^`|\\<>\[\]{}\"“”«»•]")
-_UNSEEN = re.compile("[\u00ad\u034f\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff]")
+_UNSEEN = re.compile("\x1b\\[[0-9;]{0,20}m|[\u00ad\u034f\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff]")
 _BULLET = re.compile(r"\s*(?:[-*•+]|\d{1,2}[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\b[A-Z]\.)(?<!\b[DM]r\.)(?<!\bM[rs]s\.)(?<!\bMs\.)\s+(?![a-z])")
 
@@ -103,7 +103,7 @@ def _count(number: int, noun: str) -> str:
 def _plain(text: str) -> str:
     """Without markup, pictures and control characters, and with links and addresses as one would say them."""
     if not (text.isascii() and text.isprintable()):
-        text = _UNSEEN.sub("", unicodedata.normalize("NFC", text)).replace("\u2019", "'")
+        text = _UNSEEN.sub("", unicodedata.normalize("NFKC", text)).replace("\u2019", "'")
         text = "".join(" " if _is_silent(character) else character for character in text)
     text = _LINK.sub(_say_link, _PLACEHOLDER.sub(" ", text))
     text = _DECORATION.sub(" ", _ADDRESS.sub(r"\1 at \2", text) if "@" in text else text)

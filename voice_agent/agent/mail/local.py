@@ -81,10 +81,10 @@ def _is_mbox(path: Path, named: bool) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        start = file.read(100).lstrip(b"\xef\xbb\xbf\r\n")
-    return (
-        start.startswith(b"From ") if start else named or path.suffix == ".mbox" or path.name.lower() == INBOX
-    )
+        start = file.read(1000).lstrip(b"\xef\xbb\xbf\r\n")
+    if not start:
+        return named or path.suffix == ".mbox" or path.name.lower() == INBOX
+    return bool(re.match(rb"From [^\r\n]*\r?\n", start))
 
 
 def _maildir_files(path: Path) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What a caller can do in an open mailbox: summarize, pick, read, move about and undo."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,7 +64,7 @@ class Browsing:
         sender, subject, folder = (
             heard.slots[slot].value if slot in heard.slots else "" for slot in ("sender", "subject", "folder")
         )
-        command = heard.command or ("more" if heard.answer == "yes" and self.has_more() else "")
+        command = heard.command or ("more" if heard.answer == "yes" and self._has_more() else "")
         if folder and folder != self.place.folder.name:
             then = command if command in IN_ANY_FOLDER else None
             return Step(replace(self.state, waiting=Task(OPEN_FOLDER, {"folder": folder}), then=then))
@@ -110,7 +111,22 @@ class Browsing:
                 return self._folders(0)
         return None
 
-    def has_more(self) -> bool:
+    def opened(self, folder: Folder | None) -> Step:
+        """Goes on with the request that needed another folder."""
+        if folder is None:
+            return self._stay(Act("cannot_open", "folder"))
+        there = replace(self, place=entered(folder, before=self.place))
+        return there.answer(Heard(command=self.state.then)) or there._stay(counts(folder))
+
+    def fetched(self, bodies: Mapping[str, Body] | None) -> Step:
+        """Goes on with the message that was waited for. If it did not come, "next" still gets past it."""
+        new = {(self.place.folder.name, key): body for key, body in (bodies or {}).items()}
+        now = replace(self, state=replace(self.state, bodies={**self.state.bodies, **new}))
+        if now._body(self.place) is None:
+            return now._go(self.place, *self.state.said, Act("cannot_open", "message"))
+        return now._read_out(self.place, *self.state.said)
+
+    def _has_more(self) -> bool:
         if self.place.moment == "message":
             body = self._body(self.place)
             return body is not None and self.place.part + 1 < len(body.parts)
@@ -118,7 +134,7 @@ class Browsing:
             return (self.place.part + 1) * FOLDERS_AT_ONCE < len(self.place.folder.others)
         return bool(self.place.summary.groups)
 
-    def read_out(self, place: Place, *first: Act) -> Step:
+    def _read_out(self, place: Place, *first: Act) -> Step:
         """The current part of the current message, or the task that fetches it."""
         message, body = place.message, self._body(place)
         assert message is not None and place.position is not None
@@ -153,12 +169,12 @@ class Browsing:
             return self._summarize(picked, command)
         if command in ORDINALS or len(picked.messages) == 1:
             return self._read_at(picked, ORDINALS.get(command, 0))
-        strategy = self._choose("read", READINGS)
+        strategy = self._choose("read", picked, READINGS)
         contents = summary.summarize(picked.messages, summary.BOTH)
         place, acts = self._told(self._moved(picked, "list"), contents), contents.acts()
         if strategy == "ReadFirst":
             tallies = [act for act in acts if act.kind == "tally"]
-            return self.read_out(replace(place, moment="message", position=0), *tallies, Act("first_one"))
+            return self._read_out(replace(place, moment="message", position=0), *tallies, Act("first_one"))
         if strategy == "ReadChoice":
             slot = max(("subject", "sender"), key=lambda slot: len(contents.said(slot)))
             ways = tuple(contents.said(slot)[:NAMED])
@@ -170,7 +186,7 @@ class Browsing:
             return self._stay(counts(self.place.folder))
         by = SUMMARIZE_BY.get(command)
         if by is None:
-            strategy = self._choose("summarize", SUMMARIES)
+            strategy = self._choose("summarize", selection, SUMMARIES)
             if strategy == "SummChoice":
                 return self._go(self._moved(selection, "how"), *first, Act("how_to_summarize"))
             by = summary.BOTH if strategy == "SummBoth" else summary.shorter_attribute(selection.messages)
@@ -190,7 +206,7 @@ class Browsing:
             widened(place.senders, [message.sender]),
             widened(place.subjects, [message.subject]),
         )
-        return self.read_out(replace(place, position=position, senders=senders, subjects=subjects))
+        return self._read_out(replace(place, position=position, senders=senders, subjects=subjects))
 
     def _step(self, by: int) -> Step:
         """One message picked by name has no neighbours of its own, so the folder's are used."""
@@ -204,10 +220,10 @@ class Browsing:
 
     def _more(self) -> Step:
         place = replace(self.place, before=self.place)
-        if not self.has_more():
+        if not self._has_more():
             return self._stay(Act("nothing_more", "message" if place.moment == "message" else ""))
         if place.moment == "message":
-            return self.read_out(replace(place, part=place.part + 1))
+            return self._read_out(replace(place, part=place.part + 1))
         if place.moment == "folders":
             return self._folders(place.part + 1)
         return self._go(self._told(place, place.summary), *place.summary.acts())
@@ -242,8 +258,9 @@ class Browsing:
         acts += [Act("more_folders")] * (len(others) > FOLDERS_AT_ONCE)
         return self._go(replace(self._moved(self.place.selection, "folders"), part=page), *acts)
 
-    def _choose(self, goal: str, options: tuple[str, ...]) -> str:
-        return self.choose(policy_state(self.state.initiative, self.state.progress, goal), options)
+    def _choose(self, goal: str, selection: Selection, options: tuple[str, ...]) -> str:
+        state = policy_state(self.state.initiative, self.state.progress, goal, len(selection.messages))
+        return self.choose(state, options)
 
     def _body(self, place: Place) -> Body | None:
         key = place.message.key if place.message else ""

@@ -7,7 +7,7 @@ from voice_agent.acts import Act, Heard, Input, Keys, Listening, Outcome, Task
 from voice_agent.dialogue.belief import credible
 from voice_agent.dialogue.mail import strategies
 from voice_agent.dialogue.mail.browsing import COMMANDS, Browsing, Step, counts, entered
-from voice_agent.dialogue.mail.data import CHECK_PIN, INBOX, LOCKED_OUT, OPEN_FOLDER
+from voice_agent.dialogue.mail.data import CHECK_PIN, INBOX, LOCKED_OUT, OPEN_FOLDER, Folder
 from voice_agent.dialogue.mail.state import Place, State
 from voice_agent.dialogue.manager import Choose, Context, Move
 
@@ -29,6 +29,8 @@ KEYS = {
     "*": "back",
 }
 HOW_KEYS = {"1": "by_subject", "2": "by_sender", "3": "by_both"}
+INSTRUCTIONS = ("help", "how_to_summarize", "examples", "goes_on", "others", "more_folders")
+"""Acts that already say what to do next."""
 
 _OPEN_INBOX = Task(OPEN_FOLDER, {"folder": INBOX})
 _ASK_PIN = Listening(asked=("pin",), restrictive=True, keys=PIN_DIGITS[-1])
@@ -58,9 +60,8 @@ class MailManager:
             keys = KEYS | HOW_KEYS if state.place.moment == "how" else KEYS
             given = Heard(command=keys.get(given.keys))
         if not isinstance(given, Heard):
-            return _miss(
-                replace(state, timeouts=state.timeouts + 1), state.place, Act("silence"), explain=True
-            )
+            silent = replace(state, timeouts=state.timeouts + 1)
+            return _miss(silent, state.place, Act("silence"), explain=True)
         return _request(state, state.place, _credible(given), choose)
 
     def belief(self, state: State) -> dict[str, str]:
@@ -95,7 +96,8 @@ class MailManager:
 
 
 def _take_pin(state: State, given: Input) -> Move[State]:
-    heard = _credible(given) if isinstance(given, Heard) else Heard()
+    """A PIN that was barely heard is not tried, since a wrong one counts towards the lockout."""
+    heard = credible(given, optional={"pin"}) if isinstance(given, Heard) else Heard()
     pin = given.keys if isinstance(given, Keys) else heard.slots["pin"].value if "pin" in heard.slots else ""
     if len(pin) in PIN_DIGITS:
         return _wait(replace(state, misses=0, waiting=Task(CHECK_PIN, {"pin": pin})))
@@ -111,41 +113,34 @@ def _ask_pin(state: State, *first: Act) -> Move[State]:
     return Move(state, (*first, Act("ask_pin")), _ASK_PIN)
 
 
+def _pin_checked(state: State, outcome: Outcome) -> Move[State]:
+    if outcome.ok:
+        return _wait(replace(state, locked=False, waiting=_OPEN_INBOX), Act("pin_accepted"))
+    state = replace(state, wrong_pins=state.wrong_pins + 1)
+    if outcome.data == LOCKED_OUT:
+        return Move(state, (Act("locked_out"),), final=True)
+    if state.wrong_pins >= PIN_TRIES:
+        return Move(state, (Act("wrong_pin"), Act("goodbye")), final=True)
+    return _ask_pin(state, Act("wrong_pin"))
+
+
 def _task_done(state: State, task: Task, outcome: Outcome, choose: Choose) -> Move[State]:
     if task.name == CHECK_PIN:
-        if outcome.ok:
-            return _wait(replace(state, locked=False, waiting=_OPEN_INBOX), Act("pin_accepted"))
-        state = replace(state, wrong_pins=state.wrong_pins + 1)
-        if outcome.data == LOCKED_OUT:
-            return Move(state, (Act("locked_out"),), final=True)
-        if state.wrong_pins >= PIN_TRIES:
-            return Move(state, (Act("wrong_pin"), Act("goodbye")), final=True)
-        return _ask_pin(state, Act("wrong_pin"))
+        return _pin_checked(state, outcome)
     if state.place is None:
-        if not outcome.ok or outcome.data is None:
-            return Move(state, (Act("cannot_open", "mailbox"),), final=True)
-        initiative = choose(strategies.GREETING, strategies.INITIATIVE)
-        act = counts(outcome.data) if initiative == "SysInit" else Act("got_mail")
-        return _reply(
-            Step(replace(state, place=entered(outcome.data), initiative=initiative, said=(act,)), (act,))
-        )
-    if task.name == OPEN_FOLDER:
-        if not outcome.ok or outcome.data is None:
-            return _reply(Step(state, (Act("cannot_open", "folder"),)))
-        act = counts(outcome.data)
-        state = replace(state, place=entered(outcome.data, before=state.place), said=(act,))
-        assert state.place is not None
-        asked = Browsing(state, state.place, choose).answer(Heard(command=state.then))
-        return _reply(asked or Step(state, (act,)))
-    bodies = {(task.arguments["folder"], key): body for key, body in (outcome.data or {}).items()}
-    state = replace(state, bodies={**state.bodies, **bodies})
-    assert state.place is not None
-    step = Browsing(state, state.place, choose).read_out(state.place, *state.said)
-    if step.state.waiting:
-        # The place has moved all the same, so that "next" gets past this message.
-        acts = (*state.said, Act("cannot_open", "message"))
-        step = Step(replace(state, said=acts), acts)
-    return _reply(step)
+        return _announce(state, outcome.data, choose)
+    browsing = Browsing(state, state.place, choose)
+    return _reply(
+        browsing.opened(outcome.data) if task.name == OPEN_FOLDER else browsing.fetched(outcome.data)
+    )
+
+
+def _announce(state: State, inbox: Folder | None, choose: Choose) -> Move[State]:
+    if inbox is None:
+        return Move(state, (Act("cannot_open", "mailbox"),), final=True)
+    initiative = choose(strategies.GREETING, strategies.INITIATIVE)
+    acts = (counts(inbox) if initiative == "SysInit" else Act("got_mail"),)
+    return _reply(Step(replace(state, place=entered(inbox), initiative=initiative, said=acts), acts))
 
 
 def _request(state: State, place: Place, heard: Heard, choose: Choose) -> Move[State]:
@@ -186,17 +181,6 @@ def _credible(heard: Heard) -> Heard:
 def _wait(state: State, *acts: Act) -> Move[State]:
     """Something is always said first, so that the caller hears at once that they were understood."""
     return Move(state, acts or (Act("one_moment"),), Listening(restrictive=True), task=state.waiting)
-
-
-INSTRUCTIONS = (
-    "help",
-    "how_to_summarize",
-    "examples",
-    "goes_on",
-    "others",
-    "more_folders",
-)
-"""Acts that already say what to do next."""
 
 
 def _reply(step: Step) -> Move[State]:

@@ -53,7 +53,7 @@ class State:
     initiative: str = ""
     progress: Progress = Progress.NOTHING
     said: tuple[Act, ...] = ()
-    """What "repeat" says."""
+    """What "repeat" says. While a message is being fetched, what is to come before it."""
     misses: int = 0
     """Silences and turns not understood, in a row."""
     rejections: int = 0

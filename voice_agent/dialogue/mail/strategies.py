@@ -1,6 +1,7 @@
-"""What the policy chooses among. A state is `initiative progress goal`, such as `S 1 read`."""
+"""What the policy chooses among. A state is `initiative progress goal size`, such as `S 1 read few`."""
 
 from enum import IntEnum
+from itertools import product
 
 INITIATIVE = ("SysInit", "MixInit")
 SUMMARIES = ("SummSystem", "SummBoth", "SummChoice")
@@ -24,21 +25,25 @@ class Progress(IntEnum):
     MESSAGE = 2
 
 
-GREETING = "- 0 greet"
+GREETING = "- 0 greet -"
 
-_GOALS = {"summarize": ("asks for a summary", SUMMARIES), "read": ("picks several messages", READINGS)}
+_GOALS = {"summarize": ("asks for a summary of", SUMMARIES), "read": ("picks", READINGS)}
 _INITIATIVES = {"S": "system initiative", "M": "mixed initiative"}
 _HEARD = {Progress.NOTHING: "no mail yet", Progress.SUMMARY: "a summary", Progress.MESSAGE: "a message"}
+_SIZES = {"two": "up to two", "few": "three to six", "many": "over six"}
 
 
-def policy_state(initiative: str, progress: Progress, goal: str) -> str:
-    return f"{initiative[0]} {progress.value} {goal}"
+def policy_state(initiative: str, progress: Progress, goal: str, messages: int) -> str:
+    size = "two" if messages <= 2 else "few" if messages <= 6 else "many"
+    return f"{initiative[0]} {progress.value} {goal} {size}"
 
 
 STATES = {GREETING: ("the mailbox has just been opened", INITIATIVE)} | {
-    policy_state(initiative, progress, goal): (f"{style}; the caller has heard {heard} and {wish}", actions)
-    for initiative, style in _INITIATIVES.items()
-    for progress, heard in _HEARD.items()
-    for goal, (wish, actions) in _GOALS.items()
+    f"{initiative} {progress.value} {goal} {size}": (
+        f"{_INITIATIVES[initiative]}; the caller has heard {_HEARD[progress]}, "
+        f"and {_GOALS[goal][0]} {_SIZES[size]} messages",
+        _GOALS[goal][1],
+    )
+    for initiative, progress, goal, size in product(_INITIATIVES, _HEARD, _GOALS, _SIZES)
 }
 """Each state's description and actions."""
