@@ -120,10 +120,10 @@ def _score(row: Row[Any]) -> dict[str, object]:
 
 
 def _plots(node: Node, days: int) -> dict[str, Any]:
-    # Whole days, once a period is longer than one, keep the daily rhythm of calls out of the lines.
+    # Periods of whole days keep the daily rhythm of calls out of the longer plots.
     step = days * DAY // PERIODS if days < PERIODS else DAY * math.ceil(days / 31)
     periods = math.ceil(days * DAY / step)
-    start = time.time() - periods * step
+    start = time.time() + 1 - periods * step
     rows = trends(node.store, node.agent.name, start, step)
     counts: Counter[str] = Counter()
     for row in rows:

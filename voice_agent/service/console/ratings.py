@@ -159,8 +159,8 @@ def show_ranker(request: Request, node: Served, name: str) -> Response:
         in_use=now.ranker_name,
         ranker=other.ranker,
         report=saved_reports(node.store, "ranker", now.name).get(name),
-        compared=len(wordings),
-        changes=[(old, new) for old, new in wordings if old != new],
+        compared=len(set(wordings)),
+        changes=[(old, new) for old, new in dict.fromkeys(wordings) if old != new],
     )
 
 

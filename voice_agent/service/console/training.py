@@ -33,14 +33,7 @@ def train_policy(store: Store, agent: Agent, progress: Progress, *, reward: str,
 
     policy, report = training.train(episodes(), agent, reward=reward, method=method, progress=progress)
     name = Deployment(store, agent).save_policy(agent.with_policy(policy, f"trained-{date.today()}"))
-    gain, low, high = report.estimate.gain
-    found = {
-        "gain": gain,
-        "low": low,
-        "high": high,
-        "verdict": report.estimate.verdict,
-        "text": str(report.estimate),
-    }
+    found = {"gain": report.estimate.gain, "verdict": report.estimate.verdict, "text": str(report.estimate)}
     about = {"reward": reward, "calls": report.calls, "against": report.running, "warnings": report.warnings}
     save_report(store, "policy", agent.name, name, found | about)
     return f"Trained {name}. {report.estimate}"
