@@ -52,7 +52,7 @@ def test_a_secret_reaches_no_event_or_log(call, caplog):
 @pytest.mark.parametrize(("pin", "told"), [("1111", "failed"), ("2222", "unsure"), ("3333", "failed")])
 def test_the_caller_is_told_the_truth_and_put_through_when_the_action_does_not_work(call, pin, told):
     call.say(*BOOKING, f"[{pin}]", "yes")
-    assert call.kinds[0] == told and "booked" not in call.last.say
+    assert call.kinds[1] == told and "booked" not in call.last.say
     assert call.last.transfer == "sip:desk@127.0.0.1"
     assert call.events[-1].measures["completed"] == 0
 
@@ -125,7 +125,7 @@ def test_a_webhook_gets_the_request_with_its_idempotency_key(tmp_path, status, t
             *BOOKING, "[4827]", "yes"
         )
     [(key, body)] = received
-    assert call.kinds[0] == told and key == body["idempotency_key"] and body["values"]["time"] == "09:30"
+    assert call.kinds[1] == told and key == body["idempotency_key"] and body["values"]["time"] == "09:30"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -66,7 +66,7 @@ def simulate_batches(
     """The same calls as `simulate`, as pieces of a log, each with its totals."""
     simulator, batches = setup.simulator(agent), _batches(setup, calls)
     if not workers.cluster and (workers.jobs == 1 or len(batches) < (2 if workers.jobs else WORTH_SHARING)):
-        return (_logged(_calls(simulator, setup, str(seed), numbers)) for numbers in batches)
+        return (logged(_calls(simulator, setup, str(seed), numbers)) for numbers in batches)
     common = (
         agent.path.resolve(),
         agent.mailbox,
@@ -93,7 +93,7 @@ def _calls(simulator: Simulator, setup: Setup, seed: str, numbers: range) -> Ite
             yield simulator.call(f"{run}-{number}", rng)
 
 
-def _logged(calls: Iterator[Episode]) -> tuple[bytes, Tally]:
+def logged(calls: Iterable[Episode]) -> tuple[bytes, Tally]:
     done = list(calls)
     tally = Tally(
         {name: round(sum(call["measures"][name] or 0 for call in done)) for name in TALLIED}, calls=len(done)
@@ -103,7 +103,7 @@ def _logged(calls: Iterator[Episode]) -> tuple[bytes, Tally]:
 
 def _run(batch: _Batch) -> tuple[bytes, Tally]:
     agent = _agent(batch.path, batch.mailbox, batch.policy, batch.policy_name).refreshed()
-    return _logged(_calls(batch.setup.simulator(agent), batch.setup, batch.seed, batch.numbers))
+    return logged(_calls(batch.setup.simulator(agent), batch.setup, batch.seed, batch.numbers))
 
 
 @lru_cache(maxsize=1)

@@ -8,7 +8,7 @@ from voice_agent.agent.load import Agent
 from voice_agent.errors import InputError
 from voice_agent.learning.episodes import Warn
 from voice_agent.learning.log import Floats, Log, Mask
-from voice_agent.learning.off_policy import Estimate, estimate, importance_weights, running_policy
+from voice_agent.learning.off_policy import Estimate, choice_ratios, estimate, running_policy
 from voice_agent.learning.provenance import trained_on
 from voice_agent.learning.rewards import Reward, rewarded
 from voice_agent.learning.sources import for_agent
@@ -97,4 +97,4 @@ def estimate_policy(log: Log, agent: Agent, reward: Reward, warn: Warn) -> Estim
     elif used is None and agent.policy.counts and "seed" not in (agent.policy.model_extra or {}):
         warn(f"{agent.policy_name} does not say which calls trained it; these must not be among them")
     running, _ = running_policy(log, agent.policy, agent.policy_name)
-    return estimate(rewards, importance_weights(log, agent.policy), importance_weights(log, running))
+    return estimate(log, rewards, choice_ratios(log, agent.policy), choice_ratios(log, running))

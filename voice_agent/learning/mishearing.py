@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import BaseModel
 
-from voice_agent.acts import Guess, Heard, Listening
+from voice_agent.acts import Guess, Heard, Listening, Silence
 from voice_agent.files import read_json
 
 FITTED = Path(__file__).with_name("mishearing.json")
@@ -35,6 +35,8 @@ class Errors(BaseModel):
     """The recognizer's record with one voice on one kind of line."""
 
     trials: dict[Kind, list[Trial]]
+    unheard: float = 0.0
+    """How often an utterance is not noticed at all, so that the agent times out."""
     extras: list[float] = []
     """The confidences of values that were heard and never said."""
     extra_rate: float = 0.0
@@ -79,8 +81,10 @@ class Mishearing:
         self._errors, self._values, self._random = errors, values, rng.random
         self._misheard: dict[tuple[str, str], Guess] = {}
 
-    def hear(self, meant: Heard, listening: Listening) -> Heard:
+    def hear(self, meant: Heard, listening: Listening) -> Heard | Silence:
         random, errors = self._random, self._errors
+        if random() < errors.unheard:
+            return Silence()
         known = {**self._values, **dict(listening.values)} if listening.values else self._values
         heard = Heard("", {}, meant.denied)
         for slot, guess in meant.slots.items():
@@ -131,7 +135,8 @@ class Exchange(NamedTuple):
 
     meant: Heard
     listening: Listening
-    heard: Heard
+    heard: Heard | None
+    """None if it was not noticed."""
 
 
 def fit(calls: Iterable[Sequence[Exchange]], values: Mapping[str, Sequence[str]]) -> Errors:
@@ -141,6 +146,10 @@ def fit(calls: Iterable[Sequence[Exchange]], values: Mapping[str, Sequence[str]]
     for call in calls:
         misheard: dict[tuple[str, str], str] = {}
         for meant, listening, heard in call:
+            counts["said"] += 1
+            if heard is None:
+                counts["unheard"] += 1
+                continue
             if meant.answer:
                 result = "right" if heard.answer == meant.answer else "wrong"
                 trial = Trial(result, round(heard.confidence, 3))  # type: ignore[arg-type]
@@ -164,6 +173,7 @@ def fit(calls: Iterable[Sequence[Exchange]], values: Mapping[str, Sequence[str]]
                 ]
     return Errors(
         trials={kind: sorted(trials[kind]) for kind in KINDS},
+        unheard=round(counts["unheard"] / counts["said"], 4),
         extras=sorted(extras),
         extra_rate=round(len(extras) / max(counts["open"], 1), 4),
         persistence=round(counts["persisted"] / (counts["said again"] + 2), 4),

@@ -58,6 +58,10 @@ def fit_performance(log: Log) -> Performance:
     kept = [column for column in range(1, table.shape[1]) if deviations[column] and deviations[0]]
     while kept:
         weights, p_values, explained = _regress(scores[:, kept], scores[:, 0])
+        # A cost that seems to please callers is standing in for something else, and must not be sought.
+        p_values[
+            [weight > 0 and names[column - 1] in COSTS for weight, column in zip(weights, kept, strict=True)]
+        ] += 1
         if p_values.max() < SIGNIFICANT:
             raw = weights * deviations[0] / deviations[kept]
             factors = [names[column - 1] for column in kept]

@@ -1,7 +1,7 @@
 """Simulated calls at the level of meaning: a caller, a model of mishearing, and the real manager."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
@@ -10,13 +10,15 @@ from random import Random
 
 from voice_agent.acts import Heard, Input, Outcome
 from voice_agent.agent.load import Agent
+from voice_agent.call.conversation import Conversation
 from voice_agent.dialogue.form.manager import FormManager
 from voice_agent.dialogue.manager import Context
 from voice_agent.dialogue.spaces.full import FullSpace
 from voice_agent.errors import InputError
+from voice_agent.events import Event
 from voice_agent.learning.caller import Caller, Population
 from voice_agent.learning.conditions import Conditions
-from voice_agent.learning.episodes import Episode, Step
+from voice_agent.learning.episodes import Episode, Step, episode
 from voice_agent.learning.form_caller import FormCallers
 from voice_agent.learning.goals import Goal
 from voice_agent.learning.mishearing import Mishearing, error_models
@@ -42,9 +44,7 @@ class Simulator:
 
     def call(self, id: str, rng: Random) -> Episode:
         manager, population, random, offers = self.agent.manager, self.population, rng.random, self._offers
-        caller = population.caller(rng)
-        voices = self._errors[int(random() * len(self._errors))]
-        line = Mishearing(voices[int(random() * len(voices))], population.values, rng)
+        caller, line = population.caller(rng), self.mishearing(rng)
         steps: list[Step] = []
 
         def choose(state: str, options: tuple[str, ...]) -> str:
@@ -65,16 +65,33 @@ class Simulator:
                 break
             else:
                 turns += 1
-                seconds += TIMEOUT_SECONDS if given.kind == "silence" else REPLY_SECONDS
                 if isinstance(given, Heard):
                     given = line.hear(given, move.listening)
+                seconds += TIMEOUT_SECONDS if given.kind == "silence" else REPLY_SECONDS
             move = manager.respond(move.state, given, choose)
         measures = manager.measures(move.state)
         measures["turns"], measures["duration"] = turns, round(seconds + LETTER_SECONDS * letters, 1)
         measures["hang_up"] = int(left and not measures.get("completed"))
-        return self.record(id, steps, measures, caller, rng)
+        return self._record(id, steps, measures, caller, rng)
 
-    def record(
+    def mishearing(self, rng: Random) -> Mishearing:
+        voices = self._errors[int(rng.random() * len(self._errors))]
+        return Mishearing(voices[int(rng.random() * len(voices))], self.population.values, rng)
+
+    def conversation(self, id: str, rng: Random, emit: Callable[[Event], None]) -> Conversation:
+        """For a call that needs its sentences or its events. It is a hundred times slower than `call`."""
+        agent = replace(self.agent, kind=replace(self.agent.kind, perform=self.population.perform))
+        return Conversation(
+            agent, seed=rng.getrandbits(31), explore=self.explore, id=id, time=self.context.time,
+            channel=self.context.channel, emit=emit,
+        )  # fmt: skip
+
+    def record_events(self, events: list[Event], caller: Caller, rng: Random) -> Episode:
+        call = episode(events)
+        measures = {name: value for name, value in call["measures"].items() if value is not None}
+        return self._record(str(call["id"]), call["steps"], measures, caller, rng)
+
+    def _record(
         self, id: str, steps: list[Step], measures: dict[str, float], caller: Caller, rng: Random
     ) -> Episode:
         """Adds what only the caller knows, and the survey that a study would end with."""
@@ -83,8 +100,8 @@ class Simulator:
             trouble = measures.get("rejections", 0) + measures.get("timeouts", 0)
             mood = 11 + 6 * measures["strong_completion"] - 0.04 * measures.get("duration", 0) - 0.6 * trouble
             measures["user_satisfaction"] = min(20, max(0, round(mood + 7 * (rng.random() - 0.5))))
-        goal, query = caller.attributes()
         agent = self.agent
+        goal, query = caller.attributes()
         return {
             "format": 1,
             "id": id,

@@ -56,6 +56,6 @@ def in_space(agent: Agent, space: str) -> Agent:
 def _likeliest_space(log: Log, agent: Agent) -> str:
     def known(space: str) -> int:
         manager = in_space(agent, space).manager
-        return sum(action in manager.actions(state) for state, action, _ in log.decisions)
+        return sum(bool(manager.actions(decision.state)) for decision in log.decisions)
 
     return max(agent.kind.spaces, key=known)

@@ -1,24 +1,24 @@
 """Simulated callers who really speak, through noise and a phone line, into the real call loop."""
 
 import math
-from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
 from voice_agent.acts import Heard, Keys, Silence
 from voice_agent.audio.convert import PHONE_RATE, Samples, from_g711, resample, silence, to_g711
 from voice_agent.audio.files import read_audio
-from voice_agent.call.conversation import Conversation, Reply
+from voice_agent.call.conversation import Reply
 from voice_agent.call.line import Line
 from voice_agent.call.speech import Speech
 from voice_agent.errors import InputError
 from voice_agent.events import RATE, Event
 from voice_agent.hearing.recognizer import load_recognizer
 from voice_agent.learning.caller_voices import voice_named
-from voice_agent.learning.episodes import Episode, episode
+from voice_agent.learning.episodes import Episode
 from voice_agent.learning.mishearing import Exchange
 from voice_agent.learning.simulator import MOST_TURNS, Simulator
 from voice_agent.learning.sound import Sound
@@ -34,8 +34,7 @@ THINKING_BLOCKS = 4
 LONGEST_WAIT = 300 * PHONE_RATE // BLOCK
 
 
-@dataclass
-class SpokenCall:
+class SpokenCall(NamedTuple):
     episode: Episode
     events: list[Event]
     exchanges: list[Exchange]
@@ -65,16 +64,12 @@ class _Phone:
 
 
 def spoken_call(simulator: Simulator, sound: Sound, id: str, rng: Random) -> SpokenCall:
-    agent, population, today = simulator.agent, simulator.population, simulator.context.time.date()
-    caller, voice, pitch = population.caller(rng), rng.choice(sound.voices), rng.choice(PITCHES)
+    agent, today = simulator.agent, simulator.context.time.date()
+    caller, voice, pitch = simulator.population.caller(rng), rng.choice(sound.voices), rng.choice(PITCHES)
     snr_db = simulator.conditions.snr_db + rng.uniform(-SNR_SPREAD_DB, SNR_SPREAD_DB)
     noise = _noise(rng.choice(sound.noises or (None,))) * np.float32(LOUDNESS * 10 ** (-snr_db / 20))
     events: list[Event] = []
-    conversation = Conversation(
-        replace(agent, kind=replace(agent.kind, perform=population.perform)),
-        seed=rng.getrandbits(31), explore=simulator.explore, id=id, time=simulator.context.time,
-        channel="simulator", emit=events.append,
-    )  # fmt: skip
+    conversation = simulator.conversation(id, rng, events.append)
     line = Line(conversation, _speech(sound), rate=PHONE_RATE, echo=False)
     phone = _Phone(line, noise, rng.randrange(len(noise)))
     exchanges: list[Exchange] = []
@@ -83,7 +78,7 @@ def spoken_call(simulator: Simulator, sound: Sound, id: str, rng: Random) -> Spo
     while phone.await_reply(seen[-1] if seen else None) and len(seen) < MOST_TURNS:
         news = [reply for reply in conversation.replies if not any(reply is old for old in seen)]
         if isinstance(meant, Heard) and news:
-            heard = news[0].given if isinstance(news[0].given, Heard) else Heard()
+            heard = news[0].given if isinstance(news[0].given, Heard) else None
             exchanges.append(Exchange(meant, seen[-1].move.listening, heard))
         for reply in news:
             meant = caller.reply(reply.move)
@@ -99,9 +94,7 @@ def spoken_call(simulator: Simulator, sound: Sound, id: str, rng: Random) -> Spo
             for key in meant.keys + "#" * (len(meant.keys) < conversation.listening.keys):
                 line.press(key)
     line.hang_up()
-    logged = episode(events)
-    measures = {name: value for name, value in logged["measures"].items() if value is not None}
-    return SpokenCall(simulator.record(id, logged["steps"], measures, caller, rng), events, exchanges)
+    return SpokenCall(simulator.record_events(events, caller, rng), events, exchanges)
 
 
 def _speech(sound: Sound) -> Speech:

@@ -18,7 +18,7 @@ from voice_agent.learning.advantage import advantage_learning
 from voice_agent.learning.episodes import Episode, Warn
 from voice_agent.learning.gathering import gather
 from voice_agent.learning.log import Floats, Log
-from voice_agent.learning.off_policy import Estimate, estimate, importance_weights, running_policy
+from voice_agent.learning.off_policy import Estimate, choice_ratios, estimate, running_policy
 from voice_agent.learning.rewards import Reward, reward_named, rewarded, with_derived
 from voice_agent.learning.sources import for_agent
 from voice_agent.learning.value_iteration import Table, value_iteration
@@ -78,14 +78,15 @@ def train(
 
     folds = np.random.default_rng(seed).permutation(len(log)) % FOLDS
     scored = folds < (1 if len(log) >= ONE_FOLD_FROM else FOLDS)
-    weights = np.zeros(len(log))
+    ratios = np.zeros(len(log.call))
     for fold in np.unique(folds[scored]):
         progress("Estimating the gain on held-out calls", (fold + 1) / (FOLDS + 2))
         held = folds == fold
         partial = learn(log.take(~held), rewards[~held], agent, aim, method, prior)
-        weights[held] = importance_weights(log.take(held), partial)
+        ratios[held[log.call]] = choice_ratios(log.take(held), partial)
     running, name = running_policy(log, agent.policy, agent.policy_name)
-    gain = estimate(rewards[scored], weights[scored], importance_weights(log.take(scored), running))
+    test = log.take(scored)
+    gain = estimate(test, rewards[scored], ratios[scored[log.call]], choice_ratios(test, running))
 
     progress("Training on all the calls", (FOLDS + 1) / (FOLDS + 2))
     policy = noted(

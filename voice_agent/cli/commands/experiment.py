@@ -25,13 +25,8 @@ def experiment(
     from importlib.util import find_spec
 
     from voice_agent.call.parallel import Workers
-    from voice_agent.cli.learning import (
-        interval_text,
-        print_comparison,
-        print_record,
-        print_table,
-        progress_bar,
-    )
+    from voice_agent.cli.learning import interval_text, print_comparison
+    from voice_agent.cli.reporting import print_record, print_table, progress_bar
     from voice_agent.errors import InputError
     from voice_agent.files import write_atomic
     from voice_agent.learning import experiment as njfun

@@ -36,7 +36,8 @@ def policy(
 ) -> None:
     """Learn a Q-table from calls, and estimate whether it beats the policy that made them."""
     from voice_agent.agent.load import load_agent
-    from voice_agent.cli.learning import interval_text, print_record, progress_bar, read_calls, warn
+    from voice_agent.cli.learning import interval_text, read_calls
+    from voice_agent.cli.reporting import print_record, progress_bar, warn
     from voice_agent.errors import InputError
     from voice_agent.learning import practice, training
     from voice_agent.learning.statistics import Interval
@@ -100,14 +101,8 @@ def evaluate(
 ) -> None:
     """Measure logged calls and compare their policies, with 95% intervals."""
     from voice_agent.agent.load import load_agent
-    from voice_agent.cli.learning import (
-        interval_text,
-        print_comparison,
-        print_record,
-        progress_bar,
-        read_calls,
-        warn,
-    )  # fmt: skip
+    from voice_agent.cli.learning import interval_text, print_comparison, read_calls
+    from voice_agent.cli.reporting import print_record, progress_bar, warn
     from voice_agent.errors import InputError
     from voice_agent.learning.evaluation import compare, estimate_policy
     from voice_agent.learning.paradise import fit_performance

@@ -32,6 +32,9 @@ def simulate(
     snr: Annotated[
         float | None, typer.Option(min=-30, help="Speech over noise in dB; inf for no noise.")
     ] = None,
+    store: Annotated[
+        bool, typer.Option("--store", help="Keep the calls in --data, for the console.")
+    ] = False,
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes. The default is one per core.")] = None,
     cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
     as_json: JsonOption = False,
@@ -43,7 +46,7 @@ def simulate(
     from dataclasses import replace
 
     from voice_agent.call.parallel import Workers
-    from voice_agent.cli.learning import print_record, progress_bar
+    from voice_agent.cli.reporting import print_record, progress_bar
     from voice_agent.dialogue.form.manager import FormManager
     from voice_agent.errors import InputError
     from voice_agent.files import write_atomic
@@ -70,15 +73,25 @@ def simulate(
     seed = secrets.randbits(31) if options.seed is None else options.seed
     total = Tally()
 
+    def batches() -> Iterator[tuple[bytes, Tally]]:
+        if store:
+            from voice_agent.learning.storing import store_calls
+            from voice_agent.store.calls import Store
+
+            with Store(options.data) as opened:
+                yield from store_calls(agent, setup, calls, seed, opened)
+        else:
+            yield from simulate_batches(agent, setup, calls, seed, Workers(jobs, cluster))
+
     def pieces() -> Iterator[bytes]:
         with progress_bar() as progress:
-            for lines, tally in simulate_batches(agent, setup, calls, seed, Workers(jobs, cluster)):
+            for lines, tally in batches():
                 total.update(tally)
                 progress("Simulating calls", total["calls"] / calls)
                 yield lines
 
     if out:
-        write_atomic(out, b"".join(pieces()))
+        write_atomic(out, pieces())
     else:
         deque(pieces(), maxlen=0)
     means = {name: total[name] / calls for name in total if name != "calls"}

@@ -205,6 +205,7 @@ def conclude(draft: Draft) -> Move[FormState]:
     state, form = draft.state, draft.form
     if form.action:
         draft.query = values(state.belief)
+        draft.say(Act("one_moment"))
         return draft.do("action", desk.outside_task(state, "action", draft.query))
     if form.results:
         return presenting.present(draft, form.results)

@@ -1,0 +1,109 @@
+from random import Random
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tests.learning.calls import GREETING, agent, bare_calls, call, reference
+from voice_agent.learning.evaluation import compare, estimate_policy
+from voice_agent.learning.experiment import COMPLETION
+from voice_agent.learning.gathering import gather
+from voice_agent.learning.provenance import trained_on
+from voice_agent.learning.statistics import mean_interval, p_difference, two_way_anova
+from voice_agent.learning.training import train
+
+
+def estimated(calls, policy):
+    return estimate_policy(gather(calls, "calls"), policy, COMPLETION, lambda warning: None)
+
+
+def exploring(name, rate):
+    return lambda state, options: agent(name).policy.probabilities(state, options, rate)
+
+
+@pytest.mark.parametrize(
+    ("target", "rate"), [("user-confirm", 1), ("user-noconfirm", 1), ("user-confirm", 0.3)]
+)
+def test_intervals_cover_the_true_value(target, rate):
+    true = reference().value(agent(target).policy.probabilities)
+    runs = [
+        estimated(bare_calls(311, seed, chances=exploring("mixed", rate)), agent(target))
+        for seed in range(100)
+    ]
+    assert np.mean([run.value.low <= true <= run.value.high for run in runs]) >= 0.93
+    assert np.mean([run.value.value for run in runs]) == pytest.approx(true, abs=0.06)
+
+
+def test_enough_calls_tell_better_from_worse():
+    calls = bare_calls(20_000, 1)
+    better, worse = estimated(calls, agent("mixed")), estimated(calls, agent("user-noconfirm"))
+    assert (better.verdict, better.lean, worse.verdict, worse.lean) == ("better", "gain", "worse", "loss")
+    assert better.value.high - better.value.low < 0.12
+
+
+def test_logs_that_never_tried_what_a_policy_does_cannot_tell():
+    found = estimated(bare_calls(2000, 1, chances=exploring("user-noconfirm", 0)), agent("user-confirm"))
+    assert (found.verdict, found.lean) == ("cannot tell", None) and "cannot tell" in str(found)
+    assert found.value.high - found.value.low > 0.9
+
+
+def test_a_policy_gets_no_credit_for_merely_not_exploring():
+    found = estimated(bare_calls(3000, 1, chances=exploring("mixed", 0.5)), agent("mixed"))
+    assert found.verdict == "same"
+
+
+def test_rewards_that_are_noise_give_no_gain_on_held_out_calls():
+    for seed in range(6):
+        calls, rng = bare_calls(311, seed), Random(f"noise {seed}")
+        for each in calls:
+            each["measures"]["strong_completion"] = rng.randrange(2)
+        assert train(calls, agent(), method="value-iteration")[1].estimate.verdict == "cannot tell"
+
+
+def test_training_calls_without_ids_are_recognized_and_fresh_ones_are_not():
+    old, new = bare_calls(400, 1), bare_calls(3000, 2)
+    policy, _ = train(old, agent())
+
+    def used(calls):
+        return trained_on(policy, gather(calls, "calls"), "policy").tolist()
+
+    assert not any(used(new))
+    assert all(used(old)) and all(used(old[100:150])) and all(used(Random(1).sample(old, 200)))
+    assert used(new[:50] + old + new[50:100]) == [False] * 50 + [True] * 400 + [False] * 50
+    assert estimated(old, agent().with_policy(policy)) is None
+
+
+def test_fresh_calls_that_look_just_like_training_calls_still_count():
+    rng = Random(1)
+    calls = [
+        call((GREETING, rng.choice(["GreetU", "GreetS"])), strong_completion=rng.randrange(2))
+        for _ in range(1000)
+    ]
+    assert estimated(calls[500:], agent().with_policy(train(calls[:500], agent())[0])).calls == 500
+
+
+def test_training_calls_with_ids_are_left_out_in_any_order():
+    calls = [each | {"id": f"call {number}"} for number, each in enumerate(bare_calls(300, 1))]
+    policy, _ = train(calls[::3], agent())
+    assert estimated(calls[::-1], agent().with_policy(policy)).calls == 200
+
+
+def test_tests_and_intervals_agree_with_scipy():
+    rng = np.random.default_rng(1)
+    a, b, shares = rng.normal(size=30), rng.normal(0.5, 2, size=45), np.array([1.0] * 7 + [0.0] * 13)
+    assert p_difference(a, b) == pytest.approx(stats.ttest_ind(a, b, equal_var=False).pvalue)
+    assert mean_interval(a)[1:] == pytest.approx(stats.ttest_1samp(a, 0).confidence_interval())
+    assert mean_interval(shares)[1:] == pytest.approx(stats.binomtest(7, 20).proportion_ci(method="wilson"))
+    one_way = two_way_anova(np.concatenate([a, b]), np.repeat([0, 1], [30, 45]), np.zeros(75, int))
+    assert one_way == (pytest.approx(stats.f_oneway(a, b).pvalue), None, None)
+
+
+def test_a_policy_that_helps_only_experts_shows_as_an_interaction():
+    rng, calls = Random(1), []
+    for policy in ("old", "new"):
+        for caller in ("novice", "expert") * 200:
+            done = rng.random() < (0.8 if (policy, caller) == ("new", "expert") else 0.5)
+            calls.append(call(strong_completion=int(done)) | {"policy": policy, "caller": caller})
+    _, by_caller = compare(gather(calls, "calls"), COMPLETION)
+    assert by_caller.anova["interaction"] < 0.001
+    assert by_caller.rows["expert"][1].p < 0.001 < 0.05 < by_caller.rows["novice"][1].p
