@@ -95,6 +95,8 @@ def read_recording(folder: Path) -> Recording:
     events = list(read_lines(folder / EVENTS, cast(type[Event], Event)))
     if not events or not isinstance(events[0], Started):
         raise InputError(f'{folder / EVENTS}: does not begin with a "started" event')
+    if not 0 <= events[0].explore <= 1:
+        raise InputError(f"{folder / EVENTS}, line 1: explore: must be from 0 to 1")
     return Recording(events[0], events, folder / AUDIO if (folder / AUDIO).is_file() else None)
 
 
