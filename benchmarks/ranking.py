@@ -98,7 +98,7 @@ def human(path):
 def own():
     training, blind = (Examples(read_ratings(RATINGS / name)) for name in ("pooled.csv", "held-out.csv"))
     reports = {
-        "training rater, cross-validated": training.cross_validate(FOLDS),
+        "training set, cross-validated": training.cross_validate(FOLDS),
         "blind rater, held out": blind.report(blind.screens, blind.scores(load_ranker(POOLED))),
     }
     rows = [
@@ -141,17 +141,17 @@ def speed():
     ]:
         agent, times = load_agent(kind), []
         for _ in range(200):
-            began = time.perf_counter()
+            began = time.process_time()
             candidates = rank(agent.planner, agent.ranker, acts, private=True)  # Private, so never cached.
-            times.append(1000 * (time.perf_counter() - began))
+            times.append(1000 * (time.process_time() - began))
         rows.append([name, len(candidates), *(f"{t:.1f}" for t in np.percentile(times, [50, 95]))])
-    table("Drawing and ranking, uncached", ["turn", "candidates", "median ms", "95th percentile ms"], rows)
+    table("Drawing and ranking, uncached", ["turn", "candidates", "median CPU ms", "95th percentile"], rows)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     human(parser.parse_args().data / "ratings" / "e2e-quality.csv")
+    own()
     personal()
     speed()
-    own()

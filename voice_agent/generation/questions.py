@@ -40,7 +40,7 @@ def _echo(draw: Draw, acts: Sequence[Act], wish: Description) -> str:
     counted = wish.noun.determiner == "a" and not wish.noun.generic  # `A winery`, not `winery`.
     if len(acts) == 1 and not others and not directed and not counted:
         return draw.spoken(slot, value)
-    if preps := _preps(wish.noun):
+    if (preps := _preps(wish.noun)) and not (preps[0].word == "for" and wish.noun.head):
         text = fragment(Noun("", "", modifiers=preps))
         return text.removeprefix("with ") if text.startswith("with any ") else text
     return fragment(_wanted(wish))
