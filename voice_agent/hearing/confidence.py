@@ -16,8 +16,8 @@ from voice_agent.hearing.readings import ACT, Evidence, Reading
 _SHIPPED = Path(__file__).with_name("calibrations")
 FLOOR = 0.1
 """A value less likely than this is not worth a question."""
-ACT_FLOOR = 0.5
-"""Answers and commands are acted on without a question, so they must be likelier than not."""
+SETTLED = 0.5
+"""Below this the speech may be the start of something else, so a call should wait for more."""
 
 
 class Calibration(BaseModel):
@@ -37,17 +37,19 @@ class Calibration(BaseModel):
 
     def judge(self, reading: Reading) -> Heard:
         """The meaning with its confidences, less whatever is too unlikely."""
-        heard = replace(reading.heard, slots={}, calibrated=self.examples > 0)
+        heard = replace(reading.heard, slots=dict(reading.heard.slots), calibrated=self.examples > 0)
         for name, evidence in reading.evidence.items():
             sure = self.probability(evidence)
-            if sure < (ACT_FLOOR if name == ACT else FLOOR):
-                heard.complete = False
+            heard.complete &= sure >= SETTLED
+            if sure < FLOOR:
+                heard.slots.pop(name, None)
                 if name == ACT:
                     heard.answer = heard.command = None
             elif name == ACT:
                 heard.confidence = sure
             else:
                 guess = reading.heard.slots[name]
+                sure *= guess.confidence  # The parser's, where the words could fill either of two slots.
                 others = tuple((value, min(share * (1 - sure), sure)) for value, share in guess.others)
                 heard.slots[name] = Guess(guess.value, sure, others)
         return heard

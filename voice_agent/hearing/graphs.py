@@ -16,11 +16,13 @@ from onnx import TensorProto, helper, numpy_helper
 Weights = Callable[[str], NDArray[np.float32]]
 HEAD = 64
 """The width of an attention head, in every size of Whisper."""
+LEVELS = 64
+"""The largest weight. With more, the sums overflow on x86 processors that lack VNNI."""
 
 
 def quantized(matrix: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
     """The rows as 8-bit levels, and the scale of each."""
-    scales = np.maximum(np.abs(matrix).max(axis=1) / 127, 1e-12)
+    scales = np.maximum(np.abs(matrix).max(axis=1) / LEVELS, 1e-12)
     levels = matrix / scales[:, None]
     return np.rint(levels, out=levels).astype(np.int8), scales
 
@@ -131,6 +133,7 @@ def decoder(weights: Weights, layers: int) -> bytes:
         keys, values = (g.input(f"audio_{part}{n}", 1, g.heads, "frames", HEAD) for part in "kv")
         x = g.attend(x, g.norm(x, f"{name}_layer_norm"), keys, values, audio_bias, name)
         x = g.feed_forward(x, f"decoder.layers.{n}")
+    x = g.op("Gather", x, g.input("wanted", "rows", kind=TensorProto.INT64), axis=1)
     logits = g.multiply(g.norm(x, "decoder.layer_norm"), weights("decoder.embed_tokens.weight"))
     g.output("next", g.op("LogSoftmax", logits))
     g.output("cache", g.op("Concat", *fresh, axis=0))

@@ -1,4 +1,4 @@
-"""What the grammar charges for each word and token."""
+"""What the grammar charges for each word and token. Costs are in nats."""
 
 import bisect
 import functools
@@ -13,52 +13,59 @@ from voice_agent.grammar.automaton import GARBAGE, NUMERAL, Automaton, Node, Sta
 from voice_agent.hearing.tokens import Tokens
 
 Paths: TypeAlias = dict[State, float]
-"""The states that some words lead to, with the cost of each in nats."""
+"""The states that some words lead to, with the cost of each."""
 Offer: TypeAlias = tuple[NDArray[np.intp], NDArray[np.float64]]
 """Tokens and their costs."""
 
 WORD_COST, LETTER_COST = 4.0, 0.8
-"""For garbage. A long word is less likely to be a mere slip of Whisper's than a short one."""
+"""For garbage. Whisper is less sure how to write a long word, so the grammar may overrule it by more."""
+DIGIT_COST = 0.5
+BREAK_COST = 3.0
+"""For leaving a phrase unfinished. Otherwise one unknown value would make garbage of its whole sentence."""
 BRANCHING = 0.3
-SCALE = 1.0
+"""The share of an even choice among a node's words that is charged. Whisper's own prior does the rest."""
 MAX_PATHS = 12
-MARGIN = 15.0
 
 
 @dataclass(frozen=True)
 class Guide:
     automaton: Automaton
     tokens: Tokens
-    strictness: float = 1.0
-    """Scales the cost of garbage. It is zero for dictation."""
 
-    def garbage_cost(self, word: str) -> float:
-        return self.strictness * (WORD_COST + LETTER_COST * min(len(word), 10))
+    def start(self) -> Paths:
+        return {self.automaton.start: 0.0}
 
     def after(self, paths: Paths, word: str) -> Paths:
-        arcs = [(word, 0.0), (GARBAGE, self.garbage_cost(word))] + [(NUMERAL, 0.0)] * word.isdecimal()
         longer: Paths = {}
-        for state, cost in paths.items():
-            for key, extra in arcs:
+        for key, extra in [(word, 0.0), *_wildcards(word)]:
+            for state, cost in paths.items():
                 for target, toll in _steps(self.automaton, state, key):
                     longer[target] = min(cost + toll + extra, longer.get(target, math.inf))
-        best = sorted(longer.items(), key=lambda path: path[1])
-        return dict(best[:MAX_PATHS])
+        start = self.automaton.start
+        longer[start] = min(min(longer.values(), default=math.inf) + BREAK_COST, longer.get(start, math.inf))
+        return dict(sorted(longer.items(), key=lambda path: path[1])[:MAX_PATHS]) | {start: longer[start]}
 
     def end_cost(self, paths: Paths) -> float:
-        ends = (cost + _end(self.automaton, state) for state, cost in paths.items())
-        return min(ends, default=math.inf)
+        return min((cost + _end(self.automaton, state) for state, cost in paths.items()), default=math.inf)
 
-    def wildcard_cost(self, paths: Paths, key: str) -> float:
-        """The cost of getting to an arc for `GARBAGE` or `NUMERAL`."""
+    def unlisted_cost(self, paths: Paths, word: str) -> float:
+        """For a word that is taken as garbage or as a numeral."""
         costs = (
-            cost + toll for state, cost in paths.items() for _, toll in _steps(self.automaton, state, key)
+            cost + toll + extra
+            for key, extra in _wildcards(word)
+            for state, cost in paths.items()
+            for _, toll in _steps(self.automaton, state, key)
         )
         return min(costs, default=math.inf)
 
     def offer(self, state: State, begun: str) -> Offer:
         """The tokens that spell more of a word of the grammar which starts with `begun`."""
         return _offer(self.automaton, self.tokens, state, begun)
+
+
+def _wildcards(word: str) -> list[tuple[str, float]]:
+    garbage = (GARBAGE, WORD_COST + LETTER_COST * min(len(word), 10))
+    return [garbage, (NUMERAL, DIGIT_COST * len(word))] if word.isdecimal() else [garbage]
 
 
 def _choice_cost(node: Node) -> float:
@@ -68,7 +75,7 @@ def _choice_cost(node: Node) -> float:
 @functools.lru_cache(20_000)
 def _steps(automaton: Automaton, state: State, key: str) -> tuple[tuple[State, float], ...]:
     return tuple(
-        (automaton.after(reached, key), SCALE * toll + _choice_cost(reached[-1]) * (key != GARBAGE))
+        (automaton.after(reached, key), toll + _choice_cost(reached[-1]) * (key != GARBAGE))
         for reached, toll, _ in automaton.moves(state)
         if reached and key in reached[-1].words
     )
@@ -76,16 +83,15 @@ def _steps(automaton: Automaton, state: State, key: str) -> tuple[tuple[State, f
 
 @functools.lru_cache(2_000)
 def _end(automaton: Automaton, state: State) -> float:
-    return next((SCALE * toll for reached, toll, _ in automaton.moves(state) if not reached), math.inf)
+    return next((toll for reached, toll, _ in automaton.moves(state) if not reached), math.inf)
 
 
-@functools.lru_cache(4_000)
+@functools.lru_cache(2_000)
 def _offer(automaton: Automaton, tokens: Tokens, state: State, begun: str) -> Offer:
     costs: dict[int, float] = {}
-    for reached, toll, _ in reversed(automaton.moves(state)):
+    for reached, toll, _ in reversed(automaton.moves(state)):  # The cheapest come last, and so stay.
         if reached:
-            cost = SCALE * toll + _choice_cost(reached[-1])
-            costs |= dict.fromkeys(_spellers(tokens, reached[-1], begun), cost)
+            costs |= dict.fromkeys(_spellers(tokens, reached[-1], begun), toll + _choice_cost(reached[-1]))
     return np.fromiter(costs, np.intp), np.fromiter(costs.values(), np.float64)
 
 
@@ -94,7 +100,8 @@ def _spellers(tokens: Tokens, node: Node, begun: str) -> tuple[int, ...]:
     words = _sorted_words(node)
     matching = words[bisect.bisect_right(words, begun) : bisect.bisect_left(words, begun + "\U0010ffff")]
     pieces = {word[len(begun) : end + 1] for word in matching for end in range(len(begun), len(word))}
-    return tuple(token for piece in sorted(pieces) for token in tokens.spelling.get(piece, ()))
+    found = (token for piece in sorted(pieces) for token in tokens.spelling.get(piece, ()))
+    return tuple(token for token in found if not begun or tokens.continues(begun, token))
 
 
 @functools.lru_cache(2_000)

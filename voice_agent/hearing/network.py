@@ -20,8 +20,11 @@ PADDING = count(0.3)
 """Silence that is encoded in full after the speech."""
 SPARSE = 32
 """Frames that stand for the rest of the window. Without them Whisper does not know when to stop."""
-WEIGHT = 0.5
-LEAD = 0
+DAMPING = 0.5
+"""A sparse frame draws attention for all the frames that it stands for. In full, so much silence makes
+Whisper overlook faint words, so the logarithm of their number is scaled by this."""
+SHORT, LONG = count(2.5), count(3.5)
+"""After short speech Whisper tends to say it all again, so once it has begun the damping is lifted."""
 _UNSEEN = -1e4
 
 
@@ -29,8 +32,6 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # It would keep a plan for every shape, and each step has a new one.
-    # Without VNNI, x86 overflows on signed weights. This makes them unsigned there.
-    options.add_session_config_entry("session.x64quantprecision", "1")
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
@@ -61,24 +62,32 @@ class Tree:
         self.size = 0
         self._cache = np.empty((len(network.parts), 1, 64, network.embeddings.shape[1]), np.float32)
 
-        level = np.pad(audio * (PEAK / np.abs(audio).max()), (LEAD, PADDING))
+        level = np.pad(audio * (PEAK / np.abs(audio).max()), (0, PADDING))
         picture = spectrogram(level, network.manifest.bands)
         dense = picture.shape[1] // 2 - 2  # The last frames see the convolutions' own padding.
         sparse = np.geomspace(dense, POSITIONS - 1, SPARSE).astype(np.int64)
         positions = np.concatenate([np.arange(dense), sparse])
-        # A sparse frame draws more attention, for the frames that it stands for.
-        self._bias = np.pad(WEIGHT * np.log(np.gradient(sparse)), (dense, 0)).astype(np.float32)
+        self._bias = np.pad(np.log(np.gradient(sparse)), (dense, 0)).astype(np.float32)
+        self._later_damping = float(np.interp(len(audio), [SHORT, LONG], [1, DAMPING]))
         given = {
             "spectrogram": picture[None],
             "frames": np.minimum(positions, dense - 1),
             "positions": positions,
-            "audio_bias": np.tile(self._bias, (1, 1, len(positions), 1)),
+            "audio_bias": np.tile(DAMPING * self._bias, (1, 1, len(positions), 1)),
         }
         names = [f"audio_{part}" for part in network.parts]
         self._audio = dict(zip(names, network.encoder.run(names, given), strict=True))
 
+    def open(self, tokens: Sequence[int]) -> tuple[Branch, NDArray[np.float32]]:
+        """Adds the tokens that come before every transcript. Gives the last, and what `grow` would for it."""
+        branches = [Branch(tuple(range(n)), token) for n, token in enumerate(tokens)]
+        return branches[-1], self._run(branches, DAMPING * self._bias, skip=len(tokens) - 1)[0]
+
     def grow(self, branches: Sequence[Branch]) -> NDArray[np.float32]:
         """Adds the tokens in one pass, and gives for each the log probability of every next token."""
+        return self._run(branches, self._later_damping * self._bias, skip=0)
+
+    def _run(self, branches: Sequence[Branch], bias: NDArray[np.float32], skip: int) -> NDArray[np.float32]:
         old, self.size = self.size, self.size + len(branches)
         sees = np.full((len(branches), self.size), _UNSEEN, np.float32)
         for row, branch in enumerate(branches):
@@ -86,8 +95,9 @@ class Tree:
         given = {
             "embeddings": self._network.embeddings[None, [b.token for b in branches]].astype(np.float32),
             "positions": np.array([len(branch.path) for branch in branches], np.int64),
+            "wanted": np.arange(skip, len(branches)),
             "tree_bias": sees[None, None],
-            "audio_bias": np.tile(self._bias, (1, 1, len(branches), 1)),
+            "audio_bias": np.tile(bias, (1, 1, len(branches), 1)),
         }
         past = {f"past_{part}": self._cache[n, :, :old] for n, part in enumerate(self._network.parts)}
         following, fresh = self._network.decoder.run(None, self._audio | past | given)

@@ -15,7 +15,7 @@ from voice_agent.errors import InputError
 from voice_agent.files import read_json, write_atomic
 from voice_agent.models import cache_folder, fetch
 
-FORMAT = 1
+FORMAT = 3
 """Part of the folder's name, so raise it when the graphs change."""
 
 
@@ -37,6 +37,8 @@ class Manifest(BaseModel):
     layers: int
     opening: list[int]
     """The tokens that ask for English text without times."""
+    context: int
+    """The token that comes before text from earlier in the recording."""
     tokens: list[str]
     """The text of each token below the one that ends a transcript."""
 
@@ -76,13 +78,19 @@ def _prepare(source: str, path: Path, folder: Path) -> None:
         write_atomic(folder / "encoder.onnx", graphs.encoder(weights, config.encoder_layers, layers))
         write_atomic(folder / "decoder.onnx", graphs.decoder(weights, layers))
         _save(folder / "embeddings.npy", weights("decoder.embed_tokens.weight").astype(np.float16))
-        opening, tokens = vocabulary.opening(config), vocabulary.texts()
+        opening, context = vocabulary.opening(config), vocabulary.special("startofprev")
+        tokens = vocabulary.texts()
     except (SafetensorError, KeyError, TypeError) as error:
         raise InputError(f"{source}: not a whole Whisper model in 16- or 32-bit floats: {error}") from None
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()[:12]
     manifest = Manifest(
-        digest=digest, bands=config.num_mel_bins, layers=layers, opening=opening, tokens=tokens
+        digest=digest,
+        bands=config.num_mel_bins,
+        layers=layers,
+        opening=opening,
+        context=context,
+        tokens=tokens,
     )
     # Last, because it marks the folder as complete.
     write_atomic(folder / "manifest.json", manifest.model_dump_json())

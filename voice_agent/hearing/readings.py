@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from voice_agent.acts import Guess, Heard
+from voice_agent.acts import Guess, Heard, Listening
+from voice_agent.grammar.language import Language
 
 ACT = ""
 """Stands beside the slots' names for the answer or command."""
@@ -14,6 +15,7 @@ TEMPERATURE = 1.0
 MAX_ODDS = 9.0
 """In nats. The search drops rivals that are further behind, so greater odds are not known."""
 RUNNERS_UP = 3
+NO_MATCH, OFF_TOPIC, NOTHING = 3.0, 4.0, 11.0
 
 
 class Transcript(NamedTuple):
@@ -23,6 +25,11 @@ class Transcript(NamedTuple):
     cost: float
     """What the grammar charges for it."""
     free: bool
+    """The recognizer's choice when the grammar is set aside."""
+
+    @property
+    def score(self) -> float:
+        return self.sound - self.cost
 
 
 class Evidence(NamedTuple):
@@ -44,24 +51,33 @@ class Reading:
     evidence: dict[str, Evidence] = field(default_factory=dict)
 
 
+def dictating(language: Language, listening: Listening) -> bool:
+    return any(name in language.slots and language.slots[name].type == "text" for name in listening.asked)
+
+
 def claims(heard: Heard) -> dict[str, str]:
     """The parts of a meaning that each get a confidence."""
     act = " ".join(filter(None, [heard.answer, heard.command]))
     return {slot: guess.value for slot, guess in heard.slots.items()} | ({ACT: act} if act else {})
 
 
-def weigh(transcripts: Sequence[Transcript], parse: Callable[[str], Heard]) -> Reading:
+def weigh(transcripts: Sequence[Transcript], parse: Callable[[str], Heard], listening: Listening) -> Reading:
     """The meaning whose transcripts are likeliest together."""
     if not transcripts:
         return Reading()
     top = max(each.sound - each.cost for each in transcripts)
+    top0 = top
     meanings: dict[object, float] = defaultdict(float)
     rivals = []
     for each in transcripts:
-        if each.free or each.sound - each.cost > top - MAX_ODDS:
+        if True:
             heard = parse(each.text)
             meaning = frozenset(claims(heard).items()), frozenset(heard.denied)
-            weight = math.exp(max((each.sound - each.cost - top) / TEMPERATURE, -50))
+            weight = math.exp(
+                max(
+                    (each.sound - each.cost - _surprise(heard, listening, each.cost) - top) / TEMPERATURE, -50
+                )
+            )
             meanings[meaning] += weight
             rivals.append(_Rival(each, heard, claims(heard), meaning, weight))
     winner = max(meanings, key=meanings.__getitem__)
@@ -83,8 +99,21 @@ def weigh(transcripts: Sequence[Transcript], parse: Callable[[str], Heard]) -> R
         )
         if name != ACT:
             others = sorted(((v, w / against) for v, w in weights.items() if v), key=lambda other: -other[1])
-            reading.heard.slots[name] = Guess(value, 1.0, tuple(others[:RUNNERS_UP]))
+            reading.heard.slots[name] = Guess(
+                value, best.heard.slots[name].confidence, tuple(others[:RUNNERS_UP])
+            )
     return reading
+
+
+def _surprise(heard: Heard, listening: Listening, cost: float) -> float:
+    """Callers mostly answer the question, so "five" is likelier than "bye" or "for" when they sound alike."""
+    if not heard.matched:
+        return max(NO_MATCH, NOTHING - cost)
+    asked = listening.asked or listening.yes_no
+    answers = heard.slots.keys() & listening.asked or (
+        heard.answer and (listening.yes_no or listening.confirming)
+    )
+    return OFF_TOPIC if asked and not answers else 0.0
 
 
 class _Rival(NamedTuple):

@@ -1,140 +1,98 @@
 """A beam search through Whisper's tokens, guided by the grammar."""
 
+import functools
+import itertools
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from voice_agent.grammar.automaton import GARBAGE, NUMERAL
-from voice_agent.hearing.guide import Guide, Paths
+from voice_agent.grammar.words import split
+from voice_agent.hearing.guide import Guide
+from voice_agent.hearing.hypotheses import Hypothesis, Place
 from voice_agent.hearing.network import Branch, Tree
 from voice_agent.hearing.readings import Transcript
-from voice_agent.hearing.tokens import Kind
 
-BEAM = 5
-WIDTH = 9.0
+WIDTH = 11.0
 """How far behind the best, in nats, a hypothesis is dropped."""
-REACH = 14.0
-"""How far below Whisper's own choice the grammar may reach for a token."""
-END_REACH = 5.0
-"""The same for the end. Otherwise stopping early would be the cheapest way round a run of garbage."""
-FREE_TOKENS = 3
+SLACK = 2
+"""Letters by which a transcript may differ in length from the free one, before each costs."""
+MISSING_COST, MOST_FOR_EXCESS = 1.5, 8
+
+_Spelling: TypeAlias = tuple[tuple[str, ...], str]
 
 
-@dataclass(slots=True)
-class _Hypothesis:
-    text: str
-    words: tuple[str, ...]
-    begun: str
-    """The letters of the word being written."""
-    paths: Paths
-    """After `words`."""
-    sound: float
-    """Whisper's log probability, summed over the written forms that were merged into this one."""
-    cost: float
-    """The least that the grammar will charge."""
-    branch: Branch
-    free: bool
-    """Follows Whisper's own choice at every step. It is never dropped, to show what the grammar overruled."""
+class Search:
+    """Over one utterance. The free transcript is what Whisper writes when left to itself."""
 
-    @property
-    def score(self) -> float:
-        return self.sound - self.cost
+    def __init__(self, tree: Tree, guide: Guide, opening: Sequence[int]) -> None:
+        self._tree, self._guide = tree, guide
+        self._root, self._first_chances = tree.open(opening)
+        self._finished: list[Transcript] = []
+        self._free = ""
+
+    def transcripts(self) -> list[Transcript]:
+        return [each._replace(cost=each.cost + _misfit(each.text, self._free)) for each in self._finished]
+
+    def run(self, size: int, max_tokens: int) -> None:
+        """Finds the free transcript, and the likeliest that a beam of this size leads to."""
+        beam = [Hypothesis("", Place((), "", self._guide.start()), 0.0, 0.0, self._root, free=True)]
+        rows = self._first_chances[None]
+        seen: dict[_Spelling, float] = {}
+        for step in range(max_tokens + 1):
+            self._free = next((each.text for each in beam if each.free), self._free)
+            floor = max((each.score for each in self.transcripts()), default=-math.inf) - WIDTH
+            longer: dict[_Spelling, Hypothesis] = {}
+            for node, (parent, row) in enumerate(zip(beam, rows, strict=True), self._tree.size - len(beam)):
+                for child in parent.children(node, row, self._guide, floor, last=step == max_tokens):
+                    if child.branch.token == self._guide.tokens.end:
+                        self._finished.append(
+                            Transcript(child.text.strip(), child.sound, child.cost, child.free)
+                        )
+                        continue
+                    floor = max(floor, child.score - WIDTH)
+                    if (twin := longer.setdefault(child.place[:2], child)) is not child:
+                        twin.absorb(child)
+            # After a comma the same words come again a step later. A much less likely form stops there.
+            ranked = [h for key, h in longer.items() if h.free or h.sound > seen.get(key, -math.inf) - 1]
+            ranked.sort(key=lambda each: -each.score)
+            beam = [h for rank, h in enumerate(ranked) if h.free or (rank < size and h.score > floor)]
+            if not beam:
+                break
+            seen |= {each.place[:2]: each.sound for each in beam}
+            rows = self._tree.grow([each.branch for each in beam])
+
+    def consider(self, texts: Sequence[str]) -> None:
+        """Adds whole transcripts that the beam did not find, all in one pass."""
+        tokens, guide = self._guide.tokens, self._guide
+        found = {split(each.text) for each in self._finished}
+        spelled = {t: tuple(tokens.encode(f" {t.rstrip('.?!')}")) for t in texts if split(t) not in found}
+        if not spelled:
+            return
+        prefixes = list(dict.fromkeys(ids[:n] for ids in spelled.values() for n in range(1, len(ids) + 1)))
+        nodes = {(): len(self._root.path)} | {p: node for node, p in enumerate(prefixes, self._tree.size)}
+        branches = [
+            Branch((*self._root.path, *(nodes[p[:n]] for n in range(len(p)))), p[-1]) for p in prefixes
+        ]
+        rows = {(): self._first_chances} | dict(zip(prefixes, self._tree.grow(branches), strict=True))
+        endings = [tokens.end, *tokens.encode(".?!")]
+        for text, ids in spelled.items():
+            sound = sum(rows[ids[:n]][token] for n, token in enumerate(ids))
+            sound += np.logaddexp.reduce(rows[ids][endings])
+            cost = guide.end_cost(functools.reduce(guide.after, split(text), guide.start()))
+            self._finished.append(Transcript(text, float(sound), cost, free=False))
 
 
-def search(tree: Tree, guide: Guide, opening: list[int], max_tokens: int) -> list[Transcript]:
-    """The likeliest transcripts."""
-    branches = [Branch(tuple(range(n)), token) for n, token in enumerate(opening)]
-    rows = tree.grow(branches)[-1:]
-    beam = [_Hypothesis("", (), "", {guide.automaton.start: 0.0}, 0.0, 0.0, branches[-1], free=True)]
-    finished: list[Transcript] = []
-    seen: dict[tuple[tuple[str, ...], str], float] = {}
-    best_finished = -math.inf
-    for step in range(max_tokens + 1):
-        merged: dict[tuple[tuple[str, ...], str], _Hypothesis] = {}
-        floor = best_finished - WIDTH
-        for node, (parent, row) in enumerate(zip(beam, rows, strict=True), tree.size - len(beam)):
-            for child in _children(parent, node, row, guide, floor, must_end=step == max_tokens):
-                if child.branch.token == guide.tokens.end:
-                    finished.append(Transcript(child.text.strip(), child.sound, child.cost, child.free))
-                    best_finished = max(best_finished, child.score)
-                elif (twin := merged.setdefault((child.words, child.begun), child)) is not child:
-                    kept = max(twin, child, key=lambda each: each.sound)
-                    kept.sound, kept.free = (
-                        float(np.logaddexp(twin.sound, child.sound)),
-                        twin.free or child.free,
-                    )
-                    merged[child.words, child.begun] = kept
-                floor = max(floor, child.score - WIDTH)
-        # The same words come again a step later when a comma was written: only the likelier form goes on.
-        ranked = [h for key, h in merged.items() if h.free or h.sound > seen.get(key, -math.inf) - 1]
-        ranked.sort(key=lambda each: -each.score)
-        beam = [h for rank, h in enumerate(ranked) if h.free or (rank < BEAM and h.score > floor)]
-        if not beam:
-            break
-        seen |= {(h.words, h.begun): h.sound for h in beam}
-        rows = tree.grow([h.branch for h in beam])
-    return finished
+def _misfit(text: str, free: str) -> float:
+    """What a transcript pays for leaving speech out, or for adding words to please the grammar."""
+    own, said = (re.findall(r"\w+", each.lower()) for each in (text, free))
+    unstuttered = [word for word, _ in itertools.groupby(said)]
+    missing, excess = _length(unstuttered) - _length(own), _length(own) - _length(said)
+    return max(0, MISSING_COST * (missing - SLACK), min(excess - SLACK, MOST_FOR_EXCESS))
 
 
-def _children(
-    parent: _Hypothesis, node: int, row: NDArray[np.float32], guide: Guide, floor: float, must_end: bool
-) -> Iterator[_Hypothesis]:
-    """The hypotheses one token longer that are worth trying."""
-    tokens = guide.tokens
-    words, paths = parent.words, parent.paths
-    if parent.begun:
-        words, paths = (*words, parent.begun), guide.after(paths, parent.begun)
-
-    likely = np.flatnonzero(row > row.max() - REACH)
-    likely = likely[tokens.kinds[likely] != Kind.BANNED]
-    if must_end or not len(likely):
-        likely = np.array([tokens.end])
-    own = likely[np.argsort(-row[likely])[:FREE_TOKENS]].tolist()
-    lowest = float(row[own[0]]) - REACH
-
-    costs: dict[int, float] = {}
-    for token in own:
-        if letters := tokens.letters[token]:
-            begun, start = (
-                (parent.begun, parent.paths) if tokens.continues(parent.begun, token) else ("", paths)
-            )
-            costs[token] = guide.wildcard_cost(start, GARBAGE) + guide.garbage_cost(begun + letters)
-        elif token != tokens.end:
-            costs[token] = min(paths.values(), default=math.inf)
-    if must_end or row[tokens.end] > row[own[0]] - END_REACH:
-        costs[tokens.end] = guide.end_cost(paths)
-    if not must_end:
-        for begun, start in [("", paths)] + [(parent.begun, parent.paths)] * bool(parent.begun):
-            for state, base in start.items():
-                bar = floor - parent.sound + base
-                if bar > 0:
-                    continue
-                offered, tolls = guide.offer(state, begun)
-                chances = row[offered]
-                scores = np.where(chances > lowest, chances - tolls, -np.inf)
-                good = np.flatnonzero(scores > bar)
-                for index in good[np.argsort(-scores[good])[: 3 * BEAM]].tolist():
-                    token = int(offered[index])
-                    if tokens.continues(parent.begun, token) == bool(begun):
-                        costs[token] = min(base + float(tolls[index]), costs.get(token, math.inf))
-            if (not begun or begun.isdecimal()) and (cost := guide.wildcard_cost(start, NUMERAL)) < math.inf:
-                numerals = likely[tokens.numeric[likely]]
-                for token in numerals[np.argsort(-row[numerals])[:BEAM]].tolist():
-                    if tokens.continues(parent.begun, token) == bool(begun):
-                        costs[token] = min(cost, costs.get(token, math.inf))
-
-    path = (*parent.branch.path, node)
-    scored = sorted(((float(row[token]) - cost, token) for token, cost in costs.items()), reverse=True)
-    for rank, (score, token) in enumerate(scored):
-        free = parent.free and token == own[0]
-        if free or (rank < 3 * BEAM and parent.sound + score > floor):
-            place = (words, tokens.letters[token], paths)
-            if tokens.continues(parent.begun, token):
-                place = (parent.words, parent.begun + tokens.letters[token], parent.paths)
-            sound = parent.sound + float(row[token])
-            yield _Hypothesis(
-                parent.text + tokens.texts[token], *place, sound, costs[token], Branch(path, token), free
-            )
+def _length(words: list[str]) -> int:
+    """In letters, of which a digit takes about four to say."""
+    return sum(len(word) * (4 if word.isdecimal() else 1) for word in words)

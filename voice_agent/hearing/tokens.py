@@ -8,9 +8,9 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from enum import IntEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
 MARKS = {",", ".", "?", "!", "-", "...", "/", "%", "@", " $", " &"}
 """What may stand between words. Brackets and the like are left out: Whisper puts noises in them."""
@@ -18,40 +18,50 @@ _LETTERS = re.compile(r"[a-z0-9']+|:")
 _ORDINAL_ENDINGS = {"st", "nd", "rd", "th"}
 
 
-class Kind(IntEnum):
-    BANNED = 0
-    SPACED = 1
-    """Starts a word."""
-    JOINED = 2
-    """Goes on with a word, or starts one after a mark."""
-    MARK = 3
-    END = 4
-
-
 class Tokens:
     def __init__(self, texts: Sequence[str], size: int) -> None:
+        """`size` counts the special tokens too, which follow the one that ends a transcript."""
         self.texts = [*texts, ""]
         self.end = len(texts)
-        self.letters = [""] * (self.end + 1)
+        self._ids = {text: token for token, text in enumerate(texts)}
+        self.letters = [_letters(text) for text in self.texts]
         self.spelling: dict[str, list[int]] = defaultdict(list)
         """The tokens that have these letters."""
-        kinds = [Kind.BANNED] * size
-        kinds[self.end] = Kind.END
-        for token, text in enumerate(texts):
-            letters = text.removeprefix(" ").lower()
-            if not letters.isascii():
-                letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", letters))
-            if text in MARKS:
-                kinds[token] = Kind.MARK
-            elif _LETTERS.fullmatch(letters) and text not in (" '", " :"):
-                kinds[token] = Kind.SPACED if text[0] == " " else Kind.JOINED
-                self.letters[token] = letters
-                self.spelling[letters].append(token)
-        self.kinds = np.array(kinds, np.int8)
-        self.numeric = np.array([letters.isdecimal() for letters in self.letters])
+        for token, letters in enumerate(self.letters):
+            self.spelling[letters].append(token)
+        self._bans = np.full(size, -np.inf, np.float32)
+        self._bans[: self.end] = [
+            0 if self.letters[n] or text in MARKS else -np.inf for n, text in enumerate(texts)
+        ]
+        self._bans[self.end] = 0
+
+    def likeliest(self, chances: NDArray[np.float32], count: int) -> list[int]:
+        allowed, found = chances + self._bans, []
+        for _ in range(count):  # For so few, quicker than a partition.
+            found.append(int(allowed.argmax()))
+            allowed[found[-1]] = -np.inf
+        return found
+
+    def encode(self, text: str) -> list[int]:
+        """Longest token first. A character with no token of its own is left out."""
+        found = []
+        for piece in re.findall(r" ?\w+|\S", text):
+            while piece:
+                size = next((n for n in range(len(piece), 0, -1) if piece[:n] in self._ids), 0)
+                found += [self._ids[piece[:size]]] if size else []
+                piece = piece[size or 1 :]
+        return found
 
     def continues(self, word: str, token: int) -> bool:
         """Whether the token adds to `word`. A unit after a number, as in `12oz`, is a word of its own."""
         letters = self.letters[token]
-        unit = word[-1:].isdecimal() and letters.isalpha() and letters not in _ORDINAL_ENDINGS
-        return bool(word) and self.kinds[token] == Kind.JOINED and not unit
+        if not word or not letters or self.texts[token][0] == " ":
+            return False
+        return not (word[-1].isdecimal() and letters.isalpha() and letters not in _ORDINAL_ENDINGS)
+
+
+def _letters(text: str) -> str:
+    letters = text.removeprefix(" ").lower()
+    if not letters.isascii():
+        letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", letters))
+    return letters if _LETTERS.fullmatch(letters) and text not in (" '", " :") else ""
