@@ -63,6 +63,13 @@ def test_a_crowd_behind_the_caller_does_not_stop_the_greeting(confirming, speech
     assert np.array_equal(phone.send(0.3 * crowd), clean.wait(2))
 
 
+def test_a_kitchens_clatter_answers_no_question(phone, data):
+    phone.answer("Wineries.")
+    phone.listen()
+    phone.send(read_audio(data / "noise/kitchen.flac")[: count(12)])
+    assert not any(getattr(turn.given, "answer", None) for turn in phone.turns)
+
+
 def test_a_prompt_gets_to_its_end_through_constant_murmuring(phone):
     long_prompt(phone)
     for _ in range(30):

@@ -17,8 +17,12 @@ _HUM = re.compile(r"\W*((m+|uh|um)\W*(h+m+|huh|hum)|m+|h+m+)\W*", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Timing:
+    onset_seconds: float = 0.09
+    """Unbroken speech that starts an utterance. Less is a clatter, in which a recognizer may find a word."""
+    gap_seconds: float = 0.2
+    """After a shorter gap than this, an utterance goes on without a new onset."""
     barge_in_seconds: float = 0.09
-    """Speech that stops a prompt. Less, over a prompt, is a noise."""
+    """Speech, clear of the background, that stops a prompt."""
     noise_seconds: float = 0.2
     """Speech this short that matches nothing gets no reply."""
     incomplete_seconds: float = 0.28
@@ -84,24 +88,37 @@ class TurnTaker:
         """Under way, or waiting for its reply."""
         self.answered: Utterance | None = None
         """The last one, for as long as its reply can be taken back."""
+        self._run: list[bool] = []
+        """For each frame of speech that is not yet part of an utterance, whether it was distinct."""
 
     def feed(self, speech: bool, distinct: bool) -> Cue:
         self.now += FRAME
-        if self.utterance is None:
-            if self.answered and self.now - self.answered.end > count(self.timing.go_on_seconds):
-                self.answered = None
-            if not speech:
-                return Cue.NONE
-            earlier = self.answered.span[0] if self.answered else None
-            self.utterance = Utterance(self.now - FRAME, self.now, earlier=earlier)
+        self._run = [*self._run, distinct] if speech else []
+        within = self.utterance is not None and self.quiet <= count(self.timing.gap_seconds)
+        if self._run and (within or FRAME * len(self._run) >= count(self.timing.onset_seconds)):
+            run, self._run = self._run, []
+            if self.utterance is None:
+                earlier = self.answered.span[0] if self.answered else None
+                self.utterance = Utterance(self.now - FRAME * len(run), self.now, earlier=earlier)
+            if not self.utterance.overlong:
+                self._extend(self.utterance, run)
+                return Cue.SPEECH
         utterance = self.utterance
-        if speech and not utterance.overlong:
-            utterance.end = self.now
-            # A sentence may trail off into the noise, but a new one has to stand out from it.
-            utterance.voiced += FRAME if distinct or utterance.earlier is not None else 0
-            utterance.overlong = self.now - utterance.span[0] >= count(self.timing.longest_seconds)
-            return Cue.SPEECH
+        if utterance is None:
+            if (
+                self.answered
+                and not self._run
+                and self.now - self.answered.end > count(self.timing.go_on_seconds)
+            ):
+                self.answered = None
+            return Cue.NONE
         return Cue.PAUSE if self.quiet == tail(*utterance.span) else Cue.NONE
+
+    def _extend(self, utterance: Utterance, run: list[bool]) -> None:
+        utterance.end = self.now
+        # A sentence may trail off into the noise, but a new one has to stand out from it.
+        utterance.voiced += FRAME * (sum(run) if utterance.earlier is None else len(run))
+        utterance.overlong = self.now - utterance.span[0] >= count(self.timing.longest_seconds)
 
     @property
     def quiet(self) -> int:
@@ -116,7 +133,7 @@ class TurnTaker:
     def oldest_needed(self) -> int:
         """The first sample that may still go to the recognizer."""
         oldest = self.answered or self.utterance
-        return (oldest.span[0] if oldest else self.now) - LEAD
+        return (oldest.span[0] if oldest else self.now - FRAME * len(self._run)) - LEAD
 
     def answer(self) -> None:
         """A reply has begun."""
