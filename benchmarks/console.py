@@ -6,17 +6,11 @@ python -m benchmarks.console
 import argparse
 import io
 import json
-import os
 import random
-import secrets
-import socket
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from itertools import product
@@ -26,10 +20,12 @@ import httpx
 from sqlalchemy import literal, select
 from websockets.sync.client import connect
 
+from benchmarks.nodes import Node
 from voice_agent.acts import Heard
 from voice_agent.agent.load import Agent, load_agent
 from voice_agent.audio.convert import silence, to_pcm16
 from voice_agent.call.conversation import Conversation
+from voice_agent.cli.reporting import print_table
 from voice_agent.events import RATE, Event
 from voice_agent.generation.ranker import Ranker
 from voice_agent.learning.conditions import CONDITIONS
@@ -47,9 +43,9 @@ from voice_agent.store.calls import Store
 from voice_agent.store.schema import answers, calls, events
 from voice_agent.store.studies import Studies, StudyTask
 
-ROOT = Path(__file__).parent.parent
 DAYS = 28
 REPEATS = 7
+COLUMNS = (f"Median of {REPEATS}, ms", "Slowest, ms")
 PAGES = {
     "Call": "/",
     "Calls": "/calls",
@@ -124,30 +120,6 @@ def fill(store: Store, agent: Agent, count: int, distinct: int = 500) -> None:
         connection.execute(calls.update().filter_by(id=originals[-1]).values(words="a zeppelin ride"))
 
 
-@contextmanager
-def serving(data: Path, *options: str) -> Iterator[httpx.Client]:
-    """Runs `serve`, and gives a client that has its token."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
-    token = secrets.token_hex(16)
-    command = [sys.executable, str(ROOT / "run_agent.py"), "serve", "--http", address, "--data", str(data)]
-    command += ["--drain-seconds", "0", *options]
-    headers = {"authorization": f"Bearer {token}"}
-    with (
-        (data / "serve.log").open("w") as log,
-        subprocess.Popen(
-            command, env=os.environ | {"VOICE_AGENT_TOKEN": token}, stdout=subprocess.PIPE, stderr=log
-        ) as server,
-        httpx.Client(base_url=f"http://{address}", headers=headers, timeout=60, trust_env=False) as client,
-    ):
-        try:
-            if not server.stdout.readline():
-                raise RuntimeError(f"serve did not start: {(data / 'serve.log').read_text()}")
-            yield client
-        finally:
-            server.terminate()
-
-
 def add_work(store: Store, agent: Agent) -> dict[str, str]:
     """A full study, checked turns and a second ranker. Gives the pages that show them."""
     studies = Studies(store, agent.name)
@@ -187,27 +159,37 @@ def reply_seconds(client: httpx.Client, request: bytes) -> float:
     raise RuntimeError("the call ended with no reply")
 
 
-def print_replies(client: httpx.Client) -> None:
+def time_replies(client: httpx.Client) -> None:
     spoken = PiperVoice("en_US-john-medium", steady=True).speak("A winery in Lambertville in the morning.")
     request = to_pcm16(silence(RATE // 2)) + to_pcm16(spoken)
     reply_seconds(client, request)  # Fills the prompt cache.
-    print(f"\n| Reply to a spoken request | Median of {REPEATS}, ms | Slowest, ms |\n|---|--:|--:|")
-    for name in ("Idle", "While a policy is trained on those calls"):
-        if name != "Idle":
-            client.post("/policies/train", data={"reward": "completion", "method": "advantage"})
-        times = [1000 * reply_seconds(client, request) for _ in range(REPEATS)]
-        print(f"| {name} | {statistics.median(times):.0f} | {max(times):.0f} |", flush=True)
-    if not (job := client.get("/training").json())["running"]:
-        print(f"\nTraining ended before those replies did: {job['stage']}")
+    rows = [row("Idle", [reply_seconds(client, request) for _ in range(REPEATS)])]
+    client.post("/policies/train", data={"reward": "completion", "method": "advantage"})
+    times = []
+    while len(times) < REPEATS and client.get("/training").json()["running"]:
+        times.append(reply_seconds(client, request))
+    client.post("/training/stop")
+    rows.append(row(f"While a policy is trained ({len(times)} replies)", times))
+    print_table(("Reply to a spoken request", *COLUMNS), rows)
+
+
+def time_pages(client: httpx.Client, pages: dict[str, str], count: int) -> None:
+    rows = [
+        row(name, [client.get(address).raise_for_status().elapsed.total_seconds() for _ in range(REPEATS)])
+        for name, address in pages.items()
+    ]
+    print_table((f"Page, with {count:,} calls", *COLUMNS), rows)
+
+
+def row(name: str, seconds: list[float]) -> tuple[str, str, str]:
+    return name, f"{1000 * statistics.median(seconds):.0f}", f"{1000 * max(seconds):.0f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls", type=int, default=100_000)
-    parser.add_argument("--data", help="Not used: the calls are simulated.")
-    parser.add_argument(
-        "--store", type=Path, help="Keep the calls (2 GB) in this folder, and use them again."
-    )
+    parser.add_argument("--data", help="Not needed by this benchmark.")
+    parser.add_argument("--store", type=Path, help="Keep the calls (2 GB) in this folder, to use again.")
     options, agent = parser.parse_args(), load_agent("njfun")
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.store or Path(temporary)
@@ -215,15 +197,9 @@ def main() -> None:
             if not store.find(limit=1):
                 fill(store, agent, options.calls)
             pages, count = PAGES | add_work(store, agent), totals(store, [calls.c.agent == agent.name]).calls
-        with serving(folder) as client:
-            print(f"| Page, with {count:,} calls | First, ms | Median of {REPEATS}, ms |\n|---|--:|--:|")
-            for name, address in pages.items():
-                times = [
-                    1000 * client.get(address).raise_for_status().elapsed.total_seconds()
-                    for _ in range(REPEATS)
-                ]
-                print(f"| {name} | {times[0]:.0f} | {statistics.median(times):.0f} |", flush=True)
-            print_replies(client)
+        with Node(folder) as node:
+            time_pages(node.http, pages, count)
+            time_replies(node.http)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.console import serving, simulated_calls
+from benchmarks.console import simulated_calls
+from benchmarks.nodes import TOKEN, Node
 from tests.console.desk import WINERY, trusting
 from voice_agent.agent.load import load_agent
 from voice_agent.audio.convert import silence
@@ -14,7 +15,6 @@ from voice_agent.audio.files import write_audio
 from voice_agent.events import RATE
 from voice_agent.learning.stored import stored_episodes
 from voice_agent.speaking.piper import PiperVoice
-from voice_agent.store.calls import Store
 
 FLAGS = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
@@ -43,11 +43,8 @@ AudioNode.prototype.connect = function (target) {
 def service(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     (folder / "trusting.json").write_text(trusting(load_agent("njfun")).policy.model_dump_json())
-    with (
-        serving(folder, "--record", "--policy", str(folder / "trusting.json")) as client,
-        Store(folder) as store,
-    ):
-        yield client, store
+    with Node(folder, "--record", "--policy", folder / "trusting.json") as node:
+        yield node
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +72,7 @@ def browser(program, tmp_path_factory):
 def visitor(browser, service):
     """A page with no cookie. Whatever a script throws, or the content policy blocks, fails the test."""
     faults = []
-    with browser.new_context(base_url=str(service[0].base_url), permissions=["microphone"]) as context:
+    with browser.new_context(base_url=service.url, permissions=["microphone"]) as context:
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
@@ -85,9 +82,9 @@ def visitor(browser, service):
 
 
 @pytest.fixture
-def page(visitor, service):
+def page(visitor):
     visitor.goto("/")
-    visitor.get_by_label("Token").fill(service[0].headers["authorization"].removeprefix("Bearer "))
+    visitor.get_by_label("Token").fill(TOKEN)
     visitor.keyboard.press("Enter")
     expect(visitor.get_by_role("button", name="Start call")).to_be_visible()
     return visitor
@@ -142,9 +139,10 @@ def test_keys_can_be_clicked_or_typed(page):
 
 
 def test_a_participant_with_only_a_link_makes_their_call_and_answers_the_survey(visitor, service):
-    client, store = service
     task = {"1.text": "Taste some wine.", "1.slot.activity": "winery", "1.slot.location": "Lambertville"}
-    study = client.post("/studies", data=task | {"name": "Spring", "participants": 1}, follow_redirects=True)
+    study = service.http.post(
+        "/studies", data=task | {"name": "Spring", "participants": 1}, follow_redirects=True
+    )
     visitor.goto(re.search(r"/study/\w+", study.text)[0])
     visitor.get_by_role("button", name="Start call").click()
     expect(visitor.get_by_role("heading", name="How did it go?")).to_be_visible()
@@ -153,7 +151,7 @@ def test_a_participant_with_only_a_link_makes_their_call_and_answers_the_survey(
         choice.check()
     visitor.get_by_role("button", name="Send").click()
     expect(visitor.get_by_role("heading", name="Thank you")).to_be_visible()
-    (call,) = [episode for episode in stored_episodes(store, "njfun") if "task" in episode]
+    (call,) = [episode for episode in stored_episodes(service.store, "njfun") if "task" in episode]
     assert [call["measures"][name] for name in ("strong_completion", "user_satisfaction")] == [1, 15]
     assert visitor.goto("/calls").status == 401
 
@@ -177,9 +175,9 @@ def test_going_back_from_a_refused_study_keeps_what_was_typed(page):
 
 def test_every_page_fits_a_phone_and_labels_its_fields(page, service):
     log, *_ = logs = simulated_calls(load_agent("njfun"), 20)
-    service[1].add(*logs)
+    service.store.add(*logs)
     page.set_viewport_size({"width": 340, "height": 700})
-    policy = next(iter(service[0].get("/api/rollout").json()["policies"]))
+    policy = next(iter(service.http.get("/api/rollout").json()["policies"]))
     paths = [
         "/",
         "/calls",
