@@ -37,10 +37,10 @@ from voice_agent.speaking.voice import load_voice
 RUNS = ("warm", "cold", "coffee", "twilio", "pipecat", "memory")
 EARLIER_CALLS = {"njfun": 1000, "coffee": 100}
 """Typed calls, with goals of their own, whose replies make up a warm prompt cache."""
-ERRANDS = 200
+ERRANDS = 160
 HEADER = (
-    "run", "calls", "turns", "a turn every", "median reply", "95th percentile", "late frames", "starved frames",
-    "openings right, loaded / alone", "tasks done", "cores", "memory a call",
+    "run", "calls", "turns", "a turn every", "median reply", "95th percentile", "late frames",
+    "starved frames", "openings right, loaded / alone", "tasks done", "cores", "memory a call",
 )  # fmt: skip
 
 Callers = NjfunCallers | CoffeeCallers

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import psutil
 
 from benchmarks.load_callers import Clip, CoffeeCallers, Errand, NjfunCallers
-from benchmarks.phones import Exchange, Phone, first_onset
+from benchmarks.phones import Exchange, Phone
 from voice_agent.channels.websocket import running
 from voice_agent.events import Turn, counted_turns
 from voice_agent.store.calls import Store
@@ -83,8 +83,8 @@ class Load:
                 clip = self.callers.answer(errand, turns[-1].listening, query is not None, rng)
             elif turn:
                 clip = rng.choice(self.callers.errands).opening
-            # Longer than 3 s, and the agent would ask whether anyone is there.
-            await _wait(phone, lambda due=due: time.time() > due, 3)
+            # Much longer, and the agent would ask whether anyone is there.
+            await _wait(phone, lambda due=due: time.time() > due, 4.5)
             if clip is None or phone.closed:
                 break
             if time.time() > self._until:
@@ -97,10 +97,13 @@ class Load:
     async def _say(self, phone: Phone, clip: Clip) -> None:
         end = await phone.say(clip.mu_law) + clip.end
         await asyncio.sleep(end - time.time())
-        # A sound sooner than this is a reply to a pause, which the agent is taking back.
-        await _wait(phone, lambda: first_onset(phone, end + 0.06) < math.inf, GIVE_UP_SECONDS)
+        # A reply to a pause in the speech has stopped by then, and does not count.
+        await _wait(phone, lambda: phone.last_sound > end + 0.25, GIVE_UP_SECONDS)
+        onset = next((onset for onset in phone.onsets if onset > end - 0.1), end)
+        if phone.last_sound <= end + 0.25:
+            onset = math.inf
         if self._from < end < self._until:
-            self.waits.append(first_onset(phone, end + 0.06) - end)
+            self.waits.append(max(0.0, onset - end))
 
     def _cpu(self) -> dict[str, float]:
         processes = {"callers": [psutil.Process()], "main": [self.process]}

@@ -2,16 +2,22 @@
 
 import functools
 import random
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks import speech_ends, synthesized
+from benchmarks import speech_ends
 from voice_agent.acts import Listening
 from voice_agent.agent.load import Agent
 from voice_agent.audio.convert import PHONE_RATE, Samples, count, resample, to_g711
+from voice_agent.audio.files import read_audio, write_audio
+from voice_agent.audio.noise import phone_line
 from voice_agent.events import RATE
+from voice_agent.learning.caller_voices import voice_named
+from voice_agent.learning.sound import VOICES
+from voice_agent.models import cache_folder
 
 OPENINGS = (
     "I'd like to find a {activity} in {location} in the {time}.",
@@ -36,6 +42,7 @@ class Errand:
     opening: Clip
     told: dict[str, str]
     """The part of the goal that the opening gives."""
+    voice: str = ""
 
 
 def _clip(audio: Samples, end: int) -> Clip:
@@ -43,26 +50,29 @@ def _clip(audio: Samples, end: int) -> Clip:
 
 
 @functools.cache
-def said(text: str) -> Clip:
-    audio = synthesized.spoken(text)
-    return _clip(
-        audio, np.flatnonzero(np.abs(audio) > np.abs(audio).max() * 10 ** (-speech_ends.RANGE_DB / 20))[-1]
-    )
+def said(text: str, voice: str) -> Clip:
+    """Its speech ends with the last sound that a phone line carries."""
+    path = cache_folder() / "benchmarks" / "callers" / f"{zlib.crc32(f'{voice} {text}'.encode()):08x}.flac"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_audio(path, voice_named(voice).speak(text))
+    audio = read_audio(path)
+    levels = np.abs(phone_line(audio))
+    return _clip(audio, np.flatnonzero(levels > levels.max() * 10 ** (-speech_ends.RANGE_DB / 20))[-1])
 
 
 class NjfunCallers:
-    """Synthesized voices. Goals are drawn evenly from every activity, town and time."""
+    """In the voices of `simulate --audio`. Goals are drawn evenly from every activity, town and time."""
 
     def __init__(self, agent: Agent, errands: int) -> None:
-        self.agent, rng = agent, random.Random(0)
-        self.errands = [
-            Errand(goal, said(text), told) for goal, text, told in map(self.draw, [rng] * errands)
-        ]
-        for slot, form in ANSWERS.items():
-            for value in agent.values[slot]:
-                said(form.format(value))
-        for text in (YES, NO, FEEDBACK, ENOUGH):
-            said(text)
+        self.agent, self.errands, rng = agent, list[Errand](), random.Random(0)
+        answers = [form.format(value) for slot, form in ANSWERS.items() for value in agent.values[slot]]
+        for voice in VOICES:
+            for text in (*answers, YES, NO, FEEDBACK, ENOUGH):
+                said(text, voice)
+        for _ in range(errands):
+            (goal, text, told), voice = self.draw(rng), rng.choice(VOICES)
+            self.errands.append(Errand(goal, said(text, voice), told, voice))
 
     def draw(self, rng: random.Random) -> tuple[dict[str, str], str, dict[str, str]]:
         goal, opening = {slot: rng.choice(self.agent.values[slot]) for slot in ANSWERS}, rng.choice(OPENINGS)
@@ -78,7 +88,7 @@ class NjfunCallers:
         return YES if listening.yes_no else ANSWERS[slot].format(goal[slot])
 
     def answer(self, errand: Errand, listening: Listening, done: bool, rng: random.Random) -> Clip | None:
-        return said(self.words(errand.goal, listening, done))
+        return said(self.words(errand.goal, listening, done), errand.voice)
 
     def earlier_call(self, rng: random.Random) -> tuple[dict[str, str], str]:
         return self.draw(rng)[:2]

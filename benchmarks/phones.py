@@ -4,7 +4,6 @@ import asyncio
 import base64
 import contextlib
 import json
-import math
 import socket
 import struct
 import time
@@ -12,16 +11,18 @@ from collections import deque
 from collections.abc import AsyncIterator
 
 import numpy as np
-from aiosipua import SipUAC, SipUAS, UdpSipTransport, build_sdp
+from aiosipua import SipUAC, SipUAS, build_sdp
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
 from benchmarks.nodes import HOST, free_port
 from voice_agent.audio.convert import PHONE_RATE, from_g711, to_g711
+from voice_agent.channels.sip.transport import Udp
 from voice_agent.channels.websocket import running
 
 BEAT, FRAME = 0.02, 160
 AUDIBLE = 0.01
+PAUSE_SECONDS = 0.1
 GAP_SECONDS = 0.06
 """A frame later than this would have emptied a telephone's jitter buffer."""
 
@@ -62,13 +63,13 @@ class Phone:
 
     def _hear(self, mu_law: bytes, arrived: float) -> None:
         late = arrived - self._played
-        if self._played and late > GAP_SECONDS and self._played - self.last_sound < 0.1:
+        if self._played and late > GAP_SECONDS and self._played - self.last_sound < PAUSE_SECONDS:
             self.gaps += 1
         # Lateness within the buffer's reach does not move what is played later.
         start = arrived if late > GAP_SECONDS else self._played
         self._played = start + len(mu_law) / PHONE_RATE
         if mu_law.translate(None, _QUIET):
-            if start - self.last_sound > 0.1:
+            if start - self.last_sound > PAUSE_SECONDS:
                 self.onsets.append(
                     max(start, arrived) + (len(mu_law) - len(mu_law.lstrip(_QUIET))) / PHONE_RATE
                 )
@@ -119,7 +120,7 @@ class SipExchange(Exchange):
     def __init__(self, port: int) -> None:
         super().__init__()
         self._node, self._by_call = (HOST, port), dict[str, Phone]()
-        transport = UdpSipTransport(local_addr=(HOST, free_port()))
+        transport = Udp(local_addr=(HOST, free_port()))
         self._client = SipUAC(transport)
         self._server = SipUAS(transport, uac=self._client)
         self._server.on_bye = lambda call, _: setattr(self._by_call[call.call_id], "closed", True)
@@ -199,7 +200,3 @@ class TwilioExchange(Exchange):
                     yield phone
             finally:
                 self.phones.discard(phone)
-
-
-def first_onset(phone: Phone, after: float) -> float:
-    return next((onset for onset in phone.onsets if onset > after), math.inf)

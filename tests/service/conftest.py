@@ -35,3 +35,8 @@ def node(tmp_path_factory, desk_port):
 def stack():
     with contextlib.ExitStack() as stack:
         yield stack
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"

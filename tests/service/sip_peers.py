@@ -45,8 +45,9 @@ def running(command, folder):
 def sipp(program, folder, scenario, port, *options):
     """Runs one call of a scenario, which fails on any message that it does not expect."""
     command = [
-        program("sipp"), "-sf", SCENARIOS / scenario, f"{HOST}:{port}", "-i", HOST, "-p", free_port(), "-mi", HOST, "-ci", HOST,
-        "-cp", free_port(), "-bind_local", "-m", 1, "-nostdin", "-timeout", 60, "-timeout_error", *options,
+        program("sipp"), f"{HOST}:{port}", "-sf", SCENARIOS / scenario, "-m", 1, "-nostdin",
+        "-i", HOST, "-p", free_port(), "-mi", HOST, "-ci", HOST, "-cp", free_port(), "-bind_local",
+        "-timeout", 60, "-timeout_error", *options,
     ]  # fmt: skip
     with running(command, folder / "sipp") as process:
         assert process.wait() == 0

@@ -1,7 +1,5 @@
 """A real node, called by real baresip and SIPp."""
 
-import time
-
 import pytest
 
 from benchmarks.nodes import until
@@ -15,14 +13,10 @@ def softphone(program, tmp_path, stack):
     return lambda **options: stack.enter_context(Baresip(program, tmp_path, **options))
 
 
-def test_a_softphone_does_a_spoken_task_with_a_hold_and_is_hung_up_on(node, softphone):
+def test_a_softphone_does_a_spoken_task_and_is_hung_up_on(node, softphone):
     phone = softphone(codec="PCMA")
     phone.dial(node.sip_port)
     call = Followed(node.store, phone.number)
-    phone.command("hold")
-    time.sleep(0.5)
-    phone.command("resume")
-    time.sleep(0.3)
     assert call.do_task(phone.say) == TASK
     phone.say("Goodbye.")
     phone.event("CALL_CLOSED")

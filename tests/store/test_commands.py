@@ -10,7 +10,7 @@ from voice_agent.store.calls import Store
 def folder(tmp_path):
     with Store(tmp_path / "data") as store:
         store.add(
-            typed_call("\x1b[2Jmuseums", "Newark", id="old", days_ago=400, caller="111", explore=1.0),
+            typed_call("\x1b[2J museums", "Newark", id="old", days_ago=400, caller="111", explore=1.0),
             typed_call(id="new", caller="222"),
             typed_call(id="open", end=False),
         )

@@ -96,8 +96,8 @@ class Switchboard:
 
     async def run(self) -> None:
         while True:
-            self._needed.clear()
             await self._needed.wait()
+            self._needed.clear()
             # Deadlines are absolute, so a late beat does not delay the ones after it.
             due = time.monotonic()
             while self.calls:

@@ -63,8 +63,10 @@ class SipServer(SipUAS):
         await self.transport.start()
 
     async def stop(self) -> None:
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=1)
+        """Hangs up on whoever is left, and gives the last BYEs time to arrive."""
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.transport.settle(2)
         await super().stop()
 

@@ -21,7 +21,18 @@ REMEMBERED = 2_000
 _Transaction: TypeAlias = tuple[str | None, str | None, str | None]
 
 
-class Transport(UdpSipTransport):
+class Udp(UdpSipTransport, asyncio.DatagramProtocol):
+    """Its own protocol, because aiosipua's fails an assertion on Python 3.11."""
+
+    async def start(self) -> None:
+        loop = asyncio.get_running_loop()
+        self._udp_transport, _ = await loop.create_datagram_endpoint(lambda: self, self.local_addr)
+
+    def datagram_received(self, data: bytes, addr: Address) -> None:
+        self._dispatch(data, addr[:2])
+
+
+class Transport(Udp):
     def __init__(self, address: Address, allows: Callable[[str], bool]) -> None:
         super().__init__(local_addr=address)
         self.deliver: Callable[[SipRequest | SipResponse, Address], None] = lambda *_: None

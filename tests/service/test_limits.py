@@ -1,0 +1,85 @@
+"""The switchboard in this process, with legs that misbehave."""
+
+import asyncio
+import contextlib
+
+import numpy as np
+import pytest
+
+from tests.store.logs import njfun
+from voice_agent.call.speech import Speech
+from voice_agent.channels.leg import Leg, PeerError
+from voice_agent.channels.websocket import Socket, running
+from voice_agent.service.deployment import Deployment
+from voice_agent.service.settings import Settings
+from voice_agent.service.switchboard import Switchboard
+from voice_agent.service.tape import Tapes
+from voice_agent.speaking.cache import PromptCache
+from voice_agent.speaking.voice import Voice
+from voice_agent.store.calls import Store
+from voice_agent.store.writer import Writer
+
+pytestmark = pytest.mark.anyio
+
+
+class Hum(Voice):
+    name = "hum"
+
+    def stream(self, text):
+        yield np.full(1600, 0.1, np.float32)
+
+
+class Counted(Leg):
+    channel, frames = "test", 0
+
+    def send(self, samples):
+        self.frames += 1
+
+
+class Broken(Counted):
+    def send(self, samples):
+        raise RuntimeError("a fault in one channel")
+
+
+@contextlib.asynccontextmanager
+async def switchboard(folder, **settings):
+    with Store(folder) as store, Writer(store) as writer:
+        speech = Speech(None, PromptCache(Hum(), disk_bytes=0))
+        board = Switchboard(
+            Settings("token", **settings), Deployment(store, njfun()), speech, writer, Tapes(folder)
+        )
+        async with running(board.run()), asyncio.timeout(30):
+            yield board
+
+
+async def test_an_error_ends_one_call_and_the_time_limit_the_other(tmp_path):
+    async with switchboard(tmp_path, max_call_seconds=1) as board:
+        good = Counted()
+        broken, limited = board.answer(Broken()), board.answer(good)
+        assert await broken == "error"
+        assert await limited == "limit"
+        assert good.frames > 1 and not board.calls
+
+
+async def test_draining_refuses_new_calls_and_ends_the_rest_at_its_deadline(tmp_path):
+    async with switchboard(tmp_path, drain_seconds=0.2) as board:
+        call = board.answer(Counted())
+        draining = asyncio.create_task(board.drain(asyncio.Event()))
+        await asyncio.sleep(0)
+        assert board.answer(Counted()) is None and not call.done()
+        await draining
+        assert await call == "limit"
+
+
+async def test_a_websocket_peer_that_stops_reading_is_found_out():
+    class Deaf:
+        async def accept(self):
+            pass
+
+        async def send(self, message):
+            await asyncio.Event().wait()
+
+    async with Socket(Deaf()) as socket:
+        with pytest.raises(PeerError, match="stopped reading"):
+            for _ in range(300):
+                socket.send_audio(b"")
