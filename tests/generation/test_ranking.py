@@ -115,13 +115,13 @@ def test_human_ratings_are_ranked_with_an_error_of_at_most_27_percent(cli, data)
     assert line["error"] <= line["error_with_ties"] <= 0.27
 
 
-def test_say_lists_candidates_best_first_and_another_ranker_chooses_another(cli, tmp_path):
+def test_say_lists_candidates_best_first_and_the_terse_ranker_puts_shorter_ones_there(cli, tmp_path):
     acts = [{"kind": "implicit", "slot": "location", "values": ["Hope"]}, {"kind": "request", "slot": "time"}]
     (path := tmp_path / "acts.json").write_text(json.dumps(acts))
     usual, terse = (cli("say", "--acts", path, "--json", *more).lines for more in ([], ["--ranker", "terse"]))
     assert [line["score"] for line in usual] == sorted((line["score"] for line in usual), reverse=True)
     assert {line["text"] for line in usual} == {line["text"] for line in terse}
-    assert len(terse[0]["text"]) < len(usual[0]["text"])
+    assert sum(len(line["text"]) for line in terse[:5]) < sum(len(line["text"]) for line in usual[:5])
 
 
 @pytest.mark.parametrize(
