@@ -8,9 +8,10 @@ from voice_agent.audio.convert import from_g711, from_pcm16, resample, to_g711, 
 from voice_agent.audio.files import read_audio
 from voice_agent.audio.live import Resampler
 from voice_agent.audio.noise import add_noise
+from voice_agent.channels.demo import FOLDER
 from voice_agent.errors import InputError
 from voice_agent.events import RATE
-from voice_agent.hearing.vad import cut_to_speech
+from voice_agent.hearing.vad import FRAME, cut_to_speech, find_speech
 
 
 def tone(hertz, rate):
@@ -111,6 +112,12 @@ def test_no_real_yes_or_no_is_missed_though_it_is_quiet_and_at_8_khz(data):
     for word in "yes", "no":
         for path in sorted((data / "yes-no" / word).iterdir())[::2]:
             assert len(cut_to_speech(resample(resample(0.3 * read_audio(path), RATE, 8_000), 8_000))), path
+
+
+def test_speech_ends_no_later_on_a_line_that_hisses():
+    speech = np.pad(read_audio(FOLDER / "location.ogg"), RATE)
+    hiss = np.random.default_rng(0).normal(0, 0.001, len(speech)).astype(np.float32)
+    assert find_speech(speech + hiss)[1] <= find_speech(speech)[1] + FRAME
 
 
 def test_silence_holds_no_speech():

@@ -1,17 +1,12 @@
 """The caller's side of a line, as frames without echo that are marked as speech or not."""
 
-from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from voice_agent.audio.convert import Samples
 from voice_agent.audio.live import Backlog
 from voice_agent.hearing.echo import Echo
-from voice_agent.hearing.vad import FRAME, LEAD, Vad, decibels
-
-BACKGROUND_FRAMES = 125
-DISTINCT_DB = 9.0
-"""Above the background, which is the lower quartile of the last four seconds."""
+from voice_agent.hearing.vad import FRAME, LEAD, Vad
 
 
 class Frame(NamedTuple):
@@ -29,7 +24,6 @@ class Ear:
         self._vad = Vad()
         self._near, self._far = Backlog(), Backlog()
         self._quiet = 0
-        self._levels: deque[float] = deque(maxlen=BACKGROUND_FRAMES)
 
     def hear(self, near: Samples, far: Samples) -> Iterator[Frame]:
         """`far` is what the agent played while `near` came in."""
@@ -42,12 +36,8 @@ class Ear:
                 samples = self._echo.cancel(samples, self._far.pull(FRAME), self._quiet < LEAD)
             speech = self._vad.hears(samples)
             self._quiet = 0 if speech else self._quiet + FRAME
-            self._levels.append(decibels(samples))
             if speech and self._echo and self._echo.discover():
                 self._vad = Vad()
                 yield Frame(samples, speech=False, echo=True)
             else:
-                yield Frame(samples, speech, speech and self._stands_out())
-
-    def _stands_out(self) -> bool:
-        return self._levels[-1] > sorted(self._levels)[len(self._levels) // 4] + DISTINCT_DB
+                yield Frame(samples, speech, speech and self._vad.stands_out())

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections import deque
 from importlib import resources
 
 import numpy as np
@@ -23,6 +24,11 @@ DOUBTFUL = 0.2
 """A probability above this counts while it rises, because a quiet word may get no higher."""
 RANGE_DB = 35.0
 """Sound this far below the voice is its reverberation, on which Silero lingers."""
+HISS_DB, HISS_RANGE_DB = 5.0, 20.0
+"""It also lingers on a line's hiss: sound this near the quietest of late, and this far below the voice."""
+DISTINCT_DB = 9.0
+"""Above the background, which is the lower quartile of the latest frames."""
+LATEST_FRAMES = 125
 FADE_DB = 0.3
 """How much of the voice's loudness is forgotten with each frame."""
 FRESH_FRAMES = 32
@@ -51,21 +57,28 @@ class Vad:
         self._probability = 0.0
         self._voice_db = -100.0
         self._empty_frames = 0
+        self._levels: deque[float] = deque(maxlen=LATEST_FRAMES)
 
     def hears(self, frame: Samples) -> bool:
         self._window[0, :_CONTEXT] = self._window[0, -_CONTEXT:]
         self._window[0, _CONTEXT:] = frame
         output, self._state = silero().run(None, {"input": self._window, "state": self._state, "sr": _RATE})
         before, self._probability = self._probability, output.item()
+        level = decibels(frame)
+        self._levels.append(level)
         self._voice_db -= FADE_DB
         self._empty_frames = self._empty_frames + 1 if self._probability < DOUBTFUL else 0
-        if self._empty_frames % FRESH_FRAMES == FRESH_FRAMES - 1 and decibels(frame) > NOISY_DB:
+        if self._empty_frames % FRESH_FRAMES == FRESH_FRAMES - 1 and level > NOISY_DB:
             self._state[:] = 0
         if self._probability < max(DOUBTFUL, min(before, SURE)):
             return False
-        level = decibels(frame)
         self._voice_db = max(self._voice_db, level)
-        return level > self._voice_db - RANGE_DB
+        hiss = min(min(self._levels) + HISS_DB, self._voice_db - HISS_RANGE_DB)
+        return level > max(hiss, self._voice_db - RANGE_DB)
+
+    def stands_out(self) -> bool:
+        """Whether the last frame was clear of the background."""
+        return self._levels[-1] > sorted(self._levels)[len(self._levels) // 4] + DISTINCT_DB
 
 
 def decibels(samples: Samples) -> float:
