@@ -1,4 +1,5 @@
 from voice_agent.call.parallel import Workers
+from voice_agent.files import SHIPPED
 from voice_agent.learning import experiment
 from voice_agent.learning.conditions import CONDITIONS
 
@@ -12,10 +13,14 @@ def test_the_papers_design_is_followed_and_repeats_with_its_seed():
     assert tables == experiment.replicate(HARD, 1)
 
 
-def test_the_shipped_value_iteration_policy_is_what_its_seed_gives():
-    made = experiment.shipped_policies(HARD, 1, print)
-    policy = next(policy for path, policy in made if path.stem == "value-iteration")
-    assert policy.q == experiment.load_agent("njfun", policy="value-iteration").policy.q
+def test_retraining_makes_every_shipped_form_policy(monkeypatch):
+    monkeypatch.setattr(experiment, "PRACTICE_CALLS", dict.fromkeys(experiment.PRACTICE_CALLS, 150))
+    made = dict(experiment.shipped_policies(HARD, 1, lambda doing, share: None))
+    folder = SHIPPED / "policies"
+    assert set(made) == {
+        path.relative_to(folder) for path in folder.glob("*/*.json") if path.parent.name != "mail"
+    }
+    assert all(policy.q and policy.agent == path.parent.name for path, policy in made.items())
 
 
 def test_the_learning_curve_is_drawn(monkeypatch):

@@ -10,7 +10,6 @@ from voice_agent.acts import Guess, Heard, Listening
 from voice_agent.agent.load import load_agent
 from voice_agent.call.conversation import Conversation
 from voice_agent.channels.text import TextCall
-from voice_agent.dialogue.spaces import full
 from voice_agent.learning import strategies
 from voice_agent.learning.batch import Setup, simulate
 from voice_agent.learning.conditions import CONDITIONS
@@ -71,13 +70,11 @@ def test_each_choice_is_logged_with_the_chance_that_it_had():
 
 
 def test_the_keypad_is_a_last_resort_and_can_be_off():
-    keyed = [
-        s["state"]
-        for call in run("default", "hard", 500, explore=1)
-        for s in call["steps"]
-        if s["action"] == "Keypad"
-    ]
-    assert keyed and all(full.situations()[state].tries for state in keyed)
+    keyed = []
+    for call in run("default", "hard", 500, explore=1):
+        questions = [s["action"] for s in call["steps"] if s["action"] not in ("NoConf", "ImpConf")]
+        keyed += [questions.index("Keypad")] if "Keypad" in questions else []
+    assert len(keyed) > 20 and min(keyed) >= 2
     off = run("default", "hard", 500, explore=1, keypad=False)
     assert all(step["action"] != "Keypad" for call in off for step in call["steps"])
 

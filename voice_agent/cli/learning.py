@@ -5,8 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from voice_agent.agent.load import Agent
+from voice_agent.agent.load import find_agent, shipped_agents
+from voice_agent.agent.spec import Spec
 from voice_agent.cli.reporting import print_table, warn
+from voice_agent.errors import InputError
+from voice_agent.files import read_toml
 from voice_agent.learning.episodes import Episode, read_episodes
 from voice_agent.learning.evaluation import Cell, Comparison
 from voice_agent.learning.gathering import gather
@@ -16,11 +19,13 @@ from voice_agent.learning.sources import without_repeats
 from voice_agent.learning.statistics import Interval
 from voice_agent.learning.training import Progress
 
+DEFAULT_AGENT = "njfun"
+
 
 def read_calls(
-    files: Sequence[Path], data: str | None, agent: Agent, outcomes: Path | None, progress: Progress
-) -> Log:
-    """From the files, or with none from the store."""
+    files: Sequence[Path], data: str | None, name: str | None, outcomes: Path | None, progress: Progress
+) -> tuple[Log, str]:
+    """The calls in the files, or else in the store, and the agent that `name` or the calls stand for."""
 
     def counted(calls: Iterable[Episode]) -> Iterator[Episode]:
         for count, call in enumerate(calls):
@@ -35,9 +40,15 @@ def read_calls(
         from voice_agent.learning.stored import stored_episodes
         from voice_agent.store.calls import Store
 
+        own = read_toml(find_agent(name or DEFAULT_AGENT), Spec).name
         with Store(data) as store:
-            log = gather(counted(stored_episodes(store, agent.name)), f"the stored calls of {agent.name}")
-    return with_derived(with_outcomes(log, outcomes, warn) if outcomes else log)
+            log = gather(counted(stored_episodes(store, own)), f"the stored calls of {own}")
+    if len(agents := [agent for agent in log.values("agent") if agent]) > 1:
+        raise InputError(
+            f"{log.source}: mixes calls of the agents {' and '.join(agents)}; give one at a time"
+        )
+    name = name or next((agent for agent in agents if agent in shipped_agents()), DEFAULT_AGENT)
+    return with_derived(with_outcomes(log, outcomes, warn) if outcomes else log), name
 
 
 def interval_text(interval: Interval) -> str:

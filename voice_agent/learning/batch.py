@@ -95,9 +95,8 @@ def _calls(simulator: Simulator, setup: Setup, seed: str, numbers: range) -> Ite
 
 def logged(calls: Iterable[Episode]) -> tuple[bytes, Tally]:
     done = list(calls)
-    tally = Tally(
-        {name: round(sum(call["measures"][name] or 0 for call in done)) for name in TALLIED}, calls=len(done)
-    )
+    tally = Tally({name: round(sum(call["measures"][name] or 0 for call in done)) for name in TALLIED})
+    tally["calls"] = len(done)
     return "".join(map(to_line, done)).encode(), tally
 
 

@@ -29,8 +29,9 @@ class Caller(Protocol):
 class Population(Protocol):
     """The callers of one agent."""
 
-    values: Mapping[str, Sequence[str]]
-    """What each slot's value can be misheard as, where `Listening.values` does not say."""
+    @property
+    def values(self) -> Mapping[str, Sequence[str]]:
+        """What each slot's value can be misheard as, where `Listening.values` does not say."""
 
     def caller(self, rng: Random) -> Caller: ...
 

@@ -13,10 +13,8 @@ class Conditions:
     """The level of speech over noise, when callers really speak."""
     hang_up: float = 0.025
     """The chance of leaving on each turn, once patience has run out."""
-    patience: int = 0
-    """Turns that every caller sits through."""
-    dragging: int = 10
-    """After this many turns the chance of leaving doubles."""
+    patience: int = 1
+    """Turns that every caller sits through. The first is the answer to the greeting."""
     silence: float = 0.02
     wrong_key: float = 0.03
     """For each key pressed."""
@@ -27,17 +25,18 @@ class Conditions:
 
     def leaving(self, turn: int) -> float:
         """The chance of hanging up in place of turn number `turn`, counted from 1."""
-        return self.hang_up * ((turn > self.patience) + (turn > self.dragging))
+        return self.hang_up if turn > self.patience else 0.0
 
 
 _GOOD = Conditions(("good",), snr_db=25, patience=4, silence=0.01, wrong_value=0.002)
-_HARD = Conditions(("hard",), snr_db=0)
+_HARD = Conditions(("hard",), snr_db=8)
 CONDITIONS = {
     "good": _GOOD,
     "hard": _HARD,
-    "mixed": replace(_HARD, hearing=("perfect", "good", "hard", "hard"), snr_db=12),
+    "mixed": replace(_HARD, hearing=("perfect", "good", "hard", "hard"), snr_db=15),
     "novices": replace(_HARD, novices=1, silence=0.06),
     "impatient": replace(_HARD, hang_up=0.06),
+    "confusions": replace(_HARD, hearing=("confusions",)),
     "dstc2": replace(_HARD, hearing=("dstc2",)),
     "typed": replace(_GOOD, hearing=("perfect",)),
 }

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voice_agent.agent.load import Agent, load_agent, shipped_agents
+from voice_agent.agent.load import Agent, find_agent, load_agent, shipped_agents
+from voice_agent.agent.spec import Spec
 from voice_agent.call.parallel import Workers
 from voice_agent.dialogue.policy import Policy
-from voice_agent.files import SHIPPED
+from voice_agent.files import SHIPPED, read_toml
 from voice_agent.learning import strategies
 from voice_agent.learning.batch import Setup, simulate
 from voice_agent.learning.conditions import Conditions
@@ -22,6 +23,7 @@ from voice_agent.learning.goals import Goal
 from voice_agent.learning.log import Log
 from voice_agent.learning.practice import train_by_simulation
 from voice_agent.learning.rewards import Reward, with_derived
+from voice_agent.learning.sources import in_space
 from voice_agent.learning.statistics import Interval, mean_interval
 from voice_agent.learning.training import Progress, learn, noted, simulated_prior
 
@@ -66,7 +68,8 @@ class Point(NamedTuple):
 
 @cache
 def _exploring() -> Agent:
-    agent = load_agent("njfun", space="paper")
+    # No policy file is read, so that all can be made anew after the states have changed.
+    agent = load_agent("njfun", policy=Policy(format=1, agent="njfun", space="paper", q={}))
     return agent.with_policy(strategies.exploratory(agent), "explore")
 
 
@@ -82,13 +85,16 @@ def _learned(log: Log) -> dict[str, Agent]:
 
 
 def replicate(conditions: Conditions, seed: int) -> list[Comparison]:
-    """The paper's design: train on 311 exploratory calls, then test each learned policy on 124."""
+    """The paper's design: train on 311 exploratory calls, then test each learned policy on 124.
+
+    The prior is not used, since it was learned from these same simulated callers.
+    """
     setup = Setup(conditions, tasks=TASKS)
     training = list(simulate(_exploring(), setup, TRAINING_CALLS, f"train {seed}"))
     learned = _learned(gather(training, "training calls"))
     tests = (
         simulate(learned[name], setup, TEST_CALLS, f"{name} {seed}")
-        for name in ("value iteration", "advantage")
+        for name in ("value iteration", "advantage, no prior")
     )
     return compare(with_derived(gather(chain(training, *tests), "the experiment")), COMPLETION)
 
@@ -110,8 +116,10 @@ def scores(conditions: Conditions, calls: int, seed: int, workers: Workers) -> I
 
 
 def _score_shipped(job: tuple[str, Setup, int, int]) -> Score:
-    name, *rest = job
-    return score(_exploring().with_policy(SHIPPED / "policies" / "njfun" / f"{name}.json"), *rest)
+    name, setup, calls, seed = job
+    return score(
+        _exploring().with_policy(SHIPPED / "policies" / "njfun" / f"{name}.json"), setup, calls, seed
+    )
 
 
 def learning_curve(conditions: Conditions, runs: int, seed: int, workers: Workers) -> Iterator[Point]:
@@ -159,12 +167,13 @@ def shipped_policies(conditions: Conditions, seed: int, progress: Progress) -> I
     )
     yield Path("njfun", "paper.json"), policy
     calls = PRACTICE_CALLS["full"]
-    default = train_by_simulation(load_agent("njfun"), seed, calls=calls, use_prior=False, progress=progress)
+    default = train_by_simulation(
+        in_space(explorer, "full"), seed, calls=calls, use_prior=False, progress=progress
+    )
     yield Path("njfun", "default.json"), default
     for name in shipped_agents():
-        agent = load_agent(name)
-        if name != "njfun" and agent.policy.space == default.space:
-            agent, calls = agent.with_policy(noted(default, agent=name)), PRACTICE_CALLS["other agents"]
+        if name != "njfun" and read_toml(find_agent(name), Spec).manager == "form":
+            agent, calls = load_agent(name, policy=noted(default, agent=name)), PRACTICE_CALLS["other agents"]
             yield Path(name, "default.json"), train_by_simulation(agent, seed, calls=calls, progress=progress)
 
 

@@ -46,8 +46,11 @@ class Gatherer:
             self._label.append(labels[key])
             if None in measures.values():
                 measures = {name: value for name, value in measures.items() if value is not None}
-            if goal := get("goal"):
-                measures = {**measures, "agreement": len(goal.items() & get("query", {}).items()) / len(goal)}
+            if goal := call.get("goal"):
+                measures = {
+                    **measures,
+                    "agreement": len(goal.items() & call.get("query", {}).items()) / len(goal),
+                }
                 self._goal.extend(map(self._goals.__getitem__, goal.items()))
             rows, cells = self._tables[tuple(measures)]
             rows.append(len(ids))

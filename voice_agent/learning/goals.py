@@ -26,7 +26,7 @@ class Goal(NamedTuple):
 
 def read_tasks(path: Path, form: Form) -> tuple[Goal, ...]:
     """A table with a column for each required slot, and optionally `task`."""
-    goals = []
+    goals: list[Goal] = []
     for line, cells in read_table(path, [name for name, slot in form.slots.items() if not slot.optional]):
         values = {}
         for name, slot in form.slots.items():
@@ -55,7 +55,8 @@ class Goals:
         random = rng.random
         if self._tasks:
             return self._tasks[int(random() * len(self._tasks))]
-        row, values = self._rows[int(random() * len(self._rows))], {}
+        row = self._rows[int(random() * len(self._rows))]
+        values: dict[str, str] = {}
         for name, slot in self._form.slots.items():
             if slot.fetched or (slot.optional and (slot.type == "text" or random() > WANTS_OPTION)):
                 continue

@@ -11,15 +11,21 @@ from pydantic import BaseModel
 
 from voice_agent.acts import Guess, Heard, Listening, Silence
 from voice_agent.files import read_json
+from voice_agent.grammar.language import ALWAYS
 
 FITTED = Path(__file__).with_name("mishearing.json")
 FEW = 9
 """Slots with no more values than this are told apart from larger ones, which are harder."""
 DSTC2 = (0.13, 0.36, 0.63, 0.91)
 """How often the top hypothesis was exact in DSTC2's real calls, by quarter of confidence."""
+CONFUSIONS = (0.25, 0.4, 0.55, 0.7, 0.8, 0.88, 0.94, 0.97, 0.99, 0.99)
+"""The confidences of a recognizer that always guesses, and knows how often it is right."""
 
 Kind: TypeAlias = Literal["answer", "few", "few restrictive", "many", "many restrictive"]
 KINDS: tuple[Kind, ...] = ("answer", "few", "few restrictive", "many", "many restrictive")
+
+
+_ANSWERS: dict[str, Literal["yes", "no"]] = {"yes": "yes", "no": "no"}
 
 
 class Trial(NamedTuple):
@@ -41,6 +47,9 @@ class Errors(BaseModel):
     """The confidences of values that were heard and never said."""
     extra_rate: float = 0.0
     """How often an utterance gains one, unless the grammar is restrictive."""
+    strays: list[tuple[str, float]] = []
+    """Commands and answers that were heard and never said, with their confidences."""
+    stray_rate: float = 0.0
     persistence: float = 0.0
     """The chance that a misheard value is misheard in the same way when it is said again."""
 
@@ -56,14 +65,22 @@ def error_models(name: str) -> list[Errors]:
     if name == "perfect":
         return [Errors(trials={kind: [Trial("right", 1.0)] for kind in KINDS})]
     if name == "dstc2":
-        trials = [
-            Trial("right" if share < DSTC2[step // 5] * 100 else "wrong", (step + 0.5) / 20)
-            for step in range(20)
-            for share in range(100)
-        ]
-        answers = [Trial("right", 0.9)] * 18 + [Trial("wrong", 0.6), Trial("missed")]
-        return [Errors(trials={**dict.fromkeys(KINDS, trials), "answer": answers})]
+        return [_assumed([(step / 20 + 0.025, DSTC2[step // 5]) for step in range(20)], missed=0)]
+    if name == "confusions":
+        return [_assumed([(chance, chance) for chance in CONFUSIONS], missed=0.05)]
     return read_json(FITTED, ErrorModels).models[name]
+
+
+def _assumed(levels: list[tuple[float, float]], missed: float) -> Errors:
+    """From equally common pairs of a confidence and its accuracy. A runner-up holds half of the rest."""
+    trials = [Trial("missed")] * round(100 * len(levels) * missed / (1 - missed))
+    for confidence, accuracy in levels:
+        right, second = round(100 * accuracy), round(50 * (1 - accuracy))
+        scores = confidence, min(confidence, (1 - confidence) / 2)
+        trials += [Trial("right", *scores)] * right + [Trial("second", *scores)] * second
+        trials += [Trial("wrong", *scores)] * (100 - right - second)
+    answers = [Trial("right", 0.95)] * 47 + [Trial("wrong", 0.6)] + [Trial("missed")] * 2
+    return Errors(trials={**dict.fromkeys(KINDS, trials), "answer": answers}, persistence=0.2)
 
 
 def listened_for(slot: str, listening: Listening) -> bool:
@@ -97,6 +114,10 @@ class Mishearing:
                 heard.answer, heard.command = meant.answer, meant.command
             elif result != "missed" and meant.answer:
                 heard.answer = "no" if meant.answer == "yes" else "yes"
+        if random() < errors.stray_rate:
+            word, heard.confidence = errors.strays[int(random() * len(errors.strays))]
+            heard.answer = _ANSWERS.get(word)
+            heard.command = None if heard.answer else word
         if not listening.restrictive and random() < errors.extra_rate:
             unsaid = [slot for slot, values in known.items() if values and slot not in meant.slots]
             if unsaid:
@@ -142,6 +163,7 @@ class Exchange(NamedTuple):
 def fit(calls: Iterable[Sequence[Exchange]], values: Mapping[str, Sequence[str]]) -> Errors:
     trials: dict[Kind, list[Trial]] = defaultdict(list)
     extras: list[float] = []
+    strays: list[tuple[str, float]] = []
     counts: Counter[str] = Counter()
     for call in calls:
         misheard: dict[tuple[str, str], str] = {}
@@ -150,6 +172,10 @@ def fit(calls: Iterable[Sequence[Exchange]], values: Mapping[str, Sequence[str]]
             if heard is None:
                 counts["unheard"] += 1
                 continue
+            if heard.command in ALWAYS and heard.command != meant.command:
+                strays.append((heard.command, round(heard.confidence, 3)))
+            elif heard.answer and not (meant.answer or meant.command):
+                strays.append((heard.answer, round(heard.confidence, 3)))
             if meant.answer:
                 result = "right" if heard.answer == meant.answer else "wrong"
                 trial = Trial(result, round(heard.confidence, 3))  # type: ignore[arg-type]
@@ -174,6 +200,8 @@ def fit(calls: Iterable[Sequence[Exchange]], values: Mapping[str, Sequence[str]]
     return Errors(
         trials={kind: sorted(trials[kind]) for kind in KINDS},
         unheard=round(counts["unheard"] / counts["said"], 4),
+        strays=sorted(strays),
+        stray_rate=round(len(strays) / counts["said"], 4),
         extras=sorted(extras),
         extra_rate=round(len(extras) / max(counts["open"], 1), 4),
         persistence=round(counts["persisted"] / (counts["said again"] + 2), 4),

@@ -31,7 +31,7 @@ def trained_on(policy: Policy, log: Log, where: str) -> Mask | None:
     except (binascii.Error, TypeError, ValueError):
         raise InputError(f"{where}: {KEY}: not a list of checksums") from None
     named = log.ids != ""
-    found = named & np.isin(log.fingerprints, trained)
+    found: Mask = named & np.isin(log.fingerprints, trained)
     if len(trained) and not named.all():
         found[~named] = _recognized(trained, log.fingerprints[~named])
     return found
@@ -54,7 +54,7 @@ def _recognized(trained: NDArray[np.uint32], given: NDArray[np.uint32]) -> Mask:
     expected = len(rest) * 2 * ((counts == 2).sum() + 2) / len(trained)
     spread = math.sqrt(expected * (1 + 2 * len(rest) / len(trained)))
     shuffled = len(rest) == len(trained) and (np.sort(rest) == np.sort(trained)).all()
-    return found | shuffled | (np.isin(rest, values[counts == 1]).sum() > expected + 4 * spread)
+    return np.asarray(found | shuffled | (np.isin(rest, values[counts == 1]).sum() > expected + 4 * spread))
 
 
 def _runs(prints: NDArray[np.uint32], width: int) -> NDArray[np.uint64]:

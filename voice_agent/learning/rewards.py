@@ -46,9 +46,8 @@ class Reward:
 
     def of(self, log: Log) -> Floats:
         """NaN for a call that lacks one of the measures."""
-        return self.constant + np.sum(
-            [weight * log.measures[name] for name, weight in self.weights.items()], 0
-        )
+        terms = (weight * log.measures[name] for name, weight in self.weights.items())
+        return sum(terms, np.full(len(log), self.constant))
 
 
 def with_derived(log: Log) -> Log:

@@ -53,7 +53,7 @@ class Model:
         members = sparse.csr_array((np.ones(len(self.state)), (self.state, np.arange(len(self.state)))))
         for _ in range(ROUNDS):
             weights = precisions / (1 + own * precisions)
-            totals = np.maximum(members @ weights, 1e-12)
+            totals = np.maximum(np.bincount(self.state, weights), 1e-12)
             # Only differences within a state are evidence: callers did not reach the states at random.
             weighted = sparse.diags_array(weights) @ self.design
             sums = members @ weighted

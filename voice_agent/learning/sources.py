@@ -28,10 +28,14 @@ def without_repeats(log: Log, warn: Warn) -> Log:
     return log.take(keep)
 
 
-def for_agent(log: Log, agent: Agent, space: str | None, warn: Warn) -> tuple[Log, Agent]:
-    """The choices in the calls of one space, and the agent with a manager for that space."""
+def check_agent(log: Log, agent: Agent) -> None:
     if others := [name for name in log.values("agent") if name not in ("", agent.name)]:
         raise InputError(f"{log.source}: has calls of the agent {others[0]}, not {agent.name}; check --agent")
+
+
+def for_agent(log: Log, agent: Agent, space: str | None, warn: Warn) -> tuple[Log, Agent]:
+    """The choices in the calls of one space, and the agent with a manager for that space."""
+    check_agent(log, agent)
     spaces = [name for name in log.values("space") if name]
     space = space or log.labels[log.label[-1]].space or _likeliest_space(log, agent)
     if space not in agent.kind.spaces:

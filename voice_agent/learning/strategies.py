@@ -8,11 +8,11 @@ from voice_agent.dialogue.spaces import full
 from voice_agent.learning.sources import in_space
 
 FIXED = {
-    "system-noconfirm": ("SS", 0),
-    "system-confirm": ("SS", 3),
-    "user-noconfirm": ("UM", 0),
-    "user-confirm": ("UM", 3),
-    "mixed": ("US", 2),
+    "system-noconfirm": ("S", "S", 0),
+    "system-confirm": ("S", "S", 3),
+    "user-noconfirm": ("U", "M", 0),
+    "user-confirm": ("U", "M", 3),
+    "mixed": ("U", "S", 2),
 }
 """The initiative of a first question and of a second, and the confidence that needs no confirmation."""
 
@@ -23,7 +23,7 @@ def exploratory(agent: Agent, space: str = "paper") -> Policy:
 
 
 def fixed(agent: Agent, name: str) -> Policy:
-    (first, second), sure = FIXED[name]
+    first, second, sure = FIXED[name]
 
     def choose(state: str, actions: tuple[str, ...]) -> str:
         if "NoConf" in actions:

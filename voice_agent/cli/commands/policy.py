@@ -3,9 +3,13 @@ from typing import Annotated
 
 import typer
 
-from voice_agent.cli.app import AgentOption, DataOption, JsonOption, app, train
+from voice_agent.cli.app import DataOption, JsonOption, app, train
 
 Logs = Annotated[list[Path] | None, typer.Argument(help="Logged calls. The default is the stored calls.")]
+AgentOption = Annotated[
+    str | None,
+    typer.Option(help="A shipped agent, or an agent's file or folder. The default is the calls' own."),
+]
 RewardOption = Annotated[
     str | None, typer.Option(help='A measure, a sum such as "completed - 0.02*turns", or paradise.')
 ]
@@ -17,7 +21,7 @@ DIFFERENCES_SHOWN = 12
 def policy(
     out: Annotated[Path, typer.Option(help="The policy file to write.")],
     files: Logs = None,
-    agent: AgentOption = "njfun",
+    agent: AgentOption = None,
     space: Annotated[
         str | None, typer.Option(help="paper or full. The default is that of the calls.")
     ] = None,
@@ -36,7 +40,7 @@ def policy(
 ) -> None:
     """Learn a Q-table from calls, and estimate whether it beats the policy that made them."""
     from voice_agent.agent.load import load_agent
-    from voice_agent.cli.learning import interval_text, read_calls
+    from voice_agent.cli.learning import DEFAULT_AGENT, interval_text, read_calls
     from voice_agent.cli.reporting import print_record, progress_bar, warn
     from voice_agent.errors import InputError
     from voice_agent.learning import practice, training
@@ -48,17 +52,17 @@ def policy(
     if simulate and (files or outcomes):
         raise InputError("--simulate makes its own calls, so it takes no logs or outcomes")
     with progress_bar() as progress:
-        loaded, report = load_agent(agent, space=space), None
         if simulate:
+            loaded, report = load_agent(agent or DEFAULT_AGENT, space=space), None
             learned = practice.train_by_simulation(
                 loaded, seed, calls=simulate, conditions=conditions, reward=reward or practice.REWARD,
                 method=method, use_prior=prior, progress=progress,
             )  # fmt: skip
         else:
-            log = read_calls(files or (), data, loaded, outcomes, progress)
+            log, agent = read_calls(files or (), data, agent, outcomes, progress)
             learned, report = training.train(
                 log,
-                loaded,
+                load_agent(agent, space=space),
                 reward=reward,
                 method=method,
                 space=space,
@@ -89,7 +93,7 @@ def policy(
 @app.command()
 def evaluate(
     files: Logs = None,
-    agent: AgentOption = "njfun",
+    agent: AgentOption = None,
     policy: Annotated[
         list[str] | None,
         typer.Option(help="A policy whose value to estimate from the calls. Can be repeated."),
@@ -103,19 +107,18 @@ def evaluate(
     from voice_agent.agent.load import load_agent
     from voice_agent.cli.learning import interval_text, print_comparison, read_calls
     from voice_agent.cli.reporting import print_record, progress_bar, warn
-    from voice_agent.errors import InputError
     from voice_agent.learning.evaluation import compare, estimate_policy
     from voice_agent.learning.paradise import fit_performance
-    from voice_agent.learning.rewards import reward_named
+    from voice_agent.learning.rewards import DEFAULTS, reward_named
+    from voice_agent.learning.sources import check_agent
 
-    loaded = load_agent(agent)
-    candidates = [loaded.with_policy(name) for name in policy or ()]
     with progress_bar() as progress:
-        log = read_calls(files or (), data, loaded, outcomes, progress)
-    if len(agents := [name for name in log.values("agent") if name]) > 1:
-        raise InputError(
-            f"{log.source}: mixes the calls of {' and '.join(agents)}; give one agent's at a time"
-        )
+        log, name = read_calls(files or (), data, agent, outcomes, progress)
+    if agent:
+        check_agent(log, load_agent(agent))
+    candidates = [load_agent(name, policy=each) for each in policy or ()]
+    if not (reward or candidates or log.measures.keys() & DEFAULTS):
+        reward = next(iter(log.measures), None)  # The tables need no particular one.
     aim = reward_named(reward, log)
     estimates = [(c.policy_name, estimate_policy(log, c, aim, warn)) for c in candidates]
     tables = compare(log, aim)

@@ -16,7 +16,7 @@ def simulate(
     conditions: Annotated[
         str | None,
         typer.Option(
-            help="good, hard, mixed, novices, impatient, dstc2 or typed. "
+            help="good, hard, mixed, novices, impatient, confusions, dstc2 or typed. "
             "The default is hard, or good with --audio."
         ),
     ] = None,
@@ -40,6 +40,7 @@ def simulate(
     as_json: JsonOption = False,
 ) -> None:
     """Have simulated callers call the agent."""
+    import math
     import secrets
     from collections import deque
     from collections.abc import Iterator
@@ -57,6 +58,8 @@ def simulate(
 
     if not audio and (caller_voice or noise or snr is not None):
         raise InputError("--caller-voice, --noise and --snr need --audio")
+    if math.isnan(options.explore + (snr or 0)):
+        raise InputError("--explore and --snr must be numbers")
     agent = options.load_agent(space)
     setup = Setup(conditions_named(conditions or ("good" if audio else "hard")), options.explore, keypad)
     if tasks:

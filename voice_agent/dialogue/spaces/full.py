@@ -23,7 +23,7 @@ RIVAL = 0.1
 OTHERS = (0.6, 0.95)
 """The chance that all the other unconfirmed values are right, at which they count as likely and as clear."""
 KEYPAD_AFTER = 2
-"""The keypad is a last resort: it is offered only after this many questions have failed."""
+"""The keypad is a last resort: it is offered only once this many questions have failed in the call."""
 GREETING, DONE = "0 0 0 0 0 1 0", "2 0 0 0 0 0 0"
 
 
@@ -82,7 +82,7 @@ def situations() -> dict[str, Features]:
         for f in every
         if (f.level or not f.others)
         and not (f.rival and (not f.level or 1 - (0, *LEVELS)[f.level - 1] < RIVAL))
-        and not (f.keypad and (f.level == SURE or not f.tries))
+        and not (f.keypad and f.level == SURE)
     }
 
 
@@ -131,8 +131,7 @@ class FullSpace:
         level = bisect_right(LEVELS, scores[0][1]) + 1 if scores else 0
         rival = 0 < level <= 3 and len(scores) > 1 and scores[1][1] >= RIVAL
         others = 3 - bisect_right(OTHERS, right) if unconfirmed and level else 0
-        # A question that the caller answered with "no" failed too.
-        keyable = tries and level < SURE and tries + len(evidence.denied) >= KEYPAD_AFTER
+        keyable = level < SURE and (tries >= KEYPAD_AFTER or _speech_is_failing(state))
         key, options = self._offers[
             level, rival, min(tries, 3), others, missing, self._keys[slot] if keyable else 0
         ]
@@ -151,6 +150,16 @@ class FullSpace:
         if state in (GREETING, DONE):
             return "at the start" if state == GREETING else "with every slot settled"
         return situations()[state].describe()
+
+
+def _speech_is_failing(state: FormState) -> bool:
+    """Enough questions have failed in this call, and no value that it holds came through clearly."""
+    failures = state.measures.get("rejections", 0) + state.measures.get("timeouts", 0)
+    for evidence in state.belief.values():
+        if evidence.scores and evidence.scores[0][1] >= LEVELS[-1] and not evidence.confirmed:
+            return False
+        failures += len(evidence.denied)
+    return failures >= KEYPAD_AFTER
 
 
 def _keys(slot: Slot) -> int:
