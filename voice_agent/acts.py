@@ -71,6 +71,8 @@ class Heard:
     """The words form a whole answer, so there is no need to wait for more."""
     early: bool = False
     """The caller cut in before the prompt had said what it was confirming."""
+    also: tuple[str, ...] = ()
+    """Further commands: "the phone number *and the address*"."""
     evidence: dict[str, tuple[float, ...]] = field(default_factory=dict)
     """The recognizer's raw scores behind each confidence, so that calibration needs no audio."""
     kind: Literal["heard"] = "heard"

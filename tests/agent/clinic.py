@@ -7,7 +7,7 @@ MONDAY_MORNING = datetime(2027, 3, 1, 10)
 AGENT = """
 name = "clinic"
 action = "hooks.py:book"
-messages = true
+messages = "hooks.py:deliver"
 hook_seconds = 0.5
 hours.mon-fri = "9:00-12:30, 14:00-17:00"
 answers.parking = { when = ["parking", "where can I park"], say = "Park behind the building." }
@@ -28,7 +28,11 @@ HOOKS = """
 import datetime, json, pathlib, threading
 
 def free_times(request):
-    return [] if request["values"]["date"] == "2027-03-03" else [datetime.time(9, 30), "15:00"]
+    return [] if request["values"]["date"] == "2027-03-03" else [datetime.time(9, 30), "3 PM"]
+
+def deliver(request):
+    print("delivering")
+    pathlib.Path(__file__).with_name("message.txt").write_text(request["values"]["message"])
 
 def book(request):
     pin = request["values"]["pin"]

@@ -145,3 +145,27 @@ def test_hours_can_run_past_midnight(now, is_open):
 def test_unclear_hours_are_refused(entry):
     with pytest.raises(ValueError, match="such as"):
         Hours(entry)
+
+
+def test_a_message_to_an_agent_with_secrets_is_delivered_and_not_kept(call, tmp_path, capsys):
+    call.say("can I leave a message", "my pin is 4821 call me")
+    assert "4821" in (tmp_path / "message.txt").read_text() and capsys.readouterr().out == ""
+    assert "4821" not in repr([(event.given, event.belief) for event in call.events[1:-1]])
+
+
+def test_a_listed_time_can_be_picked_by_its_place(call):
+    belief = call.say("Doctor Patel on Thursday", "the second one").last.belief
+    assert (belief["date"], belief["time"]) == ("2027-03-04", "15:00")
+
+
+def test_a_day_or_time_that_has_passed_is_refused(call):
+    assert "past" in call.say("Doctor Patel yesterday").kinds
+    assert (
+        "past" in call.say("today", "half past nine in the morning").kinds and "time" not in call.last.belief
+    )
+
+
+@pytest.mark.parametrize(("time", "closed"), [("2027-03-01T10:00", False), ("2027-03-01T11:00Z", True)])
+def test_opening_hours_are_those_of_the_agents_time_zone(tmp_path, time, closed):
+    agent = load_agent(write_clinic(tmp_path, 'timezone = "America/New_York"' + AGENT))
+    assert ("closed" in Call(agent, time=datetime.fromisoformat(time)).kinds) == closed

@@ -221,3 +221,39 @@ def test_whatever_is_said_and_explored_the_call_stays_coherent(name, space, inpu
             belief = call.text.conversation.replies[-1].move.state.belief
             offered = [act for act in call.acts if act.kind in ("confirm", "implicit", "either")]
             assert not any(set(act.values) & set(belief[act.slot].denied) for act in offered)
+
+
+def test_yes_with_a_goodbye_places_the_order_and_a_bare_goodbye_says_that_it_did_not():
+    assert Call("coffee").say("a mocha", "yes please, thank you, bye").last.query == {"drink": "mocha"}
+    assert Call("coffee").say("a mocha", "goodbye").kinds == ["not_placed", "goodbye"]
+
+
+def test_a_qualified_yes_places_nothing():
+    assert Call("coffee").say("a latte", "yes but decaf").question == "what_to_change"
+
+
+def test_an_order_can_be_cancelled_and_another_begun():
+    call = Call("coffee").say("a large mocha", "cancel my order")
+    assert call.kinds == ["not_placed", "anything_else"]
+    assert call.say("a latte", "yes").last.query == {"drink": "latte"}
+
+
+def test_a_slot_can_be_changed_by_name_in_the_middle_of_the_form():
+    assert (
+        Call("travel").say("from Newark to Dallas", "tomorrow", "change the date").question == "request date"
+    )
+
+
+def test_what_is_said_back_can_be_corrected_whatever_is_asked_next():
+    call = Call("travel", prefer="ImpConf AskS").say("from Newark to Dallas", "tomorrow", "no, to Boston")
+    assert call.last.belief.keys() == {"origin", "destination", "date"}
+    assert call.last.belief["destination"] == "Boston"
+
+
+def test_no_with_the_same_value_is_a_mishearing_unless_it_is_very_clear():
+    assert Call(prefer="ExpConf").say("a zoo", heard(0.7, "no", activity="zoo")).last.belief == {}
+    assert Call(prefer="ExpConf").say("a zoo", "no I said zoo").question == "request location"
+
+
+def test_an_open_question_in_mid_call_says_what_is_missing():
+    assert Call(prefer="NoConf AskU").say("a zoo").kinds == ["needed", "open_request"]

@@ -42,3 +42,15 @@ def test_a_comparison_gives_the_same_attributes_for_each_and_one_can_be_picked()
     told = {name: [act.slot for act in call.acts if act.subject == name] for name in names}
     assert len(names) == 3 and told[names[0]] and told[names[0]] == told[names[1]] == told[names[2]]
     assert call.say("the second one", "phone number").subjects("inform") == [names[1]]
+
+
+def test_a_question_can_name_its_restaurant_and_ask_for_several_things():
+    call = Call("restaurants").say(ITALIAN, "compare them")
+    names = call.acts[0].values
+    call.say("the phone number and address of the third one")
+    assert {(act.subject, act.slot) for act in call.acts[:-1]} == {(names[2], "phone"), (names[2], "address")}
+    assert call.say(f"what's the address of {names[1]}").subjects("inform") == [names[1]]
+
+
+def test_a_second_restaurant_that_was_never_listed_gets_no_address():
+    assert Call("restaurants").say(ITALIAN, "address of the second one").kinds[0] == "no_such_one"

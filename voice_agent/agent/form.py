@@ -1,10 +1,11 @@
 """Builds a form agent from its file and table."""
 
-from datetime import time
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
-from voice_agent.acts import Outcome, Task
-from voice_agent.agent.hooks import call_hook, load_hook
+from voice_agent.acts import Outcome, SlotType, Task
+from voice_agent.agent.hooks import call_hook, load_hook, log
 from voice_agent.agent.kind import Kind
 from voice_agent.agent.spec import Spec
 from voice_agent.agent.table import Table
@@ -27,11 +28,11 @@ def form_kind(spec: Spec, path: Path, table: Table) -> Kind:
         slots={
             name: Slot(
                 name, slot.type, table.values[name], slot.optional, slot.secret, spec.takes_any(name),
-                slot.length, slot.differs_from, fetched=slot.source is not None,
+                slot.length, slot.differs_from, future=spec.wants_future(name), fetched=slot.source is not None,
             )
             for name, slot in spec.slots.items()
         },
-        results=table.results(),
+        results=table.results,
         read_back=spec.acts,
         action=spec.action is not None,
         feedback=spec.feedback,
@@ -70,15 +71,34 @@ class _Hooks:
         request = {"agent": self._spec.name, "task": task.name, **task.arguments}
         outcome = call_hook(self._hooks[key], request, self._spec.hook_seconds)
         if task.name == "values":
-            return _offer(outcome)
+            name = task.arguments["slot"]
+            return _offer(outcome, name, self._spec.slots[name].type)
         if isinstance(outcome.data, dict) and "say" in outcome.data:
             return Outcome(outcome.ok, {"say": str(outcome.data["say"])})
         return Outcome(outcome.ok, "unsure" if not outcome.ok and outcome.data == "unsure" else None)
 
 
-def _offer(outcome: Outcome) -> Outcome:
-    """Values as the text that slots hold, from strings, numbers, dates or times."""
-    if not (outcome.ok and isinstance(outcome.data, list | tuple) and len(outcome.data) <= MOST_OFFERED):
+def _offer(outcome: Outcome, name: str, kind: SlotType) -> Outcome:
+    if not outcome.ok:
         return Outcome(False)
-    texts = (value.isoformat("minutes") if isinstance(value, time) else str(value) for value in outcome.data)
-    return Outcome(True, list(dict.fromkeys(texts)))
+    try:
+        if not isinstance(outcome.data, list | tuple) or len(outcome.data) > MOST_OFFERED:
+            raise ValueError(f"not a list of up to {MOST_OFFERED:,} values")
+        return Outcome(
+            True, list(dict.fromkeys(_canonical(str(value).strip(), kind) for value in outcome.data))
+        )
+    except ValueError as error:
+        log.error("the source of slot %s gave a bad answer: %s", name, error)
+        return Outcome(False)
+
+
+def _canonical(value: str, kind: SlotType) -> str:
+    """A value as a slot holds it, or no caller could ever be heard to say it."""
+    if kind == "date":
+        return datetime.fromisoformat(value).date().isoformat()
+    if kind == "time":
+        for form in "%H:%M", "%H:%M:%S", "%I:%M%p", "%I%p":
+            with suppress(ValueError):
+                return f"{datetime.strptime(value.replace(' ', ''), form):%H:%M}"
+        raise ValueError("a time must look like 14:30 or 2:30 PM")
+    return value

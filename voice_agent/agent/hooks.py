@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import runpy
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -15,6 +16,8 @@ from voice_agent.errors import InputError
 
 Hook: TypeAlias = Callable[[dict[str, Any]], Any]
 MOST_BYTES = 2_000_000
+_TO_STDERR = {"print": lambda *words, file=None, **options: print(*words, file=file or sys.stderr, **options)}
+"""Standard output may be a stream of JSON, which a hook's own printing must not break."""
 log = logging.getLogger(__name__)
 
 
@@ -30,7 +33,7 @@ def load_hook(address: str, folder: Path, seconds: float, where: str) -> Hook:
     if not file.endswith(".py"):
         raise InputError(f'{where}: "{address}" is neither a URL nor file.py:function')
     try:
-        function: Hook | None = runpy.run_path(str(folder / file)).get(name)
+        function: Hook | None = runpy.run_path(str(folder / file), _TO_STDERR).get(name)
     except Exception as error:
         raise InputError(f"{where}: {folder / file} does not load: {type(error).__name__}: {error}") from None
     if not callable(function):

@@ -9,13 +9,15 @@ from voice_agent.agent.table import Table, value_key
 from voice_agent.dialogue.form.form import MESSAGE
 from voice_agent.errors import InputError
 from voice_agent.grammar.language import Language, Vocabulary
+from voice_agent.grammar.rules import BUILT_IN
 
 PRIORITY = (
     "{} matters most", "{} matters", "{} is most important", "{} is the most important", "{} is important",
     "care about {}", "care about the {}", "care most about {}", "care most about the {}", "priority is {}",
     "best {}", "good {}", "great {}",
 )  # fmt: skip
-CHANGE = ("{}", "the {}", "change the {}", "wrong {}", "the {} is wrong", "a different {}")
+REDO = ("change the {}", "wrong {}", "the {} is wrong", "a different {}")
+CHANGE = ("{}", "the {}")
 REMOVE = ("no {}", "without {}", "without the {}", "hold the {}", "remove the {}")
 HOURS = (
     "opening hours",
@@ -46,7 +48,11 @@ def build_language(spec: Spec, path: Path, table: Table) -> Language:
         slots.append(Vocabulary(MESSAGE, type="text", any=False, optional=True))
     always, in_context = _commands(spec)
     commands = always | in_context
+    if table.results and table.results.pickable:
+        commands |= {f"row:{row}": (name,) for row, name in enumerate(table.results.names)}
     for name, phrases in spec.commands.items():
+        if spec.manager == "form" and name not in (*BUILT_IN, *commands):
+            raise InputError(f"{path}: commands.{name}: no such command; there are {', '.join(BUILT_IN)}")
         commands[name] = commands.get(name, ()) + phrases
     return Language(slots, commands, set(always), path.parent / spec.grammar if spec.grammar else None)
 
@@ -60,6 +66,7 @@ def _commands(spec: Spec) -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[s
     in_context = {}
     if spec.manager == "form":
         for name, slot in spec.slots.items():
+            always[f"redo:{name}"] = _phrases(REDO, _names(spec, name))
             in_context[f"change:{name}"] = _phrases(CHANGE, _names(spec, name))
             if slot.optional:
                 in_context[f"remove:{name}"] = _phrases(REMOVE, _names(spec, name))

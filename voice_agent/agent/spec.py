@@ -1,5 +1,6 @@
 """An agent's TOML file."""
 
+import re
 from typing import Annotated, Literal, Self, TypeAlias
 from zoneinfo import ZoneInfo
 
@@ -39,6 +40,8 @@ class SlotSpec(Section):
     """Whether "any" is an answer. By default it is, unless the agent acts on the request."""
     length: int | None = Field(None, ge=1, le=24)
     differs_from: str | None = None
+    past: bool | None = None
+    """Whether a request's date or time may have passed. By default only a date of birth may."""
 
 
 class Criterion(Section):
@@ -114,6 +117,11 @@ class Spec(Section):
         stated = self.slots[slot].any
         return not self.acts if stated is None else stated
 
+    def wants_future(self, name: str) -> bool:
+        slot = self.slots[name]
+        past = bool(re.search("birth|born|^dob$", name)) if slot.past is None else slot.past
+        return self.acts and slot.type in ("date", "time") and not past
+
     @model_validator(mode="before")
     @classmethod
     def _dotted_wording(cls, data: object) -> object:
@@ -139,6 +147,10 @@ class Spec(Section):
             raise ValueError("slots: the first slot opens the call, so it cannot be optional or free text")
         if self.messages and "message" in self.slots:
             raise ValueError("slots.message: that name is taken while messages are on")
+        if self.messages is True and any(slot.secret for slot in self.slots.values()):
+            raise ValueError(
+                "messages: an agent with a secret slot keeps no words, so name a hook to deliver them"
+            )
         if self.results and not self.table:
             raise ValueError("results: there is no table to take them from")
         for name, route in self.transfer.items():

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 from voice_agent.acts import ANY
@@ -49,6 +50,7 @@ class Table:
         found = declared | {key: commonest[key] for key in map(value_key, spellings) if key not in declared}
         return tuple(value for key, value in found.items() if key != ANY)
 
+    @cached_property
     def results(self) -> Results | None:
         spec = self._spec.results
         if spec is None:
@@ -78,6 +80,8 @@ class Table:
             details=tuple(spec.details),
             merits={name: self._merits(named, name, criterion) for name, criterion in spec.criteria.items()},
             targets=[self._target(row, spec) for row in named] if spec.transfer else (),
+            pickable=bool(spec.details or spec.transfer)
+            and column_key(spec.name) not in self._columns.values(),
         )
 
     def _merits(self, rows: list[Row], name: str, criterion: Criterion) -> list[float]:

@@ -53,6 +53,9 @@ def new_agent(
     records = [{name: row.cells[column] for column, name in columns.items()} for row in rows]
     name = re.sub(r"\W+", "-", folder.resolve().name).strip("-")[:64] or "agent"
     slot_types = {_identifier(column): kind for column, kind in types.items()}
+    transfer = transfer and re.sub(
+        r"\{(.+?)\}", lambda found: f"{{{_identifier(column_key(found[1]))}}}", transfer
+    )
     spec = _spec(name, slot_types, records, transfer)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -112,7 +115,7 @@ def _spec(
     if set(slots.values()) == {"choice"}:
         title = _naming_column(records)
         others = [column for column in records[0] if column != title and column not in slots]
-        mention = [column for column in others if f"{{{column}}}" not in (transfer or "").lower()]
+        mention = [column for column in others if f"{{{column}}}" not in (transfer or "")]
         spec["results"] = {"name": title, "mention": mention[:MENTIONED]} | (
             {"transfer": transfer} if transfer else {}
         )
@@ -126,8 +129,9 @@ def _spec(
 
 
 def _naming_column(records: list[dict[str, str]]) -> str:
-    """The column called `name`, or else the first that is full and tells most rows apart."""
+    """The column called `name`, or else the first that is full, is not a code, and tells most rows apart."""
     full = [column for column in records[0] if all(record[column] for record in records)] or list(records[0])
+    full = [column for column in full if not any(re.search(r"\d\d", r[column]) for r in records[:20])] or full
     distinct = {column: len({record[column] for record in records}) for column in full}
     if "name" in records[0]:
         return "name"

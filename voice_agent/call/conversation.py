@@ -50,11 +50,17 @@ class Conversation:
     ) -> None:
         self.agent, self.explore, self.emit = agent, explore, emit
         self.seed = secrets.randbits(31) if seed is None else seed
-        now = time if time and time.tzinfo else (time or datetime.now()).astimezone(agent.spec.timezone)
+        zone, now = agent.spec.timezone, time or datetime.now().astimezone()
+        if now.tzinfo is None:
+            now = now.replace(tzinfo=zone) if zone else now.astimezone()
+        elif zone:
+            now = now.astimezone(zone)
         self.context = Context(id or uuid.uuid4().hex[:16], now, caller, channel, remote, recorded)
         self.replies: list[Reply] = []
         self.ended = False
         self._secret = {name for name, slot in agent.spec.slots.items() if slot.secret}
+        if self._secret:  # Free text can hold anything.
+            self._secret |= {name for name, slot in agent.language.slots.items() if slot.type == "text"}
         self.emit(
             Started(
                 self.context.id, now, agent.name, agent.policy.space, agent.policy_name, agent.ranker_name,

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from voice_agent.acts import Guess, Heard, Listening
 from voice_agent.agent.load import Agent
+from voice_agent.agent.table import value_key
 from voice_agent.dialogue import belief
 from voice_agent.errors import InputError
 from voice_agent.files import read_lines
@@ -51,6 +52,10 @@ def read_utterances(path: Path, agent: Agent) -> list[Utterance]:
         check_slots(
             agent, [*(utterance.asked or ()), *(utterance.confirming or ())], f"{path}, turn {number}"
         )
+        for slot, value in (confirming := utterance.confirming or {}).items():
+            confirming[slot] = next(
+                (v for v in agent.values[slot] if value_key(v) == value_key(value)), value
+            )
         if utterance.audio:
             utterance.audio = path.parent / utterance.audio
     return utterances

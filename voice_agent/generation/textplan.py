@@ -42,7 +42,7 @@ def text_plan(acts: Sequence[Act], lexicon: Lexicon) -> list[Message]:
     """Messages in the order given, but with questions last, so that the caller knows when to speak."""
     messages: list[Message] = []
     for act in acts:
-        if act.kind == "open_request" and any(message.kind == "implicit" for message in messages):
+        if act.kind == "open_request" and any(message.kind in ("implicit", "needed") for message in messages):
             act = Act("open_request", "more")
         if act.kind in ("confirm", "order", "implicit"):
             host = next((m for m in messages if m.kind == act.kind), None)
@@ -53,7 +53,10 @@ def text_plan(acts: Sequence[Act], lexicon: Lexicon) -> list[Message]:
             messages.append(Message([act]))
         elif act.kind == "tally" or act not in host.nucleus:
             host.nucleus.append(act)
-    folding = any(message.kind == "request" for message in messages)
+    kinds = {message.kind for message in messages}
+    folding = (
+        "request" in kinds and "examples" not in kinds
+    )  # Examples for a new slot come after the last one.
     messages.sort(key=lambda message: (_asks(message, lexicon), folding and message.kind == "implicit"))
     for index, message in enumerate(messages):
         for act in list(message.nucleus):

@@ -4,7 +4,7 @@ from voice_agent.acts import Act, Heard
 from voice_agent.dialogue.belief import Evidence, update
 from voice_agent.dialogue.form import desk, gathering, presenting
 from voice_agent.dialogue.form.draft import Draft
-from voice_agent.dialogue.form.state import FormState
+from voice_agent.dialogue.form.state import FormState, Showing
 from voice_agent.dialogue.manager import Move
 
 
@@ -23,8 +23,9 @@ def obey(draft: Draft, before: FormState, heard: Heard) -> Move[FormState] | Non
         hours = name == "hours" and draft.form.hours
         draft.say(Act("hours", values=(str(hours),)) if hours else Act("answer", name))
         return None if heard.slots else draft.ask_again()
-    if heard.slots and command in ("help", "repeat", "back", "goodbye", "change"):
+    if heard.slots and command in ("help", "repeat", "back", "goodbye", "change", "redo", "cancel", "wait"):
         return None  # "Help me find a zoo": the values matter more.
+    topic = before.question.topic
     match command:
         case "help":
             draft.count("helps")
@@ -37,8 +38,13 @@ def obey(draft: Draft, before: FormState, heard: Heard) -> Move[FormState] | Non
         case "start_over" if not desk.is_closed(draft):
             draft.say(Act("starting_over"))
             return start_over(draft, heard)
-        case "goodbye":
-            return draft.finish(desk.GOODBYE)
+        case "goodbye" if not (topic == "read_back" and heard.answer == "yes"):
+            return draft.finish(*[Act("not_placed")] * _unplaced(draft), desk.GOODBYE)
+        case "cancel":
+            return _cancel(draft)
+        case "wait":
+            draft.say(Act("take_your_time"))
+            return draft.ask_again()
         case "operator" if desk.OPERATOR in draft.form.targets:
             return desk.transfer(draft, draft.form.targets[desk.OPERATOR])
         case "operator":
@@ -47,13 +53,30 @@ def obey(draft: Draft, before: FormState, heard: Heard) -> Move[FormState] | Non
         case "message":
             draft.state.previous = before
             return draft.ask(desk.TAKE_MESSAGE)
-        case "change" | "remove":
+        case "redo" if before.placed or not before.belief[name].scores:
+            return draft.ask_again()
+        case "change" | "redo" | "remove":
             draft.state.previous = before
             draft.believe(name, Evidence())
-            if command == "change":
+            if command != "remove":
                 return gathering.request(draft, draft.form.slots[name], "AskM")
             return gathering.advance(draft)
     return None
+
+
+def _unplaced(draft: Draft) -> bool:
+    """The caller has begun an order that has not gone through, and must not think that it has."""
+    begun = any(evidence.scores for evidence in draft.state.belief.values())
+    return draft.form.read_back and begun and not draft.state.placed
+
+
+def _cancel(draft: Draft) -> Move[FormState]:
+    if draft.state.placed:
+        draft.say(Act("too_late"))
+        return draft.ask_again()
+    draft.say(Act("not_placed" if _unplaced(draft) else "okay"))
+    draft.state.belief, draft.state.showing = dict.fromkeys(draft.form.slots, Evidence()), Showing()
+    return draft.ask(desk.ANYTHING_ELSE)
 
 
 def _help(draft: Draft) -> Move[FormState]:
@@ -61,9 +84,8 @@ def _help(draft: Draft) -> Move[FormState]:
     if question.listening.yes_no:
         draft.say(Act("yes_or_no"))
     elif question.topic == "ask":
-        draft.say(
-            *gathering.examples(draft, question.slot) if question.listening.asked else [Act("help_open")]
-        )
+        hints = gathering.examples(draft, question.slot) if question.listening.asked else [Act("help_open")]
+        draft.say(*(hint for hint in hints if hint not in question.acts))
     draft.say(Act("help"))
     return draft.ask_again()
 
@@ -81,8 +103,7 @@ def _back(draft: Draft, before: FormState) -> Move[FormState]:
 
 def start_over(draft: Draft, heard: Heard | None = None) -> Move[FormState]:
     old, blank = draft.state, dict.fromkeys(draft.form.slots, Evidence())
-    measures = {name: value for name, value in old.measures.items() if name != "acted"}
-    draft.state = FormState(old.context, blank, turns=old.turns, measures=measures)
+    draft.state = FormState(old.context, blank, turns=old.turns, measures=old.measures)
     if heard and heard.slots:
         draft.state.belief, draft.state.greeted = update(blank, heard), True
     return gathering.advance(draft)

@@ -23,6 +23,8 @@ class Slot:
     """It may be left without a preference."""
     length: int | None = None
     differs_from: str | None = None
+    future: bool = False
+    """A date or time that has passed is refused."""
     fetched: bool = False
     """Its values come from a hook, given the slots before it."""
 

@@ -23,6 +23,8 @@ def advance(draft: Draft) -> Move[FormState]:
             return move
         if slot.differs_from:
             _check_differs(draft, slot, slot.differs_from)
+        if slot.future:
+            _check_future(draft, slot)
         evidence = state.belief[name]
         if evidence.settled or (slot.optional and not evidence.scores):
             continue
@@ -67,24 +69,31 @@ def _ask(draft: Draft, slot: Slot, tactic: Tactic) -> Move[FormState]:
         return draft.ask(
             Question("ask", (either,), _offering(draft, Listening((name,), restrictive=True)), name)
         )
-    if slot.fetched or (draft.state.misses and tactic != "AskU"):
-        draft.say(*examples(draft, name))
-    return request(draft, slot, tactic)
+    helping = slot.fetched or (draft.state.misses and tactic != "AskU")
+    return request(draft, slot, tactic, examples(draft, name) if helping else ())
 
 
-def request(draft: Draft, slot: Slot, tactic: Tactic) -> Move[FormState]:
+def request(draft: Draft, slot: Slot, tactic: Tactic, hints: tuple[Act, ...] = ()) -> Move[FormState]:
     state = draft.state
-    implied: Pairs = ()
-    if state.implied:
-        implied = tuple(
-            (name, value) for name, value in values(state.belief).items() if name in state.implied
-        )
-        state.implied = ()
     keys = slot.length or keypad.MOST_KEYS if slot.type in ("digits", "number") else 1
     # A message or a secret is listened for alone, or every word of it could fill another slot.
-    question = _request(slot.name, "AskS" if slot.type == "text" or slot.secret else tactic, implied, keys)
+    alone = slot.type == "text" or slot.secret
+    question = _plain_request(slot.name, "AskS" if alone else tactic, keys)
+    if question.acts[0].kind == "open_request" and any(e.scores or e.settled for e in state.belief.values()):
+        hints += (Act("needed", slot.name),)
+    if state.implied:
+        implied = tuple(pair for pair in values(state.belief).items() if pair[0] in state.implied)
+        state.implied = ()
+        # Saying a value back invites a correction, so every slot is listened for.
+        listening = replace(question.listening, confirming=implied, restrictive=alone)
+        question = Question("ask", _acts("implicit", implied) + hints + question.acts, listening, slot.name)
+    else:
+        draft.say(*hints)
     if state.offered:
-        question = question._replace(listening=_offering(draft, question.listening))
+        ordinals = presenting.ORDINALS if slot.fetched else ()
+        question = question._replace(
+            listening=_offering(draft, replace(question.listening, commands=ordinals))
+        )
     return draft.ask(question)
 
 
@@ -95,14 +104,6 @@ def _plain_request(slot: str, tactic: Tactic, keys: int) -> Question:
     return Question(
         "ask", (Act("request", slot),), Listening((slot,), restrictive=tactic == "AskS", keys=keys), slot
     )
-
-
-def _request(slot: str, tactic: Tactic, implied: Pairs, keys: int) -> Question:
-    question = _plain_request(slot, tactic, keys)
-    if not implied:
-        return question
-    listening = replace(question.listening, confirming=implied)
-    return Question("ask", _acts("implicit", implied) + question.acts, listening, slot)
 
 
 def _confirmation(pairs: Pairs, restrictive: bool) -> Question:
@@ -151,6 +152,22 @@ def _check_differs(draft: Draft, slot: Slot, other: str) -> None:
     evidence = draft.state.belief[slot.name]
     if evidence.value not in (None, ANY) and evidence.value == draft.state.belief[other].value:
         draft.say(Act("same_value", slot.name))
+        draft.believe(slot.name, Evidence(tries=evidence.tries))
+
+
+def _check_future(draft: Draft, slot: Slot) -> None:
+    """A time is checked against the date just before it in the form."""
+    evidence, now = draft.state.belief[slot.name], draft.state.context.time
+    if evidence.value is None or evidence.value == ANY:
+        return
+    today = now.date().isoformat()
+    if slot.type == "date":
+        past = evidence.value < today
+    else:
+        days = [value for name, value in _earlier(draft, slot.name) if draft.form.slots[name].type == "date"]
+        past = days[-1:] == [today] and evidence.value < f"{now:%H:%M}"
+    if past:
+        draft.say(Act("past", slot.name))
         draft.believe(slot.name, Evidence(tries=evidence.tries))
 
 
@@ -203,6 +220,8 @@ def take_offer(draft: Draft, outcome: Outcome) -> Move[FormState]:
 def conclude(draft: Draft) -> Move[FormState]:
     """Every value is settled and, where the agent reads back, agreed."""
     state, form = draft.state, draft.form
+    if form.action or (form.read_back and not form.results):
+        state.placed, state.previous = True, None  # Going back on it could get it done twice.
     if form.action:
         draft.query = values(state.belief)
         draft.say(Act("one_moment"))
@@ -216,10 +235,7 @@ def conclude(draft: Draft) -> Move[FormState]:
 
 
 def action_done(draft: Draft, outcome: Outcome) -> Move[FormState]:
-    """What has been tried cannot be gone back on, or it might be done twice."""
-    draft.state.previous = None
     draft.measure("completed", outcome.ok)
-    draft.measure("acted", 1)
     draft.say(Act("done") if outcome.ok else desk.failure(outcome))
     if isinstance(outcome.data, dict) and outcome.data.get("say"):
         draft.say(Act("quote", values=(str(outcome.data["say"]),)))

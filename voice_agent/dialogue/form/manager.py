@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from voice_agent.acts import Act, Guess, Heard, Input, Keys, Outcome, Silence
-from voice_agent.dialogue.belief import LIKELY, Evidence, confirm, credible, update, values
+from voice_agent.dialogue.belief import INSISTING, LIKELY, Evidence, confirm, credible, update, values
 from voice_agent.dialogue.form import commands, desk, gathering, keypad, presenting
 from voice_agent.dialogue.form.draft import Draft
 from voice_agent.dialogue.form.form import MESSAGE, Form
@@ -79,6 +79,9 @@ class FormManager:
 
     def _heard(self, draft: Draft, before: FormState, heard: Heard) -> Move[FormState]:
         state, question = draft.state, before.question
+        if question.topic == "ask" and heard.command in presenting.ORDINALS:
+            picked = draft.values(question.slot)[presenting.ORDINALS.index(heard.command) :][:1]
+            heard = Heard(slots={question.slot: Guess(value, heard.confidence) for value in picked})
         if heard.command and (move := commands.obey(draft, before, heard)):
             return move
         if question.topic == "message":
@@ -90,9 +93,9 @@ class FormManager:
         if not self._answers(before, heard):
             return missed(draft, "no_match")
         state.previous, state.misses = before, 0
-        if state.measures.get("acted") or desk.is_closed(draft):
+        if state.placed or desk.is_closed(draft):
             return self._afterwards(draft, heard)
-        self._absorb(draft, heard)
+        heard = self._absorb(draft, heard)
         changed = any(e.scores and not e.settled for e in state.belief.values())
         changed = changed or values(state.belief) != values(before.belief)
         if question.topic in ("ask", "confirm", "change", "read_back"):
@@ -106,17 +109,25 @@ class FormManager:
         agreeable = listening.yes_no or listening.confirming or before.question.topic == "feedback"
         return bool(heard.slots or heard.denied or heard.command or (heard.answer and agreeable))
 
-    def _absorb(self, draft: Draft, heard: Heard) -> None:
+    def _absorb(self, draft: Draft, heard: Heard) -> Heard:
+        """Updates the belief, and gives the utterance as it was taken."""
         state, question = draft.state, draft.state.question
         listening = question.listening
         confirming = () if heard.early else listening.confirming
-        if question.topic == "confirm" and not heard.answer and _repeats(heard.slots, confirming):
-            heard = replace(heard, answer="yes")
+        if question.topic == "confirm" and _repeats(heard.slots, confirming):
+            # After "no", the same value is more likely the same mishearing, unless it is very clear.
+            clear = all(heard.slots[slot].confidence >= INSISTING for slot, _ in confirming)
+            heard = (
+                replace(heard, slots={})
+                if heard.answer == "no" and not clear
+                else replace(heard, answer="yes")
+            )
         state.belief = update(state.belief, heard, confirming, listening.restrictive, self.space.remember)
         if question.acts[-1].kind == "either":
             evidence, guess = state.belief[question.slot], heard.slots.get(question.slot)
             if guess and guess.value in question.acts[-1].values and guess.confidence >= LIKELY:
                 draft.believe(question.slot, confirm(evidence, guess.value))
+        return heard
 
     def _gathered(self, draft: Draft, before: FormState, heard: Heard, changed: bool) -> Move[FormState]:
         listening = before.question.listening
@@ -165,9 +176,7 @@ class FormManager:
             return draft.ask(desk.OFFER_MESSAGE)
         if draft.state.measures.get("gave_up"):
             return draft.finish(desk.GOODBYE)
-        unfinished = not (
-            draft.state.showing.rows or draft.state.measures.get("acted") or desk.is_closed(draft)
-        )
+        unfinished = not (draft.state.showing.rows or draft.state.placed or desk.is_closed(draft))
         return gathering.advance(draft) if unfinished else draft.ask(desk.ANYTHING_ELSE)
 
     def belief(self, state: FormState) -> dict[str, str]:

@@ -31,8 +31,8 @@ def present(draft: Draft, results: Results) -> Move[FormState]:
         rows = results.matching(looser)
         draft.state.showing = Showing(looser, _ranked(draft, results, rows))
         draft.say(Act("near", values=(str(len(rows)),), about=looser))
-        return draft.ask(_question(results, "more", "offer_near"))
-    return draft.ask(_question(results, "follow_up", "anything_else"))
+        return draft.ask(_question(results, draft.state.showing.listed, "more", "offer_near"))
+    return draft.ask(_question(results, draft.state.showing.listed, "follow_up", "anything_else"))
 
 
 def follow_up(draft: Draft, results: Results, heard: Heard) -> Move[FormState] | None:
@@ -48,16 +48,29 @@ def follow_up(draft: Draft, results: Results, heard: Heard) -> Move[FormState] |
         return _compare(draft, results)
     if not showing.current:
         return None
-    if command in ORDINALS[: len(showing.current)]:
-        row = showing.current[ORDINALS.index(command)]
-        draft.state.showing = showing._replace(current=(row,))
-        draft.say(Act("option", subject=results.names[row]))
-        return _put_through(draft, results, row) if results.targets else _carry_on(draft, results)
-    if command == "detail":
-        told = _informs(results, showing.current, [attribute])
-        draft.say(*told or [Act("unknown_detail", attribute)])
-        return _carry_on(draft, results)
-    return _better(draft, results, attribute) if command == "better" else None
+    if command == "better":
+        return _better(draft, results, attribute)
+    asked = [command.partition(":") for command in (heard.command or "", *heard.also)]
+    details = [name for command, _, name in asked if command == "detail"]
+    named = [int(name) for command, _, name in asked if command == "row"]
+    places = [ORDINALS.index(command) for command, _, _ in asked if command in ORDINALS]
+    if any(place >= len(showing.listed) for place in places):
+        draft.say(Act("no_such_one"))
+        return draft.ask_again()
+    if rows := (*named, *(showing.listed[place] for place in places)):
+        draft.state.showing = showing._replace(current=rows)
+    if details:
+        current = draft.state.showing.current
+        draft.say(*_informs(results, current, details))
+        draft.say(
+            *(Act("unknown_detail", name) for name in details if not _informs(results, current, [name]))
+        )
+    elif rows:
+        draft.say(Act("option", subject=results.names[rows[0]]))
+        if results.targets:
+            return _put_through(draft, results, rows[0])
+        draft.say(*_informs(results, rows[:1], results.mention))
+    return _carry_on(draft, results) if details or rows else None
 
 
 def _next_page(draft: Draft, results: Results) -> Move[FormState]:
@@ -66,7 +79,7 @@ def _next_page(draft: Draft, results: Results) -> Move[FormState]:
     if not page:
         draft.say(Act("no_more"))
         return _carry_on(draft, results)
-    draft.state.showing = Showing(showing.query, showing.rows, showing.said + len(page), page)
+    draft.state.showing = Showing(showing.query, showing.rows, showing.said + len(page), page, page)
     asked_for = dict(showing.query)
     loosened = [slot for slot in results.searched if draft.state.belief[slot].value not in (None, ANY)]
     mention = [name for name in dict.fromkeys((*results.mention, *loosened)) if name not in asked_for]
@@ -80,15 +93,17 @@ def _next_page(draft: Draft, results: Results) -> Move[FormState]:
         return _carry_on(draft, results)
     if len(showing.rows) == 1 and draft.query is not None:
         return _put_through(draft, results, page[0])
-    return draft.ask(_question(results, "which", "which_one" if page[1:] else "offer_transfer"))
+    return draft.ask(
+        _question(results, draft.state.showing.listed, "which", "which_one" if page[1:] else "offer_transfer")
+    )
 
 
 def _carry_on(draft: Draft, results: Results) -> Move[FormState]:
     showing = draft.state.showing
     if showing.said < len(showing.rows) and not results.merits:
-        return draft.ask(_question(results, "more", "offer_more"))
+        return draft.ask(_question(results, draft.state.showing.listed, "more", "offer_more"))
     if results.merits or results.details or not draft.form.feedback:
-        return draft.ask(_question(results, "follow_up", "anything_else"))
+        return draft.ask(_question(results, draft.state.showing.listed, "follow_up", "anything_else"))
     return desk.close(draft)
 
 
@@ -98,7 +113,7 @@ def _compare(draft: Draft, results: Results) -> Move[FormState]:
     if len(rows) < 2:
         draft.say(Act("no_more"))
     else:
-        draft.state.showing = showing._replace(said=len(rows), current=rows)
+        draft.state.showing = showing._replace(said=len(rows), listed=rows, current=rows)
         draft.say(Act("shortlist", values=tuple(results.names[row] for row in rows)))
         draft.say(*_informs(results, rows, Taste(results, draft.state.priorities).differences(rows)))
     return _carry_on(draft, results)
@@ -122,7 +137,7 @@ def _better(draft: Draft, results: Results, criterion: str) -> Move[FormState]:
 def _put_through(draft: Draft, results: Results, row: int) -> Move[FormState]:
     if target := results.targets[row]:
         return desk.transfer(draft, target)
-    draft.say(Act("transfer_failed"))
+    draft.say(Act("no_line"))
     return draft.ask(desk.OFFER_MESSAGE if draft.form.messages else desk.ANYTHING_ELSE)
 
 
@@ -143,9 +158,10 @@ def _informs(results: Results, rows: Iterable[int], attributes: Iterable[str]) -
     ]
 
 
-@lru_cache(maxsize=64)
-def _question(results: Results, topic: Topic, kind: str) -> Question:
+@lru_cache(maxsize=1024)
+def _question(results: Results, listed: tuple[int, ...], topic: Topic, kind: str) -> Question:
     commands = ["more", *ORDINALS, *(f"detail:{detail}" for detail in results.details)]
     if results.merits:
         commands += ["compare", "recommend", *(f"better:{criterion}" for criterion in results.merits)]
+    commands += [f"row:{row}" for row in listed if results.pickable]
     return Question(topic, (Act(kind),), Listening(yes_no=kind != "which_one", commands=tuple(commands)))

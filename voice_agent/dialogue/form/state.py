@@ -33,8 +33,10 @@ class Showing(NamedTuple):
     rows: tuple[int, ...] = ()
     said: int = 0
     """How many of them the caller has been told."""
+    listed: tuple[int, ...] = ()
+    """Those told last, of which the caller can pick "the second one"."""
     current: tuple[int, ...] = ()
-    """Those told last, which follow-up questions are about."""
+    """Those that follow-up questions are about."""
 
 
 @dataclass
@@ -46,6 +48,8 @@ class FormState:
     question: Question = Question("ask")  # noqa: RUF009  A tuple.
     said: tuple[Act, ...] = ()
     greeted: bool = False
+    placed: bool = False
+    """The request has been acted on, or tried, so it can no longer change."""
     misses: int = 0
     """Turns in a row that did not answer the question."""
     silences: int = 0
