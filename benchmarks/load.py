@@ -19,7 +19,8 @@ from voice_agent.store.schema import calls
 
 TURN_SECONDS = 7.0
 """Each line speaks this often, or as soon after that as the agent has had its say."""
-RAMP_SECONDS = 10.0
+RAMP_SECONDS = 25.0
+"""About as long as a call, so that the lines are at different points of theirs."""
 OVER_SECONDS = 0.6
 """Silence after which a caller takes the agent to have finished."""
 GIVE_UP_SECONDS = 8.0
@@ -47,11 +48,12 @@ class Load:
 
     async def run(self) -> None:
         self._errands = enumerate(itertools.cycle(self.callers.errands))
-        self._from = time.time() + RAMP_SECONDS
+        self._ramp = min(RAMP_SECONDS, self.lines)
+        self._from = time.time() + self._ramp
         self._until = self._from + self.seconds
         async with running(self.exchange.run()):
             lines = [asyncio.create_task(self._line(random.Random(n), n)) for n in range(self.lines)]
-            await asyncio.sleep(RAMP_SECONDS)
+            await asyncio.sleep(self._ramp)
             before = self._cpu()
             await asyncio.sleep(self.seconds)
             self.cores = {
@@ -61,7 +63,7 @@ class Load:
             await asyncio.gather(*lines)
 
     async def _line(self, rng: random.Random, line: int) -> None:
-        await asyncio.sleep(RAMP_SECONDS * line / self.lines)
+        await asyncio.sleep(self._ramp * line / self.lines)
         due = time.time() + rng.uniform(0, TURN_SECONDS)
         while time.time() < self._until:
             number, errand = next(self._errands)

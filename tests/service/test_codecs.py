@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from voice_agent.channels import audiosocket_codec, browser, twilio_codec
 from voice_agent.channels.jitter import PATIENCE, JitterBuffer
 from voice_agent.channels.leg import PeerError
+from voice_agent.channels.sip.call import caller_number
 
 fuzz = settings(max_examples=300)
 json_values = st.recursive(
@@ -155,3 +156,17 @@ def test_fuzzed_timestamps_always_give_whole_frames(steps):
             buffer.put(np.ones(step[0], np.float32), step[1])
         assert buffer.take().shape == (160,)
         assert 0 <= buffer.depth < 55 * len(steps)
+
+
+@pytest.mark.parametrize(
+    ("header", "number"),
+    [
+        ('"<sip:911@x>" <sip:%2B1555@pbx>;tag=1', "+1555"),
+        ("<sip:+1555;npdi;rn=+1666@carrier;user=phone>", "+1555"),
+        ("<tel:+1555;phone-context=x>;tag=1", "+1555"),
+        ("sip:kim@pbx;tag=1", "kim"),
+        ("<sip:pbx>;tag=a@b", ""),
+    ],
+)
+def test_the_callers_number_is_read_as_carriers_write_it(header, number):
+    assert caller_number(header) == number

@@ -1,9 +1,10 @@
 """One SIP call, once it is ringing."""
 
 import asyncio
+import re
 from urllib.parse import quote, unquote
 
-from aiosipua import IncomingCall, SipUAC, parse_uri
+from aiosipua import IncomingCall, SipUAC
 from aiosipua.utils import format_addr
 
 from voice_agent.audio.convert import PHONE_RATE, Samples, silence
@@ -12,11 +13,17 @@ from voice_agent.channels.leg import RING_SECONDS, Leg
 from voice_agent.channels.sip.media import Media
 
 
+def caller_number(header: str) -> str:
+    """Carriers send `tel:` URIs and parameters after the number, and aiosipua misreads both."""
+    found = re.match(r"\s*(?:tel:([^;>]+)|sips?:([^;:@>]+)[^@>]*@)", header.rpartition("<")[2])
+    return unquote(found[1] or found[2]) if found else ""
+
+
 class SipLeg(Leg):
     channel = "sip"
 
     def __init__(self, call: IncomingCall, media: Media) -> None:
-        super().__init__(unquote(parse_uri(call.caller).user or ""))
+        super().__init__(caller_number(call.invite.get_header("from") or ""))
         self.call, self.media = call, media
         self._transferred: asyncio.Future[bool] | None = None
 
