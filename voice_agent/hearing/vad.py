@@ -25,7 +25,7 @@ DOUBTFUL = 0.2
 RANGE_DB = 35.0
 """Sound this far below the voice is its reverberation, on which Silero lingers."""
 HISS_DB, HISS_RANGE_DB = 5.0, 20.0
-"""It also lingers on a line's hiss: sound this near the quietest of late, and this far below the voice."""
+"""It also lingers on a line's hiss: sound this near the quietest frames, and this far below the voice."""
 DISTINCT_DB = 9.0
 """Above the background, which is the lower quartile of the latest frames."""
 LATEST_FRAMES = 125
@@ -73,12 +73,16 @@ class Vad:
         if self._probability < max(DOUBTFUL, min(before, SURE)):
             return False
         self._voice_db = max(self._voice_db, level)
-        hiss = min(min(self._levels) + HISS_DB, self._voice_db - HISS_RANGE_DB)
+        hiss = min(self._quietest(0.1) + HISS_DB, self._voice_db - HISS_RANGE_DB)
         return level > max(hiss, self._voice_db - RANGE_DB)
 
     def stands_out(self) -> bool:
         """Whether the last frame was clear of the background."""
-        return self._levels[-1] > sorted(self._levels)[len(self._levels) // 4] + DISTINCT_DB
+        return self._levels[-1] > self._quietest(0.25) + DISTINCT_DB
+
+    def _quietest(self, share: float) -> float:
+        """The level that this share of the latest frames lies below."""
+        return sorted(self._levels)[int(share * len(self._levels))]
 
 
 def decibels(samples: Samples) -> float:
