@@ -137,6 +137,12 @@ def test_undo_goes_back_step_by_step_even_to_another_folder():
     assert call.say("back").say("back").say("back").kinds[0] == "nothing_before"
 
 
+def test_a_caller_can_stop_or_pause_a_message_and_go_on():
+    call = Call("MixInit").say(subject="Trip")
+    assert call.say("stop").kinds + call.say("wait").kinds == ["okay", "take_your_time"]
+    assert call.say("more").kinds[0] == "quote"
+
+
 def test_repeat_says_the_mail_again_and_not_the_help():
     call = Call().say(subject="Lunch")
     said = call.acts
@@ -239,7 +245,9 @@ INPUTS = st.one_of(
     st.builds(Keys, st.sampled_from("0123456789*")),
     st.builds(
         Heard,
-        command=st.sampled_from([None, *COMMANDS, "back", "repeat", "help", "start_over", "operator"]),
+        command=st.sampled_from(
+            [None, *COMMANDS, "back", "repeat", "help", "start_over", "cancel", "wait", "operator"]
+        ),
         answer=st.sampled_from([None, None, "yes", "no"]),
         slots=st.fixed_dictionaries(
             {},

@@ -108,7 +108,8 @@ class MailCaller:
             return Silence()
         told = self._helped or kinds & {"prompt", *INSTRUCTIONS}
         if self.kind == "novice" and self._rng.random() < (LOST_IF_TOLD if told else LOST_IF_UNTOLD):
-            return self._rng.choice([Silence(), Heard(command="help"), Heard()])
+            lost: list[Heard | Silence] = [Silence(), Heard(command="help"), Heard()]
+            return self._rng.choice(lost)
         return self._request(self._errand, move.acts)
 
     def measures(self) -> dict[str, float]:

@@ -65,6 +65,8 @@ class Browsing:
             heard.slots[slot].value if slot in heard.slots else "" for slot in ("sender", "subject", "folder")
         )
         command = heard.command or ("more" if heard.answer == "yes" and self._has_more() else "")
+        if command in ("read", "summarize"):  # "Summarize, um, by sender"
+            command = next((other for other in heard.also if other in COMMANDS), command)
         if folder and folder != self.place.folder.name:
             then = command if command in IN_ANY_FOLDER else None
             return Step(replace(self.state, waiting=Task(OPEN_FOLDER, {"folder": folder}), then=then))
@@ -103,7 +105,7 @@ class Browsing:
                 return self._more()
             case "when":
                 return self._when()
-            case "back":
+            case "back" | "cancel":
                 return self._undo()
             case _ if folder or command == "start_over":
                 return self._go(self._moved(everything, "top"), counts(self.place.folder))

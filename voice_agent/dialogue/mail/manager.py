@@ -29,6 +29,8 @@ KEYS = {
     "*": "back",
 }
 HOW_KEYS = {"1": "by_subject", "2": "by_sender", "3": "by_both"}
+ASIDES = {"operator": "no_operator", "wait": "take_your_time", "stop": "okay", "no": "okay"}
+"""What is said to words that change nothing."""
 INSTRUCTIONS = ("help", "how_to_summarize", "examples", "goes_on", "others", "more_folders")
 """Acts that already say what to do next."""
 
@@ -153,10 +155,8 @@ def _request(state: State, place: Place, heard: Heard, choose: Choose) -> Move[S
             return _reply(Step(replace(understood, helps=state.helps + 1), acts))
         if heard.command == "repeat":
             return _reply(Step(understood, state.said))
-        if heard.command == "operator":
-            return _reply(Step(understood, (Act("no_operator"),)))
-        if heard.command == "stop" or (heard.answer == "no" and not heard.command):
-            return _reply(Step(understood, (Act("okay"),)))
+        if kind := ASIDES.get(heard.command or heard.answer or ""):
+            return _reply(Step(understood, (Act(kind),)))
     if step := Browsing(understood, place, choose).answer(heard):
         return _reply(step)
     state = replace(state, rejections=state.rejections + 1)
