@@ -40,7 +40,7 @@ EARLIER_CALLS = {"njfun": 1000, "coffee": 100}
 ERRANDS = 160
 HEADER = (
     "run", "calls", "turns", "a turn every", "median reply", "95th percentile", "late frames",
-    "starved frames", "openings right, loaded / alone", "tasks done", "cores", "memory a call",
+    "starved frames", "openings right, loaded / alone", "tasks done", "cores", "memory, idle + a call",
 )  # fmt: skip
 
 Callers = NjfunCallers | CoffeeCallers
@@ -163,7 +163,8 @@ def row(name: str, load: Load, idle: float, *cells: str) -> list[object]:
     return [
         name, load.lines, len(load.waits), f"{load.lines * load.seconds / max(1, len(load.waits)):.1f} s",
         *("no reply" if np.isinf(wait) else f"{1000 * wait:.0f} ms" for wait in waits), load.gaps, *cells,
-        f"{sum(load.cores.values()):.2f} = {cores}", f"{(load.megabytes - idle) / load.lines:.1f} MB",
+        f"{sum(load.cores.values()):.2f} = {cores}",
+        f"{idle:.0f} + {(load.megabytes - idle) / load.lines:.1f} MB",
     ]  # fmt: skip
 
 
@@ -199,7 +200,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--calls", type=int, default=50)
     parser.add_argument("--peer-calls", type=int, default=6)
-    parser.add_argument("--seconds", type=float, default=40, help="measured in each run, after a ramp")
+    parser.add_argument("--seconds", type=float, default=35, help="measured in each run, after a ramp")
     parser.add_argument("--total", type=int, default=3000, help="calls in the memory run")
     parser.add_argument("--model", help="the recognizer's model")
     options = parser.parse_args()

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import speech_ends
+from benchmarks.phones import hiss
 from voice_agent.acts import Listening
 from voice_agent.agent.load import Agent
 from voice_agent.audio.convert import PHONE_RATE, Samples, count, resample, to_g711
@@ -46,7 +47,8 @@ class Errand:
 
 
 def _clip(audio: Samples, end: int) -> Clip:
-    return Clip(to_g711(resample(np.pad(audio, (0, count(0.04))), RATE, PHONE_RATE)), end / RATE)
+    samples = resample(np.pad(audio, (0, count(0.04))), RATE, PHONE_RATE)
+    return Clip(to_g711(samples + hiss(len(samples))), end / RATE)
 
 
 @functools.cache

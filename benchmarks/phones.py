@@ -16,7 +16,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
 from benchmarks.nodes import HOST, free_port
-from voice_agent.audio.convert import PHONE_RATE, from_g711, to_g711
+from voice_agent.audio.convert import PHONE_RATE, Samples, from_g711, to_g711
 from voice_agent.channels.sip.transport import Udp
 from voice_agent.channels.websocket import running
 
@@ -27,10 +27,17 @@ GAP_SECONDS = 0.06
 """A frame later than this would have emptied a telephone's jitter buffer."""
 
 _QUIET = bytes(np.flatnonzero(np.abs(from_g711(bytes(range(256)))) <= AUDIBLE).tolist())
-_HISS = to_g711(np.random.default_rng(0).normal(0, 0.001, 251 * FRAME).astype(np.float32))
 _SO_TIMESTAMP = (
     29  # Linux stamps each packet as it arrives, so our own lateness is not counted as the node's.
 )
+
+
+def hiss(length: int) -> Samples:
+    """The line's own noise, at -60 dBFS."""
+    return np.random.default_rng(length).normal(0, 0.001, length).astype(np.float32)
+
+
+_HISS = to_g711(hiss(251 * FRAME))
 
 
 class Phone:
