@@ -21,7 +21,7 @@ def choice(name, *values, **options):
 
 def summary(heard):
     """A meaning in one line: `no #help town=Newark !activity=zoo`."""
-    parts = [heard.answer, heard.command and f"#{heard.command}"]
+    parts = [heard.answer, heard.command and f"#{heard.command}", *(f"#{c}" for c in heard.also)]
     parts += [f"{slot}={guess.value}" for slot, guess in sorted(heard.slots.items())]
     parts += [f"!{slot}={value}" for slot, value in heard.denied]
     return " ".join(filter(None, parts))

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from tests.grammar.helper import OPEN, TODAY, choice, meaning, shipped, table
-from voice_agent.acts import Listening
+from voice_agent.acts import Guess, Listening
 from voice_agent.errors import InputError
 from voice_agent.grammar.language import MAX_CHARACTERS, Language, Vocabulary
 
@@ -33,6 +33,14 @@ bowling in Chicago ->
 I want to play golf ->
 East Brunswick ->
 Princeton Junction ->
+a zoo at 3 pm -> activity=zoo time=afternoon
+seven p.m. -> time=evening
+10 in the morning -> time=morning
+at 10 am -> time=morning
+noon -> time=afternoon
+before noon -> time=morning
+after dinner -> time=evening
+anywhere but Newark -> !location=Newark
 """
 COMMANDS = """
 help -> #help
@@ -48,6 +56,19 @@ thanks, bye -> #goodbye
 I don't want to hang up ->
 could I possibly talk to a real person -> #operator
 more ->
+cancel -> #cancel
+please cancel my order -> #cancel
+oh, never mind -> #cancel
+forget it -> #cancel
+don't cancel ->
+can I cancel later ->
+a zoo, never mind, a museum -> activity=museum
+wait -> #wait
+um, hold on, let me think -> #wait
+one moment please -> #wait
+hang on, a zoo -> activity=zoo
+is there a long wait ->
+thanks ->
 """
 AFTER_A_QUESTION = """
 Newark please -> location=Newark
@@ -61,6 +82,10 @@ no, a museum -> no activity=museum
 no museum -> no activity=museum
 I didn't say zoo -> no !activity=zoo
 okay ->
+I don't know -> location=any
+um, I'm not sure -> location=any
+I don't know, maybe Newark -> location=Newark
+I don't know what you mean ->
 """
 YES_OR_NO = """
 yeah sure -> yes
@@ -87,6 +112,17 @@ is that right? ->
 yes, hold on ->
 okay wait ->
 no problem ->
+yes but on a different day -> no
+yes, wait -> no
+okay, but cheaper -> no
+yes but make it a zoo -> yes activity=zoo
+yes but any time -> yes time=any
+yes please, thank you, bye -> yes #goodbye
+yes, oh, never mind -> no #cancel
+never mind, Trenton -> no location=Trenton
+hold on -> #wait
+I don't know ->
+thank you ->
 okay, what was that -> #repeat
 """
 CITIES = """
@@ -216,7 +252,7 @@ def test_a_value_that_is_also_a_small_word_needs_the_question_or_capitals():
 def test_an_agents_commands_work_in_a_sentence_unless_negated_or_switched_off():
     commands = {"transfer:emergency": ("emergency",), "next": ("next message",), "change:day": ("the day",)}
     clinic = Language([Vocabulary("day", "date")], commands, always=["transfer:emergency"])
-    assert meaning(clinic, "hello, this is an emergency, goodbye") == "#transfer:emergency"
+    assert meaning(clinic, "hello, this is an emergency, goodbye") == "#transfer:emergency #goodbye"
     assert meaning(clinic, "it's not an emergency, tomorrow") == "day=2027-01-07"
     assert meaning(clinic, "next message") == ""
     now = Listening(yes_no=True, commands=("next", "change:day"))
@@ -230,6 +266,82 @@ def test_a_word_that_is_both_command_and_value_is_the_value_when_asked_for_or_in
     assert meaning(clinic, "back") == "#back"
     assert meaning(clinic, "my back hurts") == "pain=back"
     assert meaning(clinic, "back", Listening(asked=("pain",))) == "pain=back"
+
+
+def test_the_agents_own_words_come_before_cancel_and_wait():
+    desk = Language([choice("request", "book", "cancel")], {"hold": ("hold on",)}, always=["hold"])
+    assert meaning(desk, "cancel") == meaning(desk, "cancel my appointment") == "request=cancel"
+    confirming = Listening(confirming=(("request", "cancel"),), yes_no=True)
+    assert meaning(desk, "yes, cancel", confirming) == "yes request=cancel"
+    assert meaning(desk, "hold on") == "#hold"
+    assert meaning(Language([], {"back": ("cancel",)}), "cancel my order") == "#back"
+
+
+def test_a_yes_with_a_reservation_that_the_prompt_cannot_hear_is_a_no():
+    assert meaning(shipped("njfun"), "yes but in the morning", replace(CONFIRMING, restrictive=True)) == "no"
+
+
+def test_thanks_alone_turn_an_offer_down():
+    assert meaning(shipped("njfun"), "thanks", Listening(yes_no=True)) == ""
+    offer = Listening(yes_no=True, commands=("more",))
+    said = ["thanks", "Thank you very much.", "yes, thanks", "thanks for the bowling"]
+    assert [meaning(shipped("njfun"), text, offer) for text in said] == ["no", "no", "yes", ""]
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    table("""
+        the phone number and address -> #detail:phone #detail:address
+        the address of the second one -> #detail:address #second
+        what phone number, again? -> #detail:phone
+    """),
+)
+def test_one_utterance_can_hold_several_commands(text, meant):
+    showing = Listening(commands=("detail:phone", "detail:address", "second"))
+    assert meaning(shipped("restaurants"), text, showing) == meant
+
+
+@pytest.mark.parametrize(
+    ("agent", "text", "slot", "first", "second"),
+    [
+        ("njfun", "a museum or a zoo", "activity", "museum", "zoo"),
+        ("coffee", "two large lattes and a small mocha", "drink", "latte", "mocha"),
+        ("travel", "on March 3rd returning March 9th", "date", "2027-03-03", "2027-03-09"),
+    ],
+)
+def test_two_values_for_one_slot_are_both_in_doubt(agent, text, slot, first, second):
+    assert shipped(agent).parse(text, OPEN, TODAY).slots[slot] == Guess(first, 0.5, ((second, 0.5),))
+
+
+@pytest.mark.parametrize(
+    "between", ["no", "I mean", "sorry", "um", "how about", "make that", "then", "I want"]
+)
+def test_a_correction_or_restart_leaves_no_doubt(between):
+    heard = shipped("njfun").parse(f"I want a museum, {between} a zoo", OPEN, TODAY)
+    assert heard.slots["activity"] == Guess("zoo", 1.0)
+
+
+def test_a_transfer_is_heard_in_the_plural_and_during_dictation():
+    clinic = Language([Vocabulary("note", "text")], {"transfer:nurse": ("chest pain",)}, ["transfer:nurse"])
+    assert meaning(clinic, "I have chest pains") == "#transfer:nurse"
+    dictating = Listening(asked=("note",))
+    assert meaning(clinic, "bad chest pains", dictating) == "#transfer:nurse note=bad chest pains"
+    assert meaning(clinic, "hold on", dictating) == "#wait"
+    assert meaning(clinic, "cancel my order", dictating) == "note=cancel my order"
+
+
+@pytest.mark.parametrize("text", ["Patel", "Dr. Patel", "patel please", "an appointment with patel"])
+@pytest.mark.parametrize("value", ["Doctor Patel", "Dr. Mira Patel"])
+def test_a_title_can_be_left_out_or_shortened(value, text):
+    assert meaning(Language([choice("who", value, "Prof. Long")]), text) == f"who={value}"
+
+
+@pytest.mark.parametrize(
+    "text", ["the first one", "I'll go for the first one", "on the 1st one", "the earliest"]
+)
+@pytest.mark.parametrize("asked", [(), ("date",), ("time",)])
+def test_picking_from_a_list_gives_no_date(text, asked):
+    assert meaning(shipped("travel"), text, Listening(asked=asked, commands=("first",))) == "#first"
 
 
 def test_a_calls_own_values_replace_the_agents_for_that_call_only():

@@ -1,30 +1,60 @@
 """Decides whether the caller said yes or no. A false yes can place an order, so doubt gives neither."""
 
+import re
 from typing import Literal
 
 from voice_agent.grammar.automaton import Span
+from voice_agent.grammar.indifference import indifferent_slots
 from voice_agent.grammar.mentions import Mention
-from voice_agent.grammar.parsed import Parsed
+from voice_agent.grammar.parsed import CANCEL, Parsed
 
 _INTERRUPTIONS = ("help", "repeat", "back", "start_over", "operator")
 _HAVING = ("have", "has", "had", "got", "with", "there's")
+_QUALIFIERS = ("but", "except", "wait", "actually", "although")
+_THANKS = re.compile(r"(oh |well )?(thanks|thank you)( (very|so) much| a lot)?")
 
 
 def find_answer(parsed: Parsed, mentions: list[Mention], command: str | None) -> Literal["yes", "no"] | None:
     """The last yes or no counts. Words such as "right" and "fine" count if there is none."""
     said = [(span, value == "yes") for span, value in parsed.tagged("answer")] + _plain(parsed, mentions)
-    if not said and parsed.listening.yes_no and command not in _INTERRUPTIONS:
-        said = _implied(parsed, mentions)
+    if parsed.listening.yes_no:
+        if not said and command not in _INTERRUPTIONS:
+            said = _implied(parsed, mentions)
+        said += [(span, False) for span in _cancellations(parsed, mentions, command)]
     if not said:
-        return None
+        return "no" if _declines(parsed) else None
     span, agrees = max(said, key=lambda item: item[0].start)
-    if not agrees:
+    if not agrees or (not command and _qualified(parsed, span, mentions)):
         return "no"
     doubts = parsed.named("doubt")
     doubted = any(
         d.start > span.start or parsed.clauses[d.start] == parsed.clauses[span.start] for d in doubts
     )
     return None if doubted else "yes"
+
+
+def _qualified(parsed: Parsed, yes: Span, mentions: list[Mention]) -> bool:
+    """Whether a reservation follows that was not understood: "yes, but on a different day"."""
+    last = max([yes.end, *(mention.end for mention in mentions)])
+    return any(word in _QUALIFIERS for word in parsed.words[last:]) and not indifferent_slots(
+        parsed, mentions
+    )
+
+
+def _cancellations(parsed: Parsed, mentions: list[Mention], command: str | None) -> list[Span]:
+    values = {mention.start for mention in mentions}
+    spans = [s for s in parsed.named(CANCEL) if s.start not in values and not parsed.negated(s.start)]
+    return [span for span in spans if command == "cancel" or not parsed.unsure(span)]
+
+
+def _declines(parsed: Parsed) -> bool:
+    """Thanks alone turn down an offer of more, which comes with commands to choose from.
+
+    They do not answer a bare yes/no question, because Whisper writes "Thank you" for noise.
+    """
+    listening = parsed.listening
+    offered = listening.yes_no and listening.commands and not listening.confirming
+    return bool(offered and _THANKS.fullmatch(" ".join(parsed.words)))
 
 
 def _plain(parsed: Parsed, mentions: list[Mention]) -> list[tuple[Span, bool]]:

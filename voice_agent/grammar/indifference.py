@@ -17,7 +17,7 @@ REACH = 12
 def indifferent_slots(parsed: Parsed, mentions: list[Mention]) -> list[str]:
     """Those that the caller names, or else those that the agent asked about."""
     listening = parsed.listening
-    found = []
+    found = list(listening.asked) if parsed.only("undecided") and not listening.yes_no else []
     if not (listening.yes_no or listening.confirming):
         for slot in (parsed.slots[name] for name in listening.asked if name in parsed.slots):
             opening = parsed.words[: parsed.words.index("but")] if "but" in parsed.words else parsed.words

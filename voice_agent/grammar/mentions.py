@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from voice_agent.grammar import dates, numbers, typed
 from voice_agent.grammar.automaton import Span
-from voice_agent.grammar.parsed import SLOT, Parsed, in_question
+from voice_agent.grammar.parsed import CANCEL, SLOT, Parsed, in_question
 from voice_agent.grammar.words import Phrase
 
 _LINKS = {"the", "a", "an", "is", "was", "be", "will", "of", "on", "at", "um", "uh", "er", "about", "around"}
 """May stand between a cue or a slot's name and the value."""
 _DETERMINERS = {"a", "an", "the", "some", "any"}
+_TURNS = {"um", "uh", "er", "erm", "hmm", "oh", "well", "instead", "then"}
 
 
 @dataclass(slots=True)
@@ -25,6 +27,8 @@ class Mention:
     denied: bool = False
     fallback: bool = False
     """A second choice: "Thai, or else Indian"."""
+    rival: bool = False
+    """Nothing says that it replaces the value before it: "a museum or a zoo"."""
     withdrawn: bool = False
     """The caller took it back: "to Boston, sorry, from Boston"."""
 
@@ -153,12 +157,20 @@ def _stands(parsed: Parsed, mention: Mention) -> bool:
         if name in listening.asked or (name in in_question(listening) and not incidental):
             return True
         if name in parsed.books:
-            return said not in parsed.books[name].weak or mention.start in parsed.capitals
+            book = parsed.books[name]
+            named = mention.start in parsed.capitals or (said in book.surnames and _as_name(parsed, mention))
+            return said not in book.weak or named
         return (slot.type in ("date", "time") and not bare) or (slot.length or 0) >= 4
 
     if not mention.slot:
         mention.values = {name: value for name, value in mention.values.items() if stands(name)}
     return bool(mention.values)
+
+
+def _as_name(parsed: Parsed, mention: Mention) -> bool:
+    """ "Long, please" and "with Long" name someone, where "how long" and "a long wait" do not."""
+    placed = not parsed.joined(mention.start) or parsed.words[mention.start - 1] in ("with", "see", "to")
+    return placed and not (parsed.joined(mention.end) and mention.end in parsed.unknown)
 
 
 def _assign(parsed: Parsed, mentions: list[Mention]) -> None:
@@ -183,22 +195,32 @@ def _assign(parsed: Parsed, mentions: list[Mention]) -> None:
             mention.slot, mention.guessed = free[0], len(free) > 1 and free[0] not in asked
         if earlier:
             marks = parsed.between(earlier.end, mention.start)
-            corrects = bool(marks & {"correction", "no"})
+            corrects = bool(marks & {"correction", "no", CANCEL})
             mention.fallback = earlier.slot == mention.slot and "otherwise" in marks and not corrects
             earlier.withdrawn = corrects and earlier.values == mention.values
+            mention.rival = not (corrects or _restarts(parsed, earlier, mention))
         latest[mention.slot] = mention
         taken.add(mention.slot)
 
 
 def _replaces(parsed: Parsed, earlier: Mention, mention: Mention) -> bool:
     return (
-        bool(parsed.between(earlier.end, mention.start) & {"correction", "otherwise", "no", "not"})
+        bool(parsed.between(earlier.end, mention.start) & {"correction", "otherwise", "no", "not", CANCEL})
         or "or" in parsed.words[earlier.end : mention.start]
         or parsed.negated(earlier.start)
         or earlier.values[earlier.slot] == mention.values[earlier.slot]
         or _vague(parsed, earlier)
         or _vague(parsed, mention)
     )
+
+
+def _restarts(parsed: Parsed, earlier: Mention, mention: Mention) -> bool:
+    """Whether the caller hesitates, changes course, or says the words before the value over again."""
+    gap = parsed.words[earlier.end : mention.start]
+    again = not _DETERMINERS.issuperset(gap) and _ends(parsed.words, earlier.start, gap)
+    suggests = {("how", "about"), ("what", "about")} & set(pairwise(gap))
+    closing = {"instead", "then"} & set(parsed.words[mention.end : mention.end + 2])
+    return bool(again or suggests or closing or _TURNS.intersection(gap))
 
 
 def _deny(parsed: Parsed, mentions: list[Mention]) -> None:

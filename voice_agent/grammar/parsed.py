@@ -12,6 +12,7 @@ from voice_agent.grammar.words import Phrase
 
 SLOT, COMMAND, PHRASED = "slot:", "command:", "phrased:"
 """Begin the span names of slots, of built-in commands, and of commands whose phrases an agent lists."""
+CANCEL = COMMAND + "cancel"
 
 _UNDER_NEGATION = (
     "a an the any some in on at to for of from near with about too very so that really quite much more big "
@@ -54,6 +55,13 @@ class Parsed:
 
     def named(self, *names: str) -> list[Span]:
         return [span for span in self.spans if span.name in names]
+
+    def only(self, tag: str) -> bool:
+        """Whether the utterance has phrases with this tag, and nothing else but fillers."""
+        said = [span for span in self.spans if span.name != "filler"]
+        return bool(said and not self.unknown) and all(
+            any(part.literal == tag for part in span.walk()) for span in said
+        )
 
     def tagged(self, name: str) -> list[tuple[Span, str]]:
         """The values of the tags `{name=value}` in the agent's own phrases."""

@@ -9,9 +9,9 @@ from voice_agent.grammar.automaton import GARBAGE, Node, Tag, spanning, trie
 from voice_agent.grammar.parsed import COMMAND, PHRASED, SLOT, in_question
 from voice_agent.grammar.tags import load_agent_grammar
 from voice_agent.grammar.vocabulary import Phrasebook, Vocabulary, common
-from voice_agent.grammar.words import forms, split
+from voice_agent.grammar.words import Phrase, forms, inflections, split
 
-ALWAYS = ("help", "repeat", "back", "start_over", "goodbye", "operator")
+ALWAYS = ("help", "repeat", "back", "start_over", "goodbye", "operator", "cancel", "wait")
 BUILT_IN = (*ALWAYS, "more", "good", "so_so", "bad", "compare", "recommend", "first", "second", "third")
 VALUES = "values:"
 """Begins the name of the rule for a slot's values. A prompt supplies it for the slots that it hears."""
@@ -45,14 +45,25 @@ class Rules:
             self.nodes |= typed.grammar().rules
         self.nodes["labels"] = trie(phrase for s in slots for phrase in s.cue_phrases + s.name_phrases)
         self.nodes |= {SLOT + name: spanning(SLOT + name, VALUES + name) for name in self.slots}
-        for name, texts in commands.items():
-            self.nodes[PHRASED + name] = trie(form for p in map(split, texts) if p for form in forms(p))
+        self.nodes |= {PHRASED + name: trie(phrases) for name, phrases in self._phrases().items()}
         self.entries: list[str] = []
         """The rules of the agent's own grammar that an utterance may use."""
         if grammar:
             own = load_agent_grammar(grammar, self.slots, (*BUILT_IN, *commands))
             self.nodes |= own.rules
             self.entries = own.entries
+
+    def _phrases(self) -> dict[str, list[Phrase]]:
+        """Of the agent's commands, with each plural that is not already a command or a value."""
+        own = {
+            name: [form for phrase in map(split, texts) if phrase for form in forms(phrase)]
+            for name, texts in self.commands.items()
+        }
+        taken = [*own.values(), *(book.meanings for book in self.books.values())]
+        for phrases in own.values():
+            plurals = [p for one in phrases for p in inflections(one) if len(p[-1]) > len(one[-1])]
+            phrases += [plural for plural in plurals if not any(plural in others for others in taken)]
+        return own
 
     def loop(
         self, listening: Listening, books: Mapping[str, Phrasebook], commands: Sequence[str]
@@ -75,7 +86,7 @@ class Rules:
         for name in commands:
             if name in self.commands:
                 listen(PHRASED + name, PHRASED + name, "phrased")
-            if name in BUILT_IN:
+            if name in BUILT_IN and name != "wait":  # Its words are heard as a correction or a doubt.
                 listen(COMMAND + name, common().key(name), "command")
         for name in common().document.rules:
             if name in COSTS and (listening.yes_no or name not in ("agreement", "disagreement")):

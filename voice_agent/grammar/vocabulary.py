@@ -75,6 +75,7 @@ class Phrasebook:
         if len(values) <= MAX_KINDS:
             kinds = [(phrase, value) for phrase, value in self.meanings.items() if phrase not in self.weak]
             self._add((form, value) for phrase, value in kinds for form in inflections(phrase))
+        self.surnames = self.weak - _fillers()
         self.weak |= _fillers() & self.meanings.keys()
         self.node = trie(self.meanings)
 

@@ -21,7 +21,8 @@ _PIECE = re.compile(
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _APOSTROPHES = str.maketrans("\u2019\u2018\u02bc", "'''")
 _PLAIN = str.maketrans("\u00f8\u0142\u0111\u0131", "oldi", ",")
-_SHORTENED = {"st", "dr", "mt", "ft", "mr", "mrs", "a", "p", "jan", "feb", "aug", "sept", "oct", "nov", "dec"}
+_SHORTENED = {"st", "dr", "mt", "ft", "mr", "mrs", "ms", "prof", "a", "p"}
+_SHORTENED |= {"jan", "feb", "aug", "sept", "oct", "nov", "dec"}
 """A full stop after one of these is no pause."""
 _SPOKEN = {"&": "and", "+": "plus", "@": "at", "%": "percent", "#": "sharp", "-": "minus", "ok": "okay"}
 _CONTRACTED = "don't doesn't didn't isn't aren't wasn't wouldn't can't haven't i'm i've that's what's there's"
@@ -113,7 +114,7 @@ def shortenings(text: str) -> list[Phrase]:
     name = split(f"{first} {last}")
     found = [name]
     if name[1:] and name[0] in _TITLES:
-        found += [name[1:], (name[0], name[-1])]
+        found += [name[1:], (name[0], name[-1]), name[-1:]]
     return [phrase for phrase in found if phrase]
 
 

@@ -1,0 +1,92 @@
+"""Finds the commands in a parsed utterance."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+
+from voice_agent.grammar.automaton import Span
+from voice_agent.grammar.parsed import CANCEL, COMMAND, PHRASED, SLOT, Parsed
+from voice_agent.grammar.rules import ALWAYS
+
+_ORDINALS = {
+    "first": "first",
+    "1st": "first",
+    "second": "second",
+    "2nd": "second",
+    "third": "third",
+    "3rd": "third",
+}
+_CANCELLED = {"order", "booking", "reservation", "appointment", "request", "everything", "whole", "thing"}
+
+
+def with_ordinals(parsed: Parsed, active: Collection[str]) -> Parsed:
+    """While there is a list to pick from, "for the first one" holds no date."""
+    spans = parsed.spans
+    for span in parsed.spans:
+        *before, last = parsed.words[span.start : span.end] or ("",)
+        picks = before[-1:] == ["the"] and parsed.words[span.end : span.end + 1] == ("one",)
+        if picks and span.name.startswith(SLOT) and _ORDINALS.get(last) in active:
+            sure = Span("", span.end, span.end, literal="anywhere")
+            spans = [other for other in spans if not span.start <= other.start <= span.end]
+            spans.append(Span(COMMAND + _ORDINALS[last], span.start, span.end + 1, [sure]))
+    return parsed if spans is parsed.spans else replace(parsed, spans=sorted(spans, key=lambda s: s.start))
+
+
+def find_commands(parsed: Parsed, active: Collection[str]) -> tuple[list[str], list[Span]]:
+    """The commands, most urgent first, and the spans that only looked like one.
+
+    Words such as "help" and "back" are commands only on their own: with no value in the utterance and
+    nothing unknown in their clause. Phrases tagged `{anywhere}`, and an agent's own, always are.
+    """
+    if parsed.only("pause"):
+        return ["wait"], []
+    valued = any(span.name.startswith(SLOT) for top in parsed.spans for span in (top, *top.walk()))
+    content = Counter(
+        parsed.clauses[s.start] for s in parsed.spans if s.name not in ("filler", "no", "correction")
+    )
+    found = [(span, name) for span, name in parsed.tagged("command") if name in active]
+    spare = []
+    for span in parsed.spans:
+        if not span.name.startswith((COMMAND, PHRASED)):
+            continue
+        if _is_label(parsed, span):
+            fires = content[parsed.clauses[span.start]] == 1 and not (valued or parsed.unsure(span))
+            fires &= parsed.words[max(span.start - 1, 0)] != "with"
+        elif span.name == CANCEL:
+            fires = not valued and _cancels(parsed, span)
+        else:
+            fires = _is_sure(span) or not (valued or parsed.unsure(span))
+        if fires:
+            found.append((span, span.name.partition(":")[2]))
+        else:
+            spare.append(span)
+
+    def urgency(item: tuple[Span, str]) -> tuple[int, ...]:
+        span, name = item
+        built_in = span.name.startswith(COMMAND)
+        return not name.startswith("transfer"), name == "goodbye", built_in, not _is_sure(span), span.start
+
+    meant = sorted((item for item in found if not parsed.negated(item[0].start)), key=urgency)
+    # Beside another command, "what" and "again" are only words: "what phone number, again?"
+    further = [(span, name) for span, name in meant[1:] if _is_sure(span) or name not in ALWAYS]
+    return list(dict.fromkeys(name for _, name in meant[:1] + further)), spare
+
+
+def _is_sure(span: Span) -> bool:
+    return not span.name.startswith(COMMAND) or any(part.literal == "anywhere" for part in span.walk())
+
+
+def _is_label(parsed: Parsed, span: Span) -> bool:
+    """A slot's name alone may ask for a change, but not in "the date is fine"."""
+    words = parsed.words[span.start + (parsed.words[span.start] == "the") : span.end]
+    return any(words in slot.name_phrases for slot in parsed.slots.values())
+
+
+def _cancels(parsed: Parsed, span: Span) -> bool:
+    """ "Cancel my order" does, unless "cancel" is a value. "Can I cancel later?" does not."""
+    if any(parsed.words[span.start : span.end] in book.meanings for book in parsed.books.values()):
+        return False
+    clause = parsed.clauses[span.start]
+    return all(
+        parsed.words[place] in _CANCELLED for place in parsed.unknown if parsed.clauses[place] == clause
+    )
