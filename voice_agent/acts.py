@@ -75,6 +75,8 @@ class Heard:
     """Further commands: "the phone number *and the address*"."""
     evidence: dict[str, tuple[float, ...]] = field(default_factory=dict)
     """The recognizer's raw scores behind each confidence, so that calibration needs no audio."""
+    model: str = ""
+    """The model that gave those scores."""
     kind: Literal["heard"] = "heard"
 
     @property

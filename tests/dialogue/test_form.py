@@ -257,3 +257,10 @@ def test_no_with_the_same_value_is_a_mishearing_unless_it_is_very_clear():
 
 def test_an_open_question_in_mid_call_says_what_is_missing():
     assert Call(prefer="NoConf AskU").say("a zoo").kinds == ["needed", "open_request"]
+
+
+def test_any_leaves_out_what_was_ruled_out():
+    def found(*turns):
+        return int(Call().say("a park", *turns, "anywhere", "any time").acts[0].values[0])
+
+    assert found("not Jersey City") == found() - 5

@@ -28,7 +28,8 @@ def form_kind(spec: Spec, path: Path, table: Table) -> Kind:
         slots={
             name: Slot(
                 name, slot.type, table.values[name], slot.optional, slot.secret, spec.takes_any(name),
-                slot.length, slot.differs_from, future=spec.wants_future(name), fetched=slot.source is not None,
+                slot.length, slot.differs_from,
+                future=spec.wants_future(name), fetched=slot.source is not None,
             )
             for name, slot in spec.slots.items()
         },

@@ -57,7 +57,7 @@ def credible(heard: Heard, optional: Collection[str] = (), final_say: bool = Fal
     """Leaves out what was heard too faintly to act on. With `final_say`, a yes places an order."""
     drastic = heard.command in ("goodbye", "start_over") or (final_say and heard.answer == "yes")
     if heard.confidence < (DRASTIC if drastic else LIKELY) and (heard.answer or heard.command):
-        heard = replace(heard, answer=None, command=None)
+        heard = replace(heard, answer=None, command=None, also=())
     if optional:
         kept = {
             s: guess for s, guess in heard.slots.items() if s not in optional or guess.confidence >= LIKELY

@@ -81,7 +81,7 @@ class FormManager:
         state, question = draft.state, before.question
         if question.topic == "ask" and heard.command in presenting.ORDINALS:
             picked = draft.values(question.slot)[presenting.ORDINALS.index(heard.command) :][:1]
-            heard = Heard(slots={question.slot: Guess(value, heard.confidence) for value in picked})
+            heard = Heard(slots={question.slot: Guess(picked[0], heard.confidence)} if picked else {})
         if heard.command and (move := commands.obey(draft, before, heard)):
             return move
         if question.topic == "message":
@@ -113,7 +113,9 @@ class FormManager:
         """Updates the belief, and gives the utterance as it was taken."""
         state, question = draft.state, draft.state.question
         listening = question.listening
-        confirming = () if heard.early else listening.confirming
+        # A plain no to an order may be about what it lacks, so it denies nothing.
+        unspecific = question.topic == "read_back" and heard.answer == "no" and not heard.slots
+        confirming = () if heard.early or unspecific else listening.confirming
         if question.topic == "confirm" and _repeats(heard.slots, confirming):
             # After "no", the same value is more likely the same mishearing, unless it is very clear.
             clear = all(heard.slots[slot].confidence >= INSISTING for slot, _ in confirming)

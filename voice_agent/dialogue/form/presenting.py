@@ -22,6 +22,9 @@ def present(draft: Draft, results: Results) -> Move[FormState]:
     draft.measure("completed", 1)
     query = tuple((slot, known[slot]) for slot in results.searched if known.get(slot, ANY) != ANY)
     rows = results.matching(query)
+    for slot in results.searched:  # "Anywhere but Newark."
+        if draft.query[slot] == ANY and (denied := set(draft.state.belief[slot].denied)):
+            rows = tuple(row for row in rows if not denied.issuperset(results.rows[row][slot] or [ANY]))
     draft.say(Act("found", values=(str(len(rows)),), about=query))
     if rows:
         draft.state.showing = Showing(query, _ranked(draft, results, rows))
