@@ -2,7 +2,7 @@
 
 const RATE = 16000;
 const FRAME = 320;
-const CUSHION = 3; // Frames held before playing starts, against network jitter.
+const MOST_CUSHION = 12;
 
 // Linear interpolation. The low-pass filters around this node keep aliases out.
 function resampler(from, to, emit) {
@@ -20,6 +20,8 @@ class Line extends AudioWorkletProcessor {
   waiting = [];
   ready = [];
   playing = false;
+  speaking = false;
+  cushion = 3; // Frames held against jitter. It grows each time that speech runs dry.
 
   constructor() {
     super();
@@ -28,7 +30,7 @@ class Line extends AudioWorkletProcessor {
     this.port.onmessage = ({ data }) => {
       const frame = new Int16Array(data);
       // A delay that has built up is shed in silence, or barge-in would seem slow for the rest of the call.
-      if (this.waiting.length <= CUSHION || frame.some(Boolean)) this.waiting.push(frame);
+      if (this.waiting.length <= this.cushion || frame.some(Boolean)) this.waiting.push(frame);
     };
   }
 
@@ -41,11 +43,13 @@ class Line extends AudioWorkletProcessor {
 
   process([[microphone]], [[speaker]]) {
     microphone?.forEach(this.hear);
-    this.playing ||= this.waiting.length >= CUSHION;
+    this.playing ||= this.waiting.length >= this.cushion;
     while (this.playing && this.ready.length < speaker.length) {
       const frame = this.waiting.shift();
-      if (frame) frame.forEach((sample) => this.play(sample / 32768));
-      else this.playing = false;
+      if (!frame && this.speaking) this.cushion = Math.min(this.cushion + 2, MOST_CUSHION);
+      this.playing = Boolean(frame);
+      this.speaking = frame?.some(Boolean);
+      frame?.forEach((sample) => this.play(sample / 32768));
     }
     speaker.set(this.ready.splice(0, speaker.length));
     return true;
