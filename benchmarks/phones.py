@@ -53,6 +53,8 @@ class Phone:
         self._to_say: deque[bytes] = deque()
         self._sent = 0
         self._played = 0.0
+        self._turned = True
+        """The caller has spoken since the last frame came. Some servers send nothing between replies."""
         self._said: asyncio.Future[float] | None = None
 
     async def say(self, mu_law: bytes) -> float:
@@ -64,14 +66,16 @@ class Phone:
     def beat(self) -> None:
         if self._said and not self._said.done():
             self._said.set_result(time.time())
+        self._turned |= bool(self._to_say)
         at = self._sent * FRAME % len(_HISS)
         self._send(self._to_say.popleft() if self._to_say else _HISS[at : at + FRAME])
         self._sent += 1
 
     def _hear(self, mu_law: bytes, arrived: float) -> None:
         late = arrived - self._played
-        if self._played and late > GAP_SECONDS and self._played - self.last_sound < PAUSE_SECONDS:
+        if not self._turned and late > GAP_SECONDS and self._played - self.last_sound < PAUSE_SECONDS:
             self.gaps += 1
+        self._turned = False
         # Lateness within the buffer's reach does not move what is played later.
         start = arrived if late > GAP_SECONDS else self._played
         self._played = start + len(mu_law) / PHONE_RATE

@@ -27,6 +27,7 @@ from voice_agent.call.understanding import hear
 from voice_agent.events import HIDDEN
 from voice_agent.hearing.recognizer import load_recognizer
 from voice_agent.models import cache_folder
+from voice_agent.speaking.voice import load_voice
 from voice_agent.store.calls import Store
 from voice_agent.store.schema import calls
 
@@ -118,12 +119,16 @@ def test_a_secret_reaches_no_file_and_strangers_are_not_answered(tmp_path, dial)
     for call, turn in zip(followed, turns, strict=True):
         caller, agent = soundfile.read(tmp_path / "data" / "recordings" / call.id / "audio.flac")[0].T
         assert not caller.any() and agent.any()
-        assert turn.say != HIDDEN or not np.any(agent[turn.sample + 2048 :])
+        assert turn.say == HIDDEN and not np.any(agent[turn.sample + 2048 :])
     # A cached prompt is sound, so it is searched by ear.
-    prompts, ear = list((own_cache / "prompts").iterdir()), load_recognizer()
-    bank = load_agent(tmp_path / "bank.toml")
-    heard = [hear(ear, bank, read_audio(path), Listening(("card",)), date.today()) for path in prompts]
-    assert prompts and "835927" not in [guess.value for each in heard for guess in each.slots.values()]
+    ear, bank = load_recognizer(), load_agent(tmp_path / "bank.toml")
+
+    def tells_it(sound):
+        return "835927" in str(hear(ear, bank, sound, Listening(("card",)), date.today()).slots)
+
+    prompts = [read_audio(path) for path in (own_cache / "prompts").iterdir()]
+    assert tells_it(load_voice().speak("Did you say 8 3 5, 9 2 7?"))
+    assert prompts and not any(map(tells_it, prompts))
 
 
 def test_a_node_registers_once_the_pbx_is_up_and_sigterm_lets_its_call_finish(program, tmp_path, stack):
