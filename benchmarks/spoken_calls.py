@@ -81,7 +81,7 @@ def fit_models(options) -> list[tuple[str, ...]]:
 
 def confirm(options) -> list[tuple[str, ...]]:
     hard, good = Setup(CONDITIONS["hard"]), Setup(CONDITIONS["good"])
-    arms = [(policy, "hard", hard) for policy in ("explore", "paper", "hand-written", "default")]
+    arms = [(policy, "hard", hard) for policy in ("explore", "hand-written", "default")]
     arms += [("default", "hard, keypad off", replace(hard, keypad=False)), ("default", "good", good)]
     return [
         row(policy, name, hold_all(policy, setup, HELD_OUT_VOICES, HELD_OUT_NOISES, options.calls, options))
@@ -93,7 +93,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=("fit", "confirm"))
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--calls", type=int, default=200, help="For each row.")
+    parser.add_argument("--calls", type=int, default=160, help="For each row.")
     parser.add_argument("--jobs", type=int, help="Processes. The default is one per core.")
     options = parser.parse_args()
     rows = fit_models(options) if options.job == "fit" else confirm(options)

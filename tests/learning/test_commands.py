@@ -1,4 +1,5 @@
 import json
+import socket
 
 import pytest
 
@@ -125,3 +126,11 @@ def test_one_process_several_and_a_real_cluster_give_the_same_calls():
         n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1"
     ) as cluster:
         assert log(Workers(cluster=cluster.scheduler_address)) == alone
+
+
+def test_a_cluster_that_is_not_there_gets_one_message(cli):
+    pytest.importorskip("distributed")
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        for address in (f"tcp://127.0.0.1:{unused.getsockname()[1]}", "tcp://127.0.0.1:port"):
+            assert "no Dask scheduler answers" in cli("simulate", "--cluster", address, code=2).stderr

@@ -56,9 +56,11 @@ def _processes(jobs: int) -> Iterator[tuple[Executor, int]]:
 def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError("a cluster needs Dask: pip install 'voice-agent[cluster]'") from None
     try:
+        get_address_host_port(address)  # A client that is given a malformed address cannot be closed.
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"{address}: no Dask scheduler answers there ({error})") from None

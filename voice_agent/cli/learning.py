@@ -14,6 +14,7 @@ from voice_agent.learning.episodes import Episode, read_episodes
 from voice_agent.learning.evaluation import Cell, Comparison
 from voice_agent.learning.gathering import gather
 from voice_agent.learning.log import Log
+from voice_agent.learning.off_policy import Estimate
 from voice_agent.learning.rewards import with_derived, with_outcomes
 from voice_agent.learning.sources import without_repeats
 from voice_agent.learning.statistics import Interval
@@ -55,6 +56,12 @@ def interval_text(interval: Interval) -> str:
     digits = 3 if abs(interval.value) <= 1 else 2 if abs(interval.value) < 100 else 0
     value, low, high = (f"{number:.{digits}f}" for number in interval)
     return f"{value} ({low} to {high})" if math.isfinite(interval.high) else value
+
+
+def estimate_text(estimate: Estimate) -> str:
+    if estimate.thin:
+        return f"anything from {estimate.value.low:.3f} to {estimate.value.high:.3f}"
+    return interval_text(estimate.value)
 
 
 def p_text(p: float) -> str:

@@ -29,13 +29,18 @@ class Estimate:
     lean: Literal["gain", "loss"] | None
     """What moving a little towards the policy would bring. It takes far fewer calls to show than `gain`."""
 
+    @property
+    def thin(self) -> bool:
+        """So few calls count that `value` is good only for its bounds."""
+        return self.effective < FEWEST_EFFECTIVE
+
     def __str__(self) -> str:
         if self.verdict == "same":
             return "This policy makes the same choices in these calls as the one that was running."
         if self.verdict != "cannot tell":
             return f"This policy is {self.verdict} than the one that was running: {_gain(self.gain)}."
         few = f"too few of the {self.calls:,} calls went as it would have chosen"
-        reason = few if self.effective < FEWEST_EFFECTIVE else _gain(self.gain)
+        reason = few if self.thin else _gain(self.gain)
         text = f"The logs cannot tell whether this policy beats the one that was running: {reason}."
         if self.lean:
             text += f" Taken one at a time, its choices point to a {self.lean}."

@@ -40,7 +40,7 @@ def policy(
 ) -> None:
     """Learn a Q-table from calls, and estimate whether it beats the policy that made them."""
     from voice_agent.agent.load import load_agent
-    from voice_agent.cli.learning import DEFAULT_AGENT, interval_text, read_calls
+    from voice_agent.cli.learning import DEFAULT_AGENT, estimate_text, interval_text, read_calls
     from voice_agent.cli.reporting import print_record, progress_bar, warn
     from voice_agent.errors import InputError
     from voice_agent.learning import practice, training
@@ -80,7 +80,8 @@ def policy(
         return
     calls = f"{notes['data']['calls']:,} {'simulated ' * bool(simulate)}calls"
     print(f"Wrote {out}: {learned.agent}, {learned.space} space, {calls}, reward {notes['reward']}.")
-    print(f"Expected reward on held-out calls: {interval_text(Interval(**notes['expected']))}.")
+    expected = estimate_text(report.estimate) if report else interval_text(Interval(**notes["expected"]))
+    print(f"Expected reward on held-out calls: {expected}.")
     if report:
         print(f"The policy that was running: {interval_text(report.estimate.running)}.\n{report.estimate}")
         print(f"\nThey differ in {len(report.differences)} of the states that these calls reached.")
@@ -105,7 +106,7 @@ def evaluate(
 ) -> None:
     """Measure logged calls and compare their policies, with 95% intervals."""
     from voice_agent.agent.load import load_agent
-    from voice_agent.cli.learning import interval_text, print_comparison, read_calls
+    from voice_agent.cli.learning import estimate_text, print_comparison, read_calls
     from voice_agent.cli.reporting import print_record, progress_bar, warn
     from voice_agent.learning.evaluation import compare, estimate_policy
     from voice_agent.learning.paradise import fit_performance
@@ -141,7 +142,7 @@ def evaluate(
     for name, found in estimates:
         if found:
             worth = f"{found.calls:,} calls, worth {found.effective:,.0f} of its own"
-            print(f"{name}: estimated {aim.name} {interval_text(found.value)}, from {worth}.\n{found}")
+            print(f"{name}: estimated {aim.name} {estimate_text(found)}, from {worth}.\n{found}")
         else:
             print(
                 f"{name}: the logs cannot tell its value, because these calls trained it. Give fresh calls."
