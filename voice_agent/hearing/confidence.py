@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Literal
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_serializer
 
 from voice_agent.acts import Guess, Heard
 from voice_agent.files import read_json, write_atomic
 from voice_agent.hearing.readings import ACT, Evidence, Reading
 
 _SHIPPED = Path(__file__).with_name("calibrations")
-FLOOR = 0.1
+FLOOR = 0.05
 """A value less likely than this is not worth a question."""
+FORCED = 0.49
+"""The most for a value that the grammar forced. It may be the nearest to one that the agent does not know,
+and how often callers say such a thing is more than a fit can tell."""
 SETTLED = 0.5
 """Below this the speech may be the start of something else, so a call should wait for more."""
 
@@ -28,12 +31,16 @@ class Calibration(BaseModel):
     format: Literal[1] = 1
     examples: int = 0
     """How many values it was fitted on."""
-    bias: float = 2.5
-    weights: Evidence = Evidence(odds=0.5, overruled=-1.5, doubt=-0.5, is_act=0.0)
+    bias: float = 0.0
+    weights: Evidence = Evidence(odds=0.4, margin=0.3, doubt=-1.0, forced_act=-0.5)
+
+    @field_serializer("weights")
+    def _by_name(self, weights: Evidence) -> dict[str, float]:
+        return weights._asdict()
 
     def probability(self, evidence: Evidence) -> float:
         odds = self.bias + sum(w * x for w, x in zip(self.weights, evidence, strict=True))
-        return 0.5 + math.tanh(odds / 2) / 2
+        return min(0.5 + math.tanh(odds / 2) / 2, FORCED if evidence.forced else 1)
 
     def judge(self, reading: Reading) -> Heard:
         """The meaning with its confidences, less whatever is too unlikely."""
@@ -44,7 +51,7 @@ class Calibration(BaseModel):
             if sure < FLOOR:
                 heard.slots.pop(name, None)
                 if name == ACT:
-                    heard.answer = heard.command = None
+                    heard.answer, heard.command, heard.also = None, None, ()
             elif name == ACT:
                 heard.confidence = sure
             else:

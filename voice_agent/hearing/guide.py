@@ -20,7 +20,7 @@ Offer: TypeAlias = tuple[NDArray[np.intp], NDArray[np.float64]]
 WORD_COST, LETTER_COST = 4.0, 0.8
 """For garbage. Whisper is less sure how to write a long word, so the grammar may overrule it by more."""
 DIGIT_COST = 0.5
-BREAK_COST = 3.0
+BREAK_COST = 3.5
 """For leaving a phrase unfinished. Otherwise one unknown value would make garbage of its whole sentence."""
 BRANCHING = 0.3
 """The share of an even choice among a node's words that is charged. Whisper's own prior does the rest."""

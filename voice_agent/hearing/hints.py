@@ -27,6 +27,8 @@ def hint(language: Language, listening: Listening) -> str:
             phrases.append(" ".join(new))
         if len(listed) > MAX_WORDS:
             return " ".join(questions)
+    if asked:
+        phrases.sort()  # After "one, two, three", Whisper would hear "one" and go on counting.
     return " ".join([", ".join(phrases) + "."] * bool(phrases) + questions)
 
 

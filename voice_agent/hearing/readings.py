@@ -2,20 +2,28 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import NamedTuple
 
 from voice_agent.acts import Guess, Heard, Listening
+from voice_agent.audio.convert import Samples, count
 from voice_agent.grammar.language import Language
+from voice_agent.hearing.vad import LEAD
 
 ACT = ""
 """Stands beside the slots' names for the answer or command."""
-TEMPERATURE = 1.0
-MAX_ODDS = 9.0
-"""In nats. The search drops rivals that are further behind, so greater odds are not known."""
 RUNNERS_UP = 3
-NO_MATCH, OFF_TOPIC, NOTHING = 3.0, 4.0, 11.0
+MAX_ODDS = 9.0
+"""In nats, like the costs below. The search drops rivals further behind, so greater odds are not known."""
+OFF_TOPIC_COST = 2.5
+"""Callers mostly answer the question, so "five" is likelier than "bye" when they sound alike."""
+NO_MATCH_COST, LEAST_FOR_NO_MATCH = 3.0, 11.0
+"""Fillers are cheap, but "for" alone is no likelier than any unknown word, and far less so than "four"."""
+SHORTEST_WORD = count(0.3)
+FORCED = 2.0
+PLAIN_COST = 2.0
 
 
 class Transcript(NamedTuple):
@@ -33,15 +41,29 @@ class Transcript(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """What a confidence is worked out from."""
+    """What the confidence of a value, an answer or a command is worked out from."""
 
-    odds: float
-    """The log odds of the value against its rivals."""
-    overruled: float
-    """How much better the speech fits other words, when the grammar is set aside."""
-    doubt: float
-    """How poorly the words fit the speech."""
-    is_act: float
+    odds: float = 0
+    """Its log odds against its rivals."""
+    margin: float = 0
+    """How much better it fits the speech than any rival, when the grammar is set aside."""
+    doubt: float = 0
+    """How poorly its words fit the speech."""
+    cost: float = 0
+    """How unusual the grammar finds them."""
+    forced: float = 0
+    """It is a required value that fits the speech far worse than other words do."""
+    company: float = 0
+    """How many other things were understood."""
+    asked: float = 0
+    typed: float = 0
+    """It is a date, a number or the like, of which any that is misheard is still valid."""
+    act: float = 0
+    forced_act: float = 0
+    rare_answer: float = 0
+    """How much more its words cost than a plain yes or no."""
+    brevity: float = 0
+    """How far the sound falls short of a word's length."""
 
 
 @dataclass
@@ -49,6 +71,17 @@ class Reading:
     heard: Heard = field(default_factory=Heard)
     """Its `Guess.others` hold shares of the probability that the value is wrong."""
     evidence: dict[str, Evidence] = field(default_factory=dict)
+
+
+class _Rival(NamedTuple):
+    transcript: Transcript
+    heard: Heard
+    claims: dict[str, str]
+    score: float
+
+    @property
+    def meaning(self) -> object:
+        return frozenset(self.claims.items()), frozenset(self.heard.denied)
 
 
 def dictating(language: Language, listening: Listening) -> bool:
@@ -61,64 +94,70 @@ def claims(heard: Heard) -> dict[str, str]:
     return {slot: guess.value for slot, guess in heard.slots.items()} | ({ACT: act} if act else {})
 
 
-def weigh(transcripts: Sequence[Transcript], parse: Callable[[str], Heard], listening: Listening) -> Reading:
+def weigh(
+    transcripts: Sequence[Transcript], audio: Samples, language: Language, listening: Listening, today: date
+) -> Reading:
     """The meaning whose transcripts are likeliest together."""
-    if not transcripts:
-        return Reading()
-    top = max(each.sound - each.cost for each in transcripts)
-    top0 = top
-    meanings: dict[object, float] = defaultdict(float)
     rivals = []
     for each in transcripts:
-        if True:
-            heard = parse(each.text)
-            meaning = frozenset(claims(heard).items()), frozenset(heard.denied)
-            weight = math.exp(
-                max(
-                    (each.sound - each.cost - _surprise(heard, listening, each.cost) - top) / TEMPERATURE, -50
-                )
-            )
-            meanings[meaning] += weight
-            rivals.append(_Rival(each, heard, claims(heard), meaning, weight))
+        heard = language.parse(each.text, listening, today)
+        rivals.append(_Rival(each, heard, claims(heard), each.score - _surprise(heard, each.cost, listening)))
+    top = max(rival.score for rival in rivals)
+    weighted = [(rival, math.exp(rival.score - top)) for rival in rivals]
+    meanings: dict[object, float] = defaultdict(float)
+    for rival, weight in weighted:
+        meanings[rival.meaning] += weight
     winner = max(meanings, key=meanings.__getitem__)
     # Among transcripts that mean the same, the grammar has no say: the text is what the caller said.
-    best = max((r for r in rivals if r.meaning == winner), key=lambda rival: rival.transcript.sound)
+    best = max((rival for rival in rivals if rival.meaning == winner), key=lambda r: r.transcript.sound)
 
-    reading = Reading(replace(best.heard, text=best.transcript.text, slots={}))
-    clearest = max(each.sound for each in transcripts)
+    reading = Reading(replace(best.heard, slots={}))
     for name, value in best.claims.items():
         weights: dict[str | None, float] = defaultdict(float)
-        for rival in rivals:
-            weights[rival.claims.get(name)] += rival.weight
+        for rival, weight in weighted:
+            weights[rival.claims.get(name)] += weight
         own = weights.pop(value)
         against = sum(weights.values()) + own * math.exp(-MAX_ODDS)
-        sound = max(r.transcript.sound for r in rivals if r.claims.get(name) == value)
-        doubt = -sound / (len(best.transcript.text.split()) + 1)
-        reading.evidence[name] = Evidence(
-            math.log(own / against), math.log1p(clearest - sound), doubt, name == ACT
+        backing = [rival.transcript for rival in rivals if rival.claims.get(name) == value]
+        sound = max(each.sound for each in backing)
+        cost = max(backing, key=lambda each: each.score).cost
+        opposed = max((r.transcript.sound for r in rivals if r.claims.get(name) != value), default=-math.inf)
+        margin = min(max(sound - opposed, -12), 8)
+        evidence = Evidence(
+            odds=math.log(own / against),
+            margin=margin,
+            doubt=math.log(0.05 + max(0, -sound) / (len(best.transcript.text.split()) + 1)),
+            cost=math.log1p(cost),
+            company=math.log(len(best.claims)),
+            brevity=max(0, 1 - (len(audio) - LEAD) / SHORTEST_WORD),
         )
-        if name != ACT:
-            others = sorted(((v, w / against) for v, w in weights.items() if v), key=lambda other: -other[1])
-            reading.heard.slots[name] = Guess(
-                value, best.heard.slots[name].confidence, tuple(others[:RUNNERS_UP])
+        if name == ACT:
+            reading.evidence[name] = evidence._replace(
+                act=1.0,
+                asked=float(_answers(best.heard, listening)),
+                forced_act=min(max(0, -margin), 4),
+                rare_answer=min(max(0, cost - PLAIN_COST), 3) * bool(best.heard.answer),
             )
+        else:
+            slot = language.slots[name]
+            reading.evidence[name] = evidence._replace(
+                asked=float(name in listening.asked),
+                typed=float(slot.type != "choice"),
+                forced=float(margin < -FORCED and not slot.optional),
+            )
+            others = sorted(((v, w / against) for v, w in weights.items() if v), key=lambda other: -other[1])
+            guess = Guess(value, best.heard.slots[name].confidence, tuple(others[:RUNNERS_UP]))
+            reading.heard.slots[name] = guess
     return reading
 
 
-def _surprise(heard: Heard, listening: Listening, cost: float) -> float:
-    """Callers mostly answer the question, so "five" is likelier than "bye" or "for" when they sound alike."""
+def _answers(heard: Heard, listening: Listening) -> bool:
+    return bool(heard.answer and (listening.yes_no or listening.confirming))
+
+
+def _surprise(heard: Heard, cost: float, listening: Listening) -> float:
+    """The cost of a meaning, beside that of its words."""
     if not heard.matched:
-        return max(NO_MATCH, NOTHING - cost)
-    asked = listening.asked or listening.yes_no
-    answers = heard.slots.keys() & listening.asked or (
-        heard.answer and (listening.yes_no or listening.confirming)
-    )
-    return OFF_TOPIC if asked and not answers else 0.0
-
-
-class _Rival(NamedTuple):
-    transcript: Transcript
-    heard: Heard
-    claims: dict[str, str]
-    meaning: object
-    weight: float
+        return max(NO_MATCH_COST, LEAST_FOR_NO_MATCH - cost)
+    on_topic = heard.slots.keys() & listening.asked or _answers(heard, listening)
+    return OFF_TOPIC_COST if (listening.asked or listening.yes_no) and not on_topic else 0.0

@@ -1,5 +1,6 @@
 """From the speech of one turn to its meaning."""
 
+from dataclasses import replace
 from datetime import date
 from typing import Protocol
 
@@ -49,7 +50,9 @@ class CalibratedRecognizer:
         return self.decoder.decode(audio, language, listening, today)
 
     def recognize(self, audio: Samples, language: Language, listening: Listening, today: date) -> Heard:
-        return self.calibration.judge(self.read(audio, language, listening, today))
+        reading = self.read(audio, language, listening, today)
+        evidence = {name: tuple(map(float, scores)) for name, scores in reading.evidence.items()}
+        return replace(self.calibration.judge(reading), evidence=evidence, model=self.decoder.model)
 
 
 def load_recognizer(kind: str = "whisper", model: str | None = None) -> CalibratedRecognizer:

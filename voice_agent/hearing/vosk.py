@@ -16,7 +16,7 @@ import vosk
 from rapidfuzz import fuzz
 
 from voice_agent.acts import Listening
-from voice_agent.audio.convert import Samples, silence, count, to_pcm16
+from voice_agent.audio.convert import Samples, count, silence, to_pcm16
 from voice_agent.errors import InputError
 from voice_agent.events import RATE
 from voice_agent.files import read_bytes
@@ -69,7 +69,10 @@ class VoskDecoder:
             likeness = (fuzz.partial_ratio if len(free) > len(said) else fuzz.ratio)(said, free) / 100
             doubt = 1 - sum(word.confidence for word in known) / len(words)
             reading.evidence[name] = Evidence(
-                math.log(sure / (1 - sure)), 5 * (1 - likeness), doubt, name == ACT
+                odds=math.log(sure / (1 - sure)),
+                doubt=doubt,
+                margin=4 * (likeness - 1),
+                act=float(name == ACT),
             )
         if len(known) < len(words):
             reading.heard = replace(reading.heard, text=free)

@@ -40,7 +40,7 @@ class WhisperDecoder:
         transcripts = self.transcribe(audio, language, listening)
         if dictating(language, listening):
             return Reading(language.parse(next(t.text for t in transcripts if t.free), listening, today))
-        return weigh(transcripts, lambda text: language.parse(text, listening, today), listening)
+        return weigh(transcripts, audio, language, listening, today)
 
     def transcribe(self, audio: Samples, language: Language, listening: Listening) -> list[Transcript]:
         automaton, manifest = language.automaton(listening), self._network.manifest
@@ -48,7 +48,7 @@ class WhisperDecoder:
         if before := hint(language, listening):
             opening = [manifest.context, *self._tokens.encode(f" {before}")[-MAX_HINT_TOKENS:], *opening]
         search = Search(Tree(self._network, audio), Guide(automaton, self._tokens), opening)
-        max_tokens = min(4 + TOKENS_A_SECOND * len(audio) // RATE, MAX_TOKENS)
+        max_tokens = min(2 + TOKENS_A_SECOND * len(audio) // RATE, MAX_TOKENS)
         if dictating(language, listening):
             search.run(0, max_tokens)
             return search.transcripts()

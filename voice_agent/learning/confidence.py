@@ -14,6 +14,7 @@ from voice_agent.errors import InputError
 from voice_agent.files import validate
 from voice_agent.hearing.confidence import Calibration
 from voice_agent.hearing.fitting import Quality, cross_validated, examples, fit, quality
+from voice_agent.hearing.readings import Reading
 from voice_agent.hearing.recognizer import CalibratedRecognizer
 from voice_agent.hearing.vad import cut_to_speech
 
@@ -61,7 +62,11 @@ def train_confidence(
         speech = cut_to_speech(read_audio(audio) if isinstance(audio, Path) else audio)
         heard.append((recognizer.read(speech, agent.language, listening, today), expect))
         progress("Hearing the turns", len(heard) / len(turns))
-    known, present = examples(heard), recognizer.calibration
+    return fit_readings(heard, recognizer.calibration)
+
+
+def fit_readings(heard: Sequence[tuple[Reading, Mapping[str, str]]], present: Calibration) -> Fit:
+    known = examples(heard)
     calibration, right = fit(known, present), [example.right for example in known]
     before = quality([present.probability(example.evidence) for example in known], right)
     return Fit(calibration, right.count(False), before, cross_validated(known, present))

@@ -10,7 +10,10 @@ from voice_agent.cli.app import CallOptions, JsonOption, train, with_call_option
 @with_call_options
 def confidence(
     options: CallOptions,
-    turns: Annotated[list[Path], typer.Argument(help="JSON Lines files of turns with `audio` and `expect`.")],
+    turns: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Turns with `audio` and `expect`. The default is those checked in the console."),
+    ] = None,
     confirm: Annotated[bool, typer.Option("--confirm", help="A yes/no question was asked.")] = False,
     out: Annotated[Path | None, typer.Option(help="Write the fit here, and do not put it to use.")] = None,
     as_json: JsonOption = False,
@@ -23,13 +26,20 @@ def confidence(
     from voice_agent.cli.reporting import print_record, print_table, progress_bar
     from voice_agent.hearing.confidence import calibration_path, save_calibration
     from voice_agent.hearing.recognizer import load_recognizer
-    from voice_agent.learning.confidence import read_labelled, train_confidence
+    from voice_agent.learning.confidence import fit_readings, read_labelled, train_confidence
+    from voice_agent.learning.corrected import corrected_readings
+    from voice_agent.store.calls import Store
 
     agent = options.load_agent()
-    labelled = [turn for path in turns for turn in read_labelled(path, agent, Listening(yes_no=confirm))]
+    labelled = [t for path in turns or () for t in read_labelled(path, agent, Listening(yes_no=confirm))]
     recognizer = load_recognizer(options.recognizer.value, options.model)
-    with progress_bar() as progress:
-        fit = train_confidence(recognizer, labelled, progress)
+    if turns:
+        with progress_bar() as progress:
+            fit = train_confidence(recognizer, labelled, progress)
+    else:
+        with Store(options.data) as store:
+            checked = corrected_readings(store, agent.name, recognizer.decoder.model)
+        fit = fit_readings(checked, recognizer.calibration)
     path = out or calibration_path(recognizer.decoder.model)
     save_calibration(fit.calibration, path)
     values = fit.calibration.examples

@@ -1,0 +1,115 @@
+"""Real people's utterances for the accuracy benchmark, in a development part and a held-out part."""
+
+import functools
+import json
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from voice_agent.acts import Listening
+from voice_agent.audio.convert import Samples
+from voice_agent.audio.files import read_audio
+from voice_agent.audio.noise import add_noise, phone_line
+from voice_agent.call.understanding import Utterance
+from voice_agent.files import read_lines
+
+SNRS = (6, 9, 12, 15, 18, 21, 24)
+DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+HELD_OUT_DIGIT_SPEAKER = "nicolas"
+NOISES = ("kitchen.flac", "coffee-shop.ogg", "city.ogg")
+
+
+@dataclass(frozen=True)
+class Case:
+    group: str
+    source: str
+    agent: str
+    """A shipped agent's name, or a file."""
+    listening: Listening
+    expect: dict[str, str]
+    audio: Samples
+
+
+def seed(key: str) -> int:
+    return zlib.crc32(key.encode())
+
+
+def write_agent(folder: Path, name: str, **slot: object) -> str:
+    """An agent with one slot, named like itself."""
+    lines = [f'name = "{name}"', f"[slots.{name}]", *(f"{k} = {json.dumps(v)}" for k, v in slot.items())]
+    path = folder / f"{name}.toml"
+    path.write_text("\n".join(lines) + "\n")
+    return str(path)
+
+
+@dataclass(frozen=True)
+class Part:
+    data: Path
+    held_out: bool
+    folder: Path
+    """For the agents that are made up here."""
+
+    def has(self, key: str) -> bool:
+        return seed(key) // 7 % 2 == self.held_out
+
+    def noisy(self, speech: Samples, noise: str, snr: int, key: str) -> Samples:
+        """Each part has its own half of a noise."""
+        half = np.array_split(_noise(self.data / "noise" / noise), 2)[self.held_out]
+        return add_noise(speech, half, snr, np.random.default_rng([seed(key), snr + 100]))
+
+    def hard(self, speech: Samples, key: str, snrs: tuple[int, ...]) -> Samples:
+        """Over a phone line, in one of the noises."""
+        pick = seed(f"hard {key}")
+        return phone_line(self.noisy(speech, NOISES[pick % 3], snrs[pick // 3 % len(snrs)], key))
+
+
+_noise = functools.cache(read_audio)
+
+
+def coffee(part: Part) -> Iterator[Case]:
+    """The speakers are not known, so the orders are split by name."""
+    for turn in read_lines(part.data / "coffee" / "turns.jsonl", Utterance):
+        if part.has(name := turn.audio.name):
+            speech = read_audio(part.data / "coffee" / turn.audio)
+            versions = {f"kitchen {snr}": part.noisy(speech, NOISES[0], snr, name) for snr in SNRS}
+            versions["phone"] = phone_line(versions["kitchen 12"])
+            versions["phone, coffee shop"] = phone_line(part.noisy(speech, NOISES[1], 12, name))
+            versions["hard orders"] = part.hard(speech, name, (0, 3, 6))
+            for group, audio in versions.items():
+                yield Case(group, name, "coffee", Listening(), turn.expect, audio)
+
+
+def yes_no(part: Part) -> Iterator[Case]:
+    for path in sorted((part.data / "yes-no").glob("*/*.flac")):
+        kind, speaker = path.parent.name, path.stem.split("_nohash")[0].split("_")[-1]
+        if part.has(speaker):
+            expect = {"answer": kind} if kind in ("yes", "no") else {}
+            source, speech = f"{kind}/{path.name}", read_audio(path)
+            case = functools.partial(Case, source=source, agent="njfun", listening=Listening(yes_no=True))
+            yield case("yes/no" if expect else "not yes/no", expect=expect, audio=phone_line(speech))
+            yield case("hard yes/no", expect=expect, audio=part.hard(speech, source, (6, 12, 18)))
+
+
+def digits(part: Part) -> Iterator[Case]:
+    typed = write_agent(part.folder, "digit", type="digits", length=1)
+    for path in sorted((part.data / "yes-no" / "other").iterdir()):
+        word, speaker = path.name.split("_")[:2]
+        if part.has(speaker):
+            group, expect = (
+                ("digits, many speakers", {"digit": str(DIGITS.index(word))})
+                if word in DIGITS
+                else ("not digits", {})
+            )
+            yield Case(group, path.name, typed, Listening(("digit",)), expect, phone_line(read_audio(path)))
+    listed = write_agent(part.folder, "numeral", values=DIGITS)
+    for path in sorted((part.data / "digits").glob("*_*")):
+        digit, speaker, _ = path.stem.split("_")
+        if (speaker == HELD_OUT_DIGIT_SPEAKER) == part.held_out:
+            speech, word = read_audio(path), {"numeral": DIGITS[int(digit)]}
+            yield Case("digits, typed", path.name, typed, Listening(("digit",)), {"digit": digit}, speech)
+            yield Case("digits, listed", path.name, listed, Listening(("numeral",)), word, speech)
+            hard = part.hard(speech, path.name, (6, 12, 18))
+            yield Case("hard digits", path.name, listed, Listening(("numeral",)), word, hard)
