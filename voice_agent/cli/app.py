@@ -5,7 +5,6 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -32,7 +31,10 @@ app.add_typer(train, name="train")
 
 AgentOption = Annotated[str, typer.Option("--agent", help="A shipped agent, or an agent's file or folder.")]
 DataOption = Annotated[
-    str | None, typer.Option("--data", envvar="VOICE_AGENT_DATA", help="The folder where calls are stored.")
+    str | None,
+    typer.Option(
+        "--data", envvar="VOICE_AGENT_DATA", help="Where calls are stored: a folder or a PostgreSQL URL."
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")]
 
@@ -74,12 +76,6 @@ class CallOptions:
         from voice_agent.hearing.recognizer import load_recognizer
 
         return load_recognizer(self.recognizer.value, self.model)
-
-
-def data_folder(data: str | None) -> Path:
-    import platformdirs
-
-    return Path(data or platformdirs.user_data_dir("voice-agent"))
 
 
 def with_call_options(command: Callable[..., None]) -> Callable[..., None]:
