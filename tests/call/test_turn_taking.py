@@ -91,6 +91,18 @@ def test_a_pause_in_mid_sentence_loses_nothing(phone, first, pause):
     assert phone.turns[1].belief == {"activity": "museum", "location": "Morristown"}
 
 
+@pytest.mark.parametrize("pause", [0.2, 0.9])
+def test_the_end_of_a_name_is_no_answer_of_its_own(trusting, speech, pause):
+    phone = Phone(trusting, speech)
+    phone.answer("I want to visit a museum.")
+    phone.listen()
+    phone.say("Florham")
+    phone.wait(pause)
+    phone.say("Park.")
+    phone.listen()
+    assert phone.call.belief == {"activity": "museum", "location": "Florham Park"}
+
+
 def test_a_yes_said_twice_does_not_answer_the_next_question(phone):
     phone.answer("Museums in Morristown.")
     phone.answer("Yes.")

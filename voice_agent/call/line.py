@@ -136,7 +136,9 @@ class Line:
             self._transfer = request
         elif isinstance(request, Perform) or self.loop.wants(request):
             work = functools.partial(self._carry_out, request)
-            self._jobs[request] = self._speech.submit(work, waits=isinstance(request, Perform))
+            self._jobs[request] = self._speech.submit(
+                work, waits=isinstance(request, Perform), decodes=isinstance(request, Recognize)
+            )
 
     def _carry_out(self, request: Request) -> Result:
         call, speech, began = self.conversation, self._speech, perf_counter()

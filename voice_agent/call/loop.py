@@ -15,7 +15,15 @@ from voice_agent.call.playback import RESTARTS, Playback
 from voice_agent.call.requests import Draft, Perform, Prepare, Recognize, Request, Synthesize
 from voice_agent.events import RATE, Interrupted, Reason
 from voice_agent.hearing.ear import Frame
-from voice_agent.hearing.turns import Cue, Timing, TurnTaker, Utterance, is_backchannel, same_meaning
+from voice_agent.hearing.turns import (
+    Cue,
+    Timing,
+    TurnTaker,
+    Utterance,
+    is_answer,
+    is_backchannel,
+    same_meaning,
+)
 from voice_agent.hearing.vad import LEAD, tail
 from voice_agent.speaking.cache import Piece
 
@@ -104,25 +112,30 @@ class CallLoop:
 
     def _understand(self, heard: Heard, utterance: Utterance) -> None:
         last, listening = self.conversation.replies[-1].given, self.conversation.listening
-        over_prompt = not self.playback.ends_within(NEARLY_OVER)
-        noise = not heard.matched and utterance.voiced < count(self.timing.noise_seconds)
+        answered = self._turns.answered
         # Callers who get no instant reply say it again, and that must not answer the next question.
-        nothing_new = isinstance(last, Heard) and self._turns.answered and same_meaning(heard, last)
+        new = heard.matched and not (answered and isinstance(last, Heard) and same_meaning(heard, last))
         if utterance.earlier is not None:
-            if heard.matched and not nothing_new:
+            if new:
                 self._take_back()
                 self._prepare(heard)
-            elif self._listening:  # It may yet be a quick answer to the new question.
+            elif self._listening and self._turns.may_be_answer:
                 utterance.earlier = None
                 self._recognize(utterance)
             else:
                 self._dismissing = True
-        elif nothing_new or noise or (over_prompt and is_backchannel(heard, listening)):
+        elif (answered and not (new and is_answer(heard, listening))) or self._is_aside(heard, utterance):
             self._dismissing = True
         else:
             self.playback.pause(insist=True)
             early = not all(self.playback.has_said(value) for _, value in listening.confirming)
             self._prepare(replace(heard, early=early))
+
+    def _is_aside(self, heard: Heard, utterance: Utterance) -> bool:
+        """A murmur over the prompt, or a noise after it."""
+        if not self.playback.ends_within(NEARLY_OVER):
+            return is_backchannel(heard, self.conversation.listening)
+        return not heard.matched and utterance.voiced < count(self.timing.noise_seconds)
 
     def _take_back(self) -> None:
         self.conversation.take_back(self.now)

@@ -41,13 +41,15 @@ class Speech:
     executor: Executor | None = None
     foresight: bool = True
     """Whether likely replies are synthesized while the executor has nothing else to do."""
+    decoders: Executor | None = None
+    """If given, recognition queues here, where it cannot hold up the replies that are playing."""
     _running: set[object] = field(default_factory=set, init=False)
 
     @property
     def busy(self) -> bool:
         return bool(self._running)
 
-    def submit(self, work: Callable[[], T], *, waits: bool = False) -> Future[T]:
+    def submit(self, work: Callable[[], T], *, waits: bool = False, decodes: bool = False) -> Future[T]:
         """Work that `waits` on the outside world gets a thread of its own, so that it holds up no call."""
         future: Future[T] = Future()
 
@@ -66,7 +68,7 @@ class Speech:
             threading.Thread(target=run, name="task").start()
         else:
             self._running.add(future)
-            self.executor.submit(run)
+            (self.decoders if decodes and self.decoders else self.executor).submit(run)
         return future
 
     def draft(self, conversation: Conversation, given: Input | None) -> Draft:

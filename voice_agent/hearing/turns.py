@@ -35,6 +35,8 @@ class Timing:
     """Silence before replying to words that matched nothing, or going on with a stopped prompt."""
     go_on_seconds: float = 1.4
     """Speech that starts again this soon, over the reply, is more of the same turn."""
+    reaction_seconds: float = 0.7
+    """Sooner than this after a turn, nobody can be answering the reply to it."""
     settle_seconds: float = 0.4
     """Silence after a complete answer before a task other than an order, which waits `go_on_seconds`."""
     timeout_seconds: float = 6.0
@@ -130,6 +132,13 @@ class TurnTaker:
         return self.utterance is not None and self.utterance.voiced >= count(self.timing.barge_in_seconds)
 
     @property
+    def may_be_answer(self) -> bool:
+        """Whether the utterance came late enough to be a quick answer to the reply that it cut into."""
+        if not (self.utterance and self.answered):
+            return True
+        return self.utterance.start - self.answered.end >= count(self.timing.reaction_seconds)
+
+    @property
     def oldest_needed(self) -> int:
         """The first sample that may still go to the recognizer."""
         oldest = self.answered or self.utterance
@@ -157,6 +166,12 @@ def is_backchannel(heard: Heard, listening: Listening) -> bool:
     if heard.slots or heard.denied or heard.command or heard.answer == "no":
         return False
     return heard.answer is None or not listening.yes_no or bool(_HUM.fullmatch(heard.text))
+
+
+def is_answer(heard: Heard, listening: Listening) -> bool:
+    """Whether words answer this very question. The end of "Florham ... Park" is no activity."""
+    anything_goes = not (listening.asked or listening.yes_no)
+    return bool(anything_goes or heard.answer or heard.command or heard.slots.keys() & set(listening.asked))
 
 
 def same_meaning(one: Heard, other: Heard) -> bool:
