@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.console import simulated_calls
-from benchmarks.nodes import TOKEN, Node
+from benchmarks.nodes import TOKEN, Node, until
 from tests.console.desk import WINERY, trusting
 from voice_agent.agent.load import load_agent
 from voice_agent.audio.convert import silence
@@ -15,6 +15,8 @@ from voice_agent.audio.files import write_audio
 from voice_agent.events import RATE
 from voice_agent.learning.stored import stored_episodes
 from voice_agent.speaking.piper import PiperVoice
+from voice_agent.store.answers import last_query
+from voice_agent.store.schema import calls
 
 FLAGS = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
@@ -124,7 +126,7 @@ def test_a_whole_spoken_call_is_shown_live_then_played_back_corrected_and_rated(
     page.keyboard.press("Enter")
     expect(page.get_by_role("row", name="ann 1 2")).to_be_visible()
     page.get_by_role("button", name="Train").click()
-    expect(page.get_by_text("Trained everyone@")).to_be_visible()
+    expect(page.get_by_text("Trained everyone@")).to_be_visible(timeout=5 * PATIENCE_MS)  # It yields to all.
 
 
 def test_keys_can_be_clicked_or_typed(page):
@@ -145,6 +147,8 @@ def test_a_participant_with_only_a_link_makes_their_call_and_answers_the_survey(
     )
     visitor.goto(re.search(r"/study/\w+", study.text)[0])
     visitor.get_by_role("button", name="Start call").click()
+    until(lambda: any(last_query(log) for log in service.store.logs(calls.c.channel == "study")))
+    visitor.get_by_role("button", name="Hang up").click()
     expect(visitor.get_by_role("heading", name="How did it go?")).to_be_visible()
     visitor.get_by_label("Yes").check()
     for choice in visitor.get_by_label("4").all():

@@ -5,6 +5,7 @@ import pytest
 from benchmarks.console import simulated_calls
 from tests.console.desk import WINERY, trusting
 from voice_agent.dialogue.policy import Policy
+from voice_agent.learning.stored import stored_episodes
 from voice_agent.service.console.plots import BOTTOM, TOP, plot
 
 
@@ -72,6 +73,8 @@ def test_each_policy_has_its_own_line_and_score(desk, njfun):
     careful = trusting(njfun, confirm=True)
     desk.call(WINERY)
     desk.call("a zoo")
+    desk.call(WINERY, channel="replay")
+    assert len(list(stored_episodes(desk.node.store, "njfun"))) == 2
     desk.call("a zoo", "no", "a park", agent=careful)
     page = desk.get("/policies")
     assert page.texts("section:first-of-type tbody td")[1:] == ["2", "50% (9% to 91%)", "1.0"]

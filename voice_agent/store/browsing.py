@@ -18,6 +18,9 @@ Tallies: TypeAlias = list[tuple[tuple[str, str], Counter[str]]]
 """For a question and slot, how often each result came. The most failures first."""
 Day: TypeAlias = Annotated[date, Field(ge=date(2000, 1, 1), le=date(3000, 1, 1))]
 
+REAL = calls.c.channel != "replay"
+"""A replay is stored, but its caller was not answering this agent, so it says nothing of a policy."""
+
 RECENT = 5000
 """Failures are counted in this many calls."""
 
@@ -137,7 +140,7 @@ def trends(store: Store, agent: str, since: float, step: int) -> Sequence[Row[An
     period = (cast(calls.c.time - since, BigInteger) // step).label("period")
     query = (
         select(calls.c.policy, period, func.count().label("calls"), *MEANS)
-        .where(calls.c.agent == agent, calls.c.time >= since, calls.c.reason.is_not(None))
+        .where(calls.c.agent == agent, calls.c.time >= since, REAL, calls.c.reason.is_not(None))
         .group_by("period", calls.c.policy)
         .order_by("period")
     )

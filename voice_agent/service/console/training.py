@@ -12,7 +12,7 @@ from voice_agent.learning.ranking import Examples
 from voice_agent.learning.stored import stored_episodes
 from voice_agent.service.console.jobs import Progress
 from voice_agent.service.deployment import Deployment
-from voice_agent.store.browsing import totals
+from voice_agent.store.browsing import REAL, totals
 from voice_agent.store.calls import Store
 from voice_agent.store.ratings import Ratings
 from voice_agent.store.reports import save_report
@@ -23,7 +23,7 @@ FOLDS = 5
 
 def train_policy(store: Store, agent: Agent, progress: Progress, *, reward: str, method: str) -> str:
     ended = calls.c.reason.is_not(None)
-    count = totals(store, [calls.c.agent == agent.name, ended]).calls
+    count = totals(store, [calls.c.agent == agent.name, ended, REAL]).calls
 
     def episodes() -> Iterator[Episode]:
         for number, episode in enumerate(stored_episodes(store, agent.name, ended)):
