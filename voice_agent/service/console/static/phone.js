@@ -56,7 +56,7 @@ function converse(audio, microphone) {
     if (send(data) !== false) level.setAttribute("width", Math.sqrt(Math.max(0, ...data) / 32768) * 100);
   };
   keys.onclick = ({ target }) => target.value && send(JSON.stringify({ key: target.value }));
-  socket.onopen = () => show("Connected. Speak whenever you like.", true);
+  socket.onopen = () => show("Connected. Speak any time.", true);
   socket.onmessage = ({ data }) => (typeof data === "string" ? receive(JSON.parse(data)) : line.port.postMessage(data, [data]));
   hangUp = () => socket.close(1000);
   microphone.getTracks()[0].onended = hangUp;
