@@ -73,6 +73,8 @@ def test_a_marked_outcome_becomes_the_reward_until_it_is_unmarked(desk, cli):
     assert listed(desk.get("/calls", outcome="failed")) == [call]
     (exported,) = cli("calls", "export", "--episodes", "--json", "--data", desk.node.store.location).lines
     assert exported["measures"] | {"outcome": 0, "completion": 0, "completed": 1} == exported["measures"]
+    evaluated = cli("evaluate", "--data", desk.node.store.location).stdout
+    assert "outcome" in evaluated
     desk.post(f"/calls/{call}/outcome", {"outcome": "unmarked"})
     assert desk.episode(call)["measures"]["completion"] == 1
     assert "outcome" not in desk.episode(call)["measures"]
