@@ -58,7 +58,7 @@ def earlier_replies(callers: Callers) -> Iterator[str]:
             move, done = reply.move, done or reply.move.query is not None
             if move.final:
                 break
-            text = callers.words(goal, move.listening, done) if given else text
+            text = callers.words(goal, call, done) if given else text
             given = (
                 agent.perform(move.task)
                 if move.task

@@ -82,7 +82,7 @@ class Load:
                 turns = counted_turns(self.store.events(self.store.find(calls.c.caller == number)[0].id))
                 query = next((each.query for each in turns if each.query), None)
                 self.openings += [(errand, turns[1])] if turn == 1 and turns[1:] else []
-                clip = self.callers.answer(errand, turns[-1].listening, query is not None, rng)
+                clip = self.callers.answer(errand, turns[-1], query is not None, rng)
             elif turn:
                 clip = rng.choice(self.callers.errands).opening
             # Much longer, and the agent would ask whether anyone is there.

@@ -10,12 +10,12 @@ import numpy as np
 
 from benchmarks import speech_ends
 from benchmarks.phones import hiss
-from voice_agent.acts import Listening
 from voice_agent.agent.load import Agent
 from voice_agent.audio.convert import PHONE_RATE, Samples, count, resample, to_g711
 from voice_agent.audio.files import read_audio, write_audio
 from voice_agent.audio.noise import phone_line
-from voice_agent.events import RATE
+from voice_agent.call.conversation import Conversation
+from voice_agent.events import RATE, Turn
 from voice_agent.learning.caller_voices import voice_named
 from voice_agent.learning.sound import VOICES
 from voice_agent.models import cache_folder
@@ -28,6 +28,9 @@ OPENINGS = (
 )
 ANSWERS = {"activity": "A {}.", "location": "In {}.", "time": "In the {}."}
 YES, NO, FEEDBACK, ENOUGH = "Yes.", "No.", "It was good.", "No, thank you."
+
+Asking = Turn | Conversation
+"""Either tells what the agent listens for and believes."""
 
 
 @dataclass(frozen=True)
@@ -81,16 +84,17 @@ class NjfunCallers:
         text = opening.format(**goal).replace(" a a", " an a")
         return goal, text, {slot: value for slot, value in goal.items() if f"{{{slot}}}" in opening}
 
-    def words(self, goal: dict[str, str], listening: Listening, done: bool) -> str:
+    def words(self, goal: dict[str, str], turn: Asking, done: bool) -> str:
+        listening = turn.listening
         if done:
             return FEEDBACK if "good" in listening.commands and not listening.yes_no else ENOUGH
         if any(goal[slot] != value for slot, value in listening.confirming):
             return NO
-        slot = (*listening.asked, "activity")[0]
+        slot = (*listening.asked, *(slot for slot in ANSWERS if slot not in turn.belief), "activity")[0]
         return YES if listening.yes_no else ANSWERS[slot].format(goal[slot])
 
-    def answer(self, errand: Errand, listening: Listening, done: bool, rng: random.Random) -> Clip | None:
-        return said(self.words(errand.goal, listening, done), errand.voice)
+    def answer(self, errand: Errand, turn: Asking, done: bool, rng: random.Random) -> Clip | None:
+        return said(self.words(errand.goal, turn, done), errand.voice)
 
     def earlier_call(self, rng: random.Random) -> tuple[dict[str, str], str]:
         return self.draw(rng)[:2]
@@ -109,14 +113,15 @@ class CoffeeCallers:
         for word in speech_ends.answers(data, 100):
             self._answers[word.expect["answer"]].append(_clip(word.audio, word.end))
 
-    def words(self, goal: dict[str, str], listening: Listening, done: bool) -> str:
+    def words(self, goal: dict[str, str], turn: Asking, done: bool) -> str:
+        listening = turn.listening
         right = all(goal.get(slot) == value for slot, value in listening.confirming)
         return "yes" if listening.confirming and right else "no"
 
-    def answer(self, errand: Errand, listening: Listening, done: bool, rng: random.Random) -> Clip | None:
-        if not listening.yes_no:
+    def answer(self, errand: Errand, turn: Asking, done: bool, rng: random.Random) -> Clip | None:
+        if not turn.listening.yes_no:
             return None if done else errand.opening
-        return rng.choice(self._answers[self.words(errand.goal, listening, done)])
+        return rng.choice(self._answers[self.words(errand.goal, turn, done)])
 
     def earlier_call(self, rng: random.Random) -> tuple[dict[str, str], str]:
         slots = self.agent.spec.slots

@@ -4,6 +4,7 @@ Each socket call of the 20 ms beat gives up Python's interpreter lock, and would
 thread that is decoding. A helper holds one copy of its model, and serves it on a thread for each core.
 """
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -101,6 +102,7 @@ def _serve(pipes: tuple[Connection, ...], make: Callable[..., object], arguments
         model = make(*arguments)
     except InputError as error:
         return pipes[0].send(str(error))
+    gc.freeze()  # A full collection over the model's tables would hold up every call's reply.
     pipes[0].send(None)
     for pipe in pipes:
         threading.Thread(target=_answer, args=(pipe, model)).start()

@@ -22,7 +22,7 @@ from voice_agent.speaking.voice import Voice, load_voice
 KEPT_LANGUAGES = 4
 """Calls under way keep the agent that they began with, so after a reload there are several."""
 THREADS_A_CORE = 4
-"""These only wait on the helpers. There are enough that a cached reply need not queue behind them."""
+"""These mostly wait on the voice. There are enough that a cached reply need not queue behind them."""
 
 
 @contextlib.contextmanager
@@ -31,6 +31,8 @@ def shared_speech(
 ) -> Iterator[Speech]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     executor = ThreadPoolExecutor(THREADS_A_CORE * cores, "speech")
+    # Few, because a recognition that is still queued can be dropped when its caller speaks on.
+    decoders = ThreadPoolExecutor(cores + 1, "decoding")
     with (
         contextlib.closing(Helper(cores, _Hearing, recognizer, model)) as hearing,
         contextlib.closing(Helper(cores, _Speaking, voice, voice_model)) as speaking,
@@ -38,9 +40,12 @@ def shared_speech(
         hearing.wait()
         speaking.wait()
         try:
-            yield Speech(HelperRecognizer(hearing), PromptCache(HelperVoice(speaking)), executor)
+            yield Speech(
+                HelperRecognizer(hearing), PromptCache(HelperVoice(speaking)), executor, decoders=decoders
+            )
         finally:
-            executor.shutdown(wait=False, cancel_futures=True)
+            for threads in (executor, decoders):
+                threads.shutdown(wait=False, cancel_futures=True)
 
 
 class HelperRecognizer:

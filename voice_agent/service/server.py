@@ -51,6 +51,8 @@ async def serve(node: Node, on_ready: Callable[[], None]) -> None:
             listener = stack.enter_context(
                 socket.create_server(settings.http, family=family(settings.http[0]))
             )
+        # Connections inherit this. Without it, small answers and audio frames would wait 40 ms for an ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if settings.audiosocket:
             with _binding("--audiosocket", settings.audiosocket):
                 stack.callback((await node.audiosocket.listen(settings.audiosocket)).close)

@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 BEAT = 1 / FRAMES_A_SECOND
 CATCH_UP_SECONDS = 1.0
 """After a longer stall, such as a suspended machine, the lost time is not made up."""
+FORESIGHT_SHARE = 0.4
+"""Of capacity. On a fuller node, synthesizing replies that may not be needed delays those that are."""
 
 
 @dataclass(eq=False)
@@ -102,6 +104,7 @@ class Switchboard:
             due = time.monotonic()
             while self.calls:
                 now = time.monotonic()
+                self._speech.foresight = len(self.calls) <= FORESIGHT_SHARE * self._settings.max_calls
                 self.calls = [call for call in self.calls if self._advance(call, now)]
                 late = time.monotonic() - due
                 self.metrics.late.observe(late)
