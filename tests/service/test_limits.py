@@ -83,3 +83,12 @@ async def test_a_websocket_peer_that_stops_reading_is_found_out():
         with pytest.raises(PeerError, match="stopped reading"):
             for _ in range(300):
                 socket.send_audio(b"")
+
+
+async def test_a_call_that_cannot_even_be_ended_does_not_stop_the_beat(tmp_path):
+    async with switchboard(tmp_path) as board:
+        doomed, other = board.answer(Broken()), board.answer(leg := Counted())
+        board.calls[0].line.conversation.end = None
+        assert await doomed == "error"
+        leg.leave()
+        assert await other == "hang-up"

@@ -1,6 +1,7 @@
 """Holds every call under way, and moves the audio of all of them on one 20 ms beat."""
 
 import asyncio
+import contextlib
 import itertools
 import logging
 import random
@@ -125,19 +126,23 @@ class Switchboard:
         """Whether the call goes on. Whatever goes wrong in it ends this call alone."""
         leg, line = call.leg, call.line
         try:
-            if leg.gone or now > call.deadline:
+            if call.ended.cancelled():  # Its channel has been shut down.
+                line.hang_up()
+            elif leg.gone or now > call.deadline:
                 line.hang_up(leg.gone or ("transferred" if call.transfer else "limit"))
             else:
                 self._exchange(call)
-        except Exception as error:
-            if isinstance(error, PeerError):
-                leg.leave(error)
-            else:
-                logger.exception("a call failed", extra={"call": line.conversation.context.id})
-            line.conversation.end("error", line.loop.now)
-        if line.ended and call.transfer:
+        except PeerError as error:
+            leg.leave(error)
+        except Exception:
+            logger.exception("a call failed", extra={"call": line.conversation.context.id})
+            with contextlib.suppress(Exception):  # The fault may lie in the very act of ending it.
+                line.hang_up("error")
+            if not call.ended.done():
+                call.ended.set_result("error")
+        if call.transfer and call.ended.done():
             call.transfer.cancel()
-        return not line.ended
+        return not call.ended.done()
 
     def _exchange(self, call: Call) -> None:
         leg, line = call.leg, call.line

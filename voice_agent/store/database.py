@@ -2,6 +2,7 @@
 
 import sqlite3
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
@@ -52,6 +53,16 @@ def open_postgresql(address: str) -> Engine:
         )
     except ImportError:
         raise InputError(f"{name}: needs the driver: pip install 'voice-agent[postgres]'") from None
+
+    @event.listens_for(engine, "before_cursor_execute", retval=True, named=True)
+    def without_nul(statement: str, parameters: Any, **_: object) -> tuple[str, Any]:
+        """PostgreSQL refuses text with a NUL in it, and anyone's text may have one."""
+
+        def clean(row: dict[str, Any]) -> dict[str, Any]:
+            return {key: v.replace("\0", "\ufffd") if isinstance(v, str) else v for key, v in row.items()}
+
+        return statement, clean(parameters) if isinstance(parameters, dict) else list(map(clean, parameters))
+
     return _migrated(engine, name)
 
 

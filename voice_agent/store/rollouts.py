@@ -48,7 +48,8 @@ class Rollouts:
     def content(self, kind: Kind, name: str) -> str | None:
         query = select(versions.c.content).filter_by(kind=kind, agent=self._agent, name=name)
         with self._engine.connect() as connection:
-            return connection.scalar(query)
+            content: str | None = connection.scalar(query)
+        return content
 
     def versions(self, kind: Kind) -> dict[str, float]:
         """When each was saved, newest first."""

@@ -99,7 +99,11 @@ class Writer:
     def _write(self, batch: list[Entry]) -> None:
         try:
             self._store.write(batch)
-        except (DataError, IntegrityError, ValueError, TypeError) as error:
+        except Exception as error:
+            if isinstance(error, SQLAlchemyError | OSError) and not isinstance(
+                error, DataError | IntegrityError
+            ):
+                raise
             # Trying again cannot help, as when a call was deleted while under way. Keep the other events.
             if len(batch) > 1:
                 for entry in batch:

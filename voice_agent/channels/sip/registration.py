@@ -4,7 +4,7 @@ import asyncio
 import logging
 import socket
 
-from aiosipua import Registration, RegistrationState, SipDigestAuth, parse_uri
+from aiosipua import Registration, SipDigestAuth, parse_uri
 
 from voice_agent.channels.sip.server import SipServer
 from voice_agent.channels.sip.transport import family
@@ -23,10 +23,7 @@ class Registrant:
         self._host, self._port = uri.host.strip("[]"), uri.port or 5060
         self._auth = SipDigestAuth(uri.user or "", password)
         self._registration: Registration | None = None
-
-    @property
-    def registered(self) -> bool:
-        return self._registration is not None and self._registration.state == RegistrationState.REGISTERED
+        self.registered = False
 
     async def run(self) -> None:
         """aiosipua renews a registration. This starts it, and starts it again whenever it is lost."""
@@ -44,6 +41,9 @@ class Registrant:
         finally:
             if self._registration and self.registered:
                 self._registration.unregister()
+
+    def _note(self, registered: bool) -> None:
+        self.registered = registered
 
     async def _register(self) -> None:
         try:
@@ -65,6 +65,8 @@ class Registrant:
             self._registration = Registration(
                 client, self._account, registrar, expires=EXPIRES_SECONDS, auth=self._auth
             )
+            self._registration.on_registered = lambda _: self._note(True)
+            self._registration.on_failed = self._registration.on_expired = lambda *_: self._note(False)
         self._registration.registrar = registrar
         self._registration.register()
         return None
