@@ -23,11 +23,12 @@ UNKNOWN = {
     (
         "njfun",
         "location",
-    ): "Chicago, Boston, Denver, Seattle, Miami, Dallas, Houston, Phoenix, Atlanta, Detroit, "
-    "Portland, Nashville, Brooklyn, Baltimore, Pittsburgh, Cleveland, Orlando, Memphis, Albany, Buffalo, "
-    "Richmond, Hartford, London, Toronto, New York, New Haven, Kansas City, Long Beach, Cape Cod, Louisville, "
-    "Allentown, Edison, Teaneck, Paramus, Secaucus, Bayonne, Rahway, Piscataway, Wilmington, Scranton, "
-    "Charleston, Jacksonville, Lancaster, Arlington, Middletown, Englewood, Manhattan, Las Vegas",
+    ): "Chicago, Boston, Denver, Seattle, Miami, Dallas, Houston, Phoenix, Atlanta, "
+    "Detroit, Portland, Nashville, Brooklyn, Baltimore, Pittsburgh, Cleveland, Orlando, Memphis, Albany, "
+    "Buffalo, Richmond, Hartford, London, Toronto, New York, New Haven, Kansas City, Long Beach, Cape "
+    "Cod, Louisville, Allentown, Edison, Teaneck, Paramus, Secaucus, Bayonne, Rahway, Piscataway, "
+    "Wilmington, Scranton, Charleston, Jacksonville, Lancaster, Arlington, Middletown, Englewood, "
+    "Manhattan, Las Vegas",
     ("njfun", "activity"): "bowling, skiing, golf, karaoke, fishing, shopping, dancing, tennis, paintball, "
     "camping, swimming, a casino, a library, a spa, a brewery, a concert, a bakery, a gym, a nightclub, "
     "surfing, skating, horse riding, a stadium, an arcade, a market, a movie, yoga, kayaking",

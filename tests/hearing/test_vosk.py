@@ -97,15 +97,15 @@ def test_a_whole_call_from_phone_audio_confirms_what_it_hears(cli, program, mode
     agent = f'name = "cities"\ngrammar = "yes.gram"\n[slots.city]\nvalues = {json.dumps(tongue.cities)}\n'
     (tmp_path / "agent.toml").write_text(agent)
     (tmp_path / "call").mkdir()
-    for number, words in enumerate([tongue.cities[1], tongue.yes]):
+    for number, words in enumerate([tongue.cities[0], tongue.yes]):
         subprocess.run(
             [program("sox"), "-D", say(words), "-r", "8000", tmp_path / f"call/{number}.wav"], check=True
         )
     options = ["--agent", tmp_path, "--recognizer", "vosk", "--model", model, "--json"]
     _, confirming, done, *_ = cli("replay", tmp_path / "call", *options).lines
-    assert tongue.cities[1] in confirming["say"]
+    assert tongue.cities[0] in confirming["say"]
     assert "query" not in confirming
-    assert done["query"] == {"city": tongue.cities[1]}
+    assert done["query"] == {"city": tongue.cities[0]}
 
 
 @pytest.fixture

@@ -58,6 +58,15 @@ def test_real_people_saying_yes_or_no_are_told_from_other_sounds(whisper, njfun,
     assert sum(each.answer != answer for each in heard) <= 1
 
 
+@pytest.mark.parametrize("name", ["kitchen.flac", "city.ogg", "coffee-shop.ogg"])
+def test_noise_that_gets_past_the_voice_detector_is_not_an_answer(whisper, njfun, data, name):
+    stretches = read_audio(data / "noise" / name)[-count(6) :].reshape(6, -1)
+    heard = [
+        whisper.recognize(phone_line(s), njfun.language, Listening(yes_no=True), TODAY) for s in stretches
+    ]
+    assert not any(each.answer and each.confidence > 0.5 for each in heard)
+
+
 def test_real_digits_are_heard_once_each(whisper, data):
     language, listening = Language([Vocabulary("pin", "digits")]), Listening(("pin",))
     clips = [cut_to_speech(read_audio(data / f"digits/{digit}_jackson_1.flac")) for digit in range(10)]
@@ -91,7 +100,7 @@ def test_values_that_sound_the_same_share_the_probability(whisper):
 
 
 def test_an_oddly_spelled_name_is_found_among_thousands(whisper):
-    syllables = ["kar", "ka", "kal", "ko", "ca", "car", "cor", "cal", "mar", "lin", "son", "dra", "ber", "tin", "ro", "vel"]
+    syllables = [first + rest for first in ("k", "c", "cr", "m") for rest in ("a", "ar", "is", "ol")]
     crowd = [f"{a}{b} {c}man".title() for a in syllables for b in syllables for c in syllables]
     slot = Vocabulary("name", values=dict.fromkeys([*crowd, "Krystal Mcintyre"], ()))
     assert values(ask(whisper, slot, "Crystal MacIntyre.")) == {"name": "Krystal Mcintyre"}
@@ -102,7 +111,7 @@ def test_an_oddly_spelled_name_is_found_among_thousands(whisper):
     [
         ("date", "September the third.", "2027-09-03"),
         ("time", "Six thirty in the evening.", "18:30"),
-        ("number", "Thirty two thousand seven hundred.", "32700"),
+        ("number", "Two thousand and five.", "2005"),
         ("digits", "Four eight two nine one five.", "482915"),
         ("spelled", "S. M. I. T. H.", "Smith"),
     ],

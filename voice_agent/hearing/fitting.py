@@ -48,8 +48,8 @@ def fit(known: Sequence[Example], start: Calibration) -> Calibration:
     right = sum(example.right for example in known)
     if min(right, len(known) - right) < FEWEST:
         raise InputError(
-            f"{right} values were heard right and {len(known) - right} wrong, and a fit needs at least {FEWEST} "
-            "of each; add turns, above all noisy ones and ones with values that the agent does not know"
+            f"{right} values were heard right and {len(known) - right} wrong, and a fit needs at least "
+            f"{FEWEST} of each; add turns, above all noisy ones and ones with values that the agent lacks"
         )
     return _fitted(known, start)
 

@@ -26,6 +26,7 @@ Whisper overlook faint words, so the logarithm of their number is scaled by this
 SHORT, LONG = count(2.5), count(3.5)
 """After short speech Whisper tends to say it all again, so once it has begun the damping is lifted."""
 _UNSEEN = -1e4
+_SPARE_NODES = 32
 
 
 def _session(path: Path) -> onnxruntime.InferenceSession:
@@ -54,13 +55,23 @@ class Branch(NamedTuple):
     token: int
 
 
+class Opening(NamedTuple):
+    root: Branch
+    chances: NDArray[np.float32]
+    """The log probability of each token as the first of the transcript."""
+    no_speech: float
+    """The probability that nobody speaks."""
+
+
 class Tree:
     """The transcripts being tried for one utterance. Nodes are numbered in the order they were added."""
 
     def __init__(self, network: Network, audio: Samples) -> None:
         self._network = network
         self.size = 0
-        self._cache = np.empty((len(network.parts), 1, 64, network.embeddings.shape[1]), np.float32)
+        self._cache = np.empty((len(network.parts), 1, 0, network.embeddings.shape[1]), np.float32)
+        self._places: dict[int, int] = {}
+        """Where in the cache each node is."""
 
         level = np.pad(audio * (PEAK / np.abs(audio).max()), (0, PADDING))
         picture = spectrogram(level, network.manifest.bands)
@@ -78,20 +89,28 @@ class Tree:
         names = [f"audio_{part}" for part in network.parts]
         self._audio = dict(zip(names, network.encoder.run(names, given), strict=True))
 
-    def open(self, tokens: Sequence[int]) -> tuple[Branch, NDArray[np.float32]]:
-        """Adds the tokens that come before every transcript. Gives the last, and what `grow` would for it."""
-        branches = [Branch(tuple(range(n)), token) for n, token in enumerate(tokens)]
-        return branches[-1], self._run(branches, DAMPING * self._bias, skip=len(tokens) - 1)[0]
+    def open(self, before: Sequence[int]) -> Opening:
+        """Adds the tokens that come before every transcript, with `before` as text that was heard earlier."""
+        manifest = self._network.manifest
+        context = [manifest.context, *before] if before else []
+        branches = [Branch(tuple(range(n)), token) for n, token in enumerate(context + manifest.opening)]
+        rows = self._run(branches, DAMPING * self._bias, skip=len(context))
+        no_speech = manifest.opening[-1] - 1  # In every Whisper, it comes just before "no timestamps".
+        return Opening(branches[-1], rows[-1], float(np.exp(rows[0, no_speech])))
 
     def grow(self, branches: Sequence[Branch]) -> NDArray[np.float32]:
         """Adds the tokens in one pass, and gives for each the log probability of every next token."""
         return self._run(branches, self._later_damping * self._bias, skip=0)
 
     def _run(self, branches: Sequence[Branch], bias: NDArray[np.float32], skip: int) -> NDArray[np.float32]:
-        old, self.size = self.size, self.size + len(branches)
-        sees = np.full((len(branches), self.size), _UNSEEN, np.float32)
+        if len(self._places) + len(branches) > self._cache.shape[2]:
+            self._make_room(branches)
+        old = len(self._places)
+        self._places |= {self.size + row: old + row for row in range(len(branches))}
+        self.size += len(branches)
+        sees = np.full((len(branches), len(self._places)), _UNSEEN, np.float32)
         for row, branch in enumerate(branches):
-            sees[row, [*branch.path, old + row]] = 0
+            sees[row, [*map(self._places.__getitem__, branch.path), old + row]] = 0
         given = {
             "embeddings": self._network.embeddings[None, [b.token for b in branches]].astype(np.float32),
             "positions": np.array([len(branch.path) for branch in branches], np.int64),
@@ -101,7 +120,13 @@ class Tree:
         }
         past = {f"past_{part}": self._cache[n, :, :old] for n, part in enumerate(self._network.parts)}
         following, fresh = self._network.decoder.run(None, self._audio | past | given)
-        if self.size > self._cache.shape[2]:
-            self._cache = np.pad(self._cache, [(0, 0), (0, 0), (0, self.size), (0, 0)])
-        self._cache[:, 0, old : self.size] = fresh
+        self._cache[:, 0, old : len(self._places)] = fresh
         return np.asarray(following[0])
+
+    def _make_room(self, branches: Sequence[Branch]) -> None:
+        """Forgets the nodes that lead to none of `branches`, since every step reads the whole cache."""
+        alive = sorted(self._places.keys() & set[int]().union(*(branch.path for branch in branches)))
+        parts, _, _, width = self._cache.shape
+        cache = np.empty((parts, 1, len(alive) + len(branches) + _SPARE_NODES, width), np.float32)
+        cache[:, :, : len(alive)] = self._cache[:, :, [self._places[node] for node in alive]]
+        self._cache, self._places = cache, {node: place for place, node in enumerate(alive)}

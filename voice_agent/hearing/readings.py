@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
-from voice_agent.acts import Guess, Heard, Listening
+from voice_agent.acts import Heard, Listening
 from voice_agent.audio.convert import Samples, count
 from voice_agent.grammar.language import Language
+from voice_agent.grammar.words import Utterance, utterance
 from voice_agent.hearing.vad import LEAD
 
 ACT = ""
@@ -22,8 +23,9 @@ OFF_TOPIC_COST = 2.5
 NO_MATCH_COST, LEAST_FOR_NO_MATCH = 3.0, 11.0
 """Fillers are cheap, but "for" alone is no likelier than any unknown word, and far less so than "four"."""
 SHORTEST_WORD = count(0.3)
-FORCED = 2.0
+FORCED_MARGIN = -2.0
 PLAIN_COST = 2.0
+"""What the grammar charges for "yes"."""
 
 
 class Transcript(NamedTuple):
@@ -38,6 +40,11 @@ class Transcript(NamedTuple):
     @property
     def score(self) -> float:
         return self.sound - self.cost
+
+    @property
+    def doubt(self) -> float:
+        """In nats a word, counting the end as one."""
+        return -self.sound / (len(self.text.split()) + 1)
 
 
 class Evidence(NamedTuple):
@@ -56,10 +63,13 @@ class Evidence(NamedTuple):
     company: float = 0
     """How many other things were understood."""
     asked: float = 0
+    """It answers the question."""
     typed: float = 0
     """It is a date, a number or the like, of which any that is misheard is still valid."""
     act: float = 0
+    """It is an answer or a command."""
     forced_act: float = 0
+    """How much worse than other words such an act fits the speech."""
     rare_answer: float = 0
     """How much more its words cost than a plain yes or no."""
     brevity: float = 0
@@ -99,8 +109,11 @@ def weigh(
 ) -> Reading:
     """The meaning whose transcripts are likeliest together."""
     rivals = []
+    parsed: dict[Utterance, Heard] = {}  # Many transcripts differ only in capitals or a final stop.
     for each in transcripts:
-        heard = language.parse(each.text, listening, today)
+        if (words := utterance(each.text)) not in parsed:
+            parsed[words] = language.parse(each.text, listening, today)
+        heard = parsed[words]
         rivals.append(_Rival(each, heard, claims(heard), each.score - _surprise(heard, each.cost, listening)))
     top = max(rival.score for rival in rivals)
     weighted = [(rival, math.exp(rival.score - top)) for rival in rivals]
@@ -111,7 +124,7 @@ def weigh(
     # Among transcripts that mean the same, the grammar has no say: the text is what the caller said.
     best = max((rival for rival in rivals if rival.meaning == winner), key=lambda r: r.transcript.sound)
 
-    reading = Reading(replace(best.heard, slots={}))
+    reading = Reading(replace(best.heard, text=best.transcript.text, slots={}))
     for name, value in best.claims.items():
         weights: dict[str | None, float] = defaultdict(float)
         for rival, weight in weighted:
@@ -143,11 +156,12 @@ def weigh(
             reading.evidence[name] = evidence._replace(
                 asked=float(name in listening.asked),
                 typed=float(slot.type != "choice"),
-                forced=float(margin < -FORCED and not slot.optional),
+                forced=float(margin < FORCED_MARGIN and not slot.optional),
             )
-            others = sorted(((v, w / against) for v, w in weights.items() if v), key=lambda other: -other[1])
-            guess = Guess(value, best.heard.slots[name].confidence, tuple(others[:RUNNERS_UP]))
-            reading.heard.slots[name] = guess
+            said = best.heard.slots[name]  # It has runners-up of its own after "a museum or a zoo".
+            shares = {v: w / against for v, w in weights.items() if v} | {v: 1.0 for v, _ in said.others}
+            others = sorted(shares.items(), key=lambda other: -other[1])
+            reading.heard.slots[name] = replace(said, others=tuple(others[:RUNNERS_UP]))
     return reading
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from voice_agent.grammar.words import split
 from voice_agent.hearing.guide import Guide
 from voice_agent.hearing.hypotheses import Hypothesis, Place
-from voice_agent.hearing.network import Branch, Tree
+from voice_agent.hearing.network import Branch, Opening, Tree
 from voice_agent.hearing.readings import Transcript
 
 WIDTH = 11.0
@@ -27,14 +27,17 @@ _Spelling: TypeAlias = tuple[tuple[str, ...], str]
 class Search:
     """Over one utterance. The free transcript is what Whisper writes when left to itself."""
 
-    def __init__(self, tree: Tree, guide: Guide, opening: Sequence[int]) -> None:
+    def __init__(self, tree: Tree, guide: Guide, opening: Opening) -> None:
         self._tree, self._guide = tree, guide
-        self._root, self._first_chances = tree.open(opening)
+        self._root, self._first_chances = opening.root, opening.chances
         self._finished: list[Transcript] = []
         self._free = ""
+        self._misfit = functools.cache(_misfit)
 
     def transcripts(self) -> list[Transcript]:
-        return [each._replace(cost=each.cost + _misfit(each.text, self._free)) for each in self._finished]
+        return [
+            each._replace(cost=each.cost + self._misfit(each.text, self._free)) for each in self._finished
+        ]
 
     def run(self, size: int, max_tokens: int) -> None:
         """Finds the free transcript, and the likeliest that a beam of this size leads to."""

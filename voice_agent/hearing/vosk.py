@@ -64,7 +64,7 @@ class VoskDecoder:
         for name, value in claims(reading.heard).items():
             own = [word for word in known if word.text in split(value)] or known
             sure = min(max(min(word.confidence for word in own), 0.01), 0.99)
-            # Speech outside the list often scores 1.0, but then a transcript without the list has other words.
+            # Speech outside the list often scores 1.0, but a transcript without the list then differs.
             said = " ".join(word.text for word in own)
             likeness = (fuzz.partial_ratio if len(free) > len(said) else fuzz.ratio)(said, free) / 100
             doubt = 1 - sum(word.confidence for word in known) / len(words)
@@ -110,8 +110,8 @@ class VoskDecoder:
             ]
             if deaf:
                 _warn(
-                    f"{self._folder}: the model lacks words for {len(deaf)} of the {len(slot.values)} values of "
-                    f"{slot.name}, which cannot be heard without a synonym: {', '.join(deaf[:10])}"
+                    f"{self._folder}: the model lacks words for {len(deaf)} of the {len(slot.values)} values "
+                    f"of {slot.name}, which cannot be heard without a synonym: {', '.join(deaf[:10])}"
                 )
 
 

@@ -11,7 +11,7 @@ from voice_agent.hearing.guide import Guide
 from voice_agent.hearing.hints import hint, listened_values
 from voice_agent.hearing.network import Network, Tree
 from voice_agent.hearing.prepare import prepared
-from voice_agent.hearing.readings import Reading, Transcript, dictating, weigh
+from voice_agent.hearing.readings import Reading, dictating, weigh
 from voice_agent.hearing.search import Search
 from voice_agent.hearing.soundalikes import soundalikes
 from voice_agent.hearing.tokens import Tokens
@@ -25,6 +25,8 @@ TOKENS_A_SECOND = 9
 MAX_TOKENS = 250
 """The decoder has 448 positions, which the hint shares."""
 MAX_HINT_TOKENS = 120
+NO_SPEECH, NO_SPEECH_DOUBT = 0.6, 0.75
+"""Noise that trips the voice detector would be heard as "no". Clear words overrule Whisper's suspicion."""
 
 
 class WhisperDecoder:
@@ -37,22 +39,21 @@ class WhisperDecoder:
         self.model = f"whisper-{self._network.manifest.digest}"
 
     def decode(self, audio: Samples, language: Language, listening: Listening, today: date) -> Reading:
-        transcripts = self.transcribe(audio, language, listening)
-        if dictating(language, listening):
-            return Reading(language.parse(next(t.text for t in transcripts if t.free), listening, today))
-        return weigh(transcripts, audio, language, listening, today)
-
-    def transcribe(self, audio: Samples, language: Language, listening: Listening) -> list[Transcript]:
-        automaton, manifest = language.automaton(listening), self._network.manifest
-        opening = manifest.opening
-        if before := hint(language, listening):
-            opening = [manifest.context, *self._tokens.encode(f" {before}")[-MAX_HINT_TOKENS:], *opening]
-        search = Search(Tree(self._network, audio), Guide(automaton, self._tokens), opening)
-        max_tokens = min(2 + TOKENS_A_SECOND * len(audio) // RATE, MAX_TOKENS)
-        if dictating(language, listening):
-            search.run(0, max_tokens)
-            return search.transcripts()
-        search.run(BEAM if len(audio) > BRIEF else WIDE_BEAM, max_tokens)
+        automaton, tree = language.automaton(listening), Tree(self._network, audio)
+        before = hint(language, listening)
+        opening = tree.open(self._tokens.encode(f" {before}")[-MAX_HINT_TOKENS:])
+        search, dictation = (
+            Search(tree, Guide(automaton, self._tokens), opening),
+            dictating(language, listening),
+        )
+        beam = 0 if dictation else BEAM if len(audio) > BRIEF else WIDE_BEAM
+        search.run(beam, min(2 + TOKENS_A_SECOND * len(audio) // RATE, MAX_TOKENS))
+        free = next(each for each in search.transcripts() if each.free)
+        if opening.no_speech > NO_SPEECH and free.doubt > NO_SPEECH_DOUBT:
+            return Reading()
+        if dictation:
+            return Reading(language.parse(free.text, listening, today))
+        # Mostly by sound: the grammar's favourite may have no trace of a name that it failed to spell.
         clearest = max(search.transcripts(), key=lambda each: each.sound - each.cost / 4)
         search.consider(soundalikes(clearest.text, automaton, listened_values(language, listening)))
-        return search.transcripts()
+        return weigh(search.transcripts(), audio, language, listening, today)
