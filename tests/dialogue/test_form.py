@@ -84,6 +84,10 @@ def test_evidence_adds_up_across_turns():
     ).last.belief == {"activity": "cruise"}
 
 
+def test_asking_again_for_a_faint_value_says_why():
+    assert Call(prefer="AskM").say(heard(0.4, activity="zoo")).kinds == ["not_sure", "request"]
+
+
 def test_a_denied_value_gives_way_to_the_runner_up():
     muddled = heard(0.6, activity="zoo", others=(("cruise", 0.35),))
     assert Call(prefer="ExpConf").say(muddled, "no").question == "confirm activity cruise"

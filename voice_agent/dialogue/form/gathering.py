@@ -62,6 +62,8 @@ def _ask(draft: Draft, slot: Slot, tactic: Tactic) -> Move[FormState]:
         pairs = tuple((slot, belief[slot].scores[0][0]) for slot in slots)
         return draft.ask(_confirmation(pairs, not draft.space.remember))
     draft.believe(name, evidence._replace(tries=evidence.tries + 1))
+    if evidence.scores and evidence.tries and tactic != "Either" and not draft.acts:
+        draft.say(Act("not_sure"))
     if tactic == "Keypad":
         return ask_keys(draft, slot, draft.values(name))
     if tactic == "Either":
