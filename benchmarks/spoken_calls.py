@@ -27,6 +27,8 @@ from voice_agent.learning.spoken import spoken_call
 from voice_agent.learning.statistics import mean_interval
 
 TRAINING_VOICES = ("piper:en_US-john-medium", "flite:slt", "flite:rms", "espeak:en-us")
+CLEAR_VOICES = ("piper:en_US-john-medium", "flite:rms")
+"""The other two are often misheard on a phone line even without noise."""
 TRAINING_NOISES = ("kitchen.flac", None)
 """None is pink noise."""
 HELD_OUT_VOICES = ("piper:en_GB-cori-high", "flite:awb", "flite:kal16", "espeak:en-gb")
@@ -68,12 +70,13 @@ def row(name: str, conditions: str, calls: list) -> tuple[str, ...]:
 
 def fit_models(options) -> list[tuple[str, ...]]:
     models, rows, step = {}, [], len(TRAINING_VOICES)
-    for name, count in (("good", options.calls // 2), ("hard", options.calls)):
-        setup = Setup(CONDITIONS[name])
+    for name, conditions, count in (("quiet", "good", options.calls // 2), ("noisy", "noisy", options.calls)):
+        setup = Setup(CONDITIONS[conditions])
         calls = hold_all("explore", setup, TRAINING_VOICES, TRAINING_NOISES, count, options)
         values = simulator("explore", setup).population.values
         models[name] = [fit((exchanges for _, exchanges in calls[n::step]), values) for n in range(step)]
         rows.append(row("explore", name, calls))
+    models["clear"] = [models["quiet"][TRAINING_VOICES.index(voice)] for voice in CLEAR_VOICES]
     source = f"Whisper base.en on NJFun's calls, in the voices {', '.join(TRAINING_VOICES)}"
     write_atomic(FITTED, ErrorModels(source=source, models=models).model_dump_json() + "\n")
     return rows

@@ -9,8 +9,8 @@ from voice_agent.errors import InputError
 class Conditions:
     hearing: tuple[str, ...]
     """The error models in `mishearing`, of which each call draws one."""
-    snr_db: float
-    """The level of speech over noise, when callers really speak."""
+    snr_db: tuple[float, ...]
+    """When callers really speak, each call draws one of these levels of speech over noise."""
     hang_up: float = 0.025
     """The chance of leaving on each turn, once patience has run out."""
     patience: int = 1
@@ -28,15 +28,18 @@ class Conditions:
         return self.hang_up if turn > self.patience else 0.0
 
 
-_GOOD = Conditions(("good",), snr_db=25, patience=4, silence=0.01, wrong_value=0.002)
-_HARD = Conditions(("hard",), snr_db=8)
+NOISY_DB, QUIET_DB = 8, 25
+_GOOD = Conditions(("clear",), (QUIET_DB,), patience=4, silence=0.01, wrong_value=0.002)
+_HARD = Conditions(("noisy",) * 9 + ("quiet",), (NOISY_DB,) * 9 + (QUIET_DB,))
 CONDITIONS = {
     "good": _GOOD,
     "hard": _HARD,
-    "mixed": replace(_HARD, hearing=("perfect", "good", "hard", "hard"), snr_db=15),
+    "mixed": replace(_HARD, hearing=("perfect", "clear", "noisy", "noisy", "noisy", "confusions")),
+    "noisy": replace(_HARD, hearing=("noisy",), snr_db=(NOISY_DB,)),
     "novices": replace(_HARD, novices=1, silence=0.06),
     "impatient": replace(_HARD, hang_up=0.06),
     "confusions": replace(_HARD, hearing=("confusions",)),
+    "varied": replace(_HARD, hearing=("noisy", "confusions", "confusions", "confusions")),
     "dstc2": replace(_HARD, hearing=("dstc2",)),
     "typed": replace(_GOOD, hearing=("perfect",)),
 }

@@ -48,7 +48,7 @@ LEARNERS = {
 """Each with its method, and whether it starts from the shipped prior."""
 CURVE_SIZES = (50, 150, 311, 1000, 3000)
 CURVE_TEST_CALLS = 1000
-PRACTICE_CALLS = {"paper": 150_000, "full": 450_000, "other agents": 120_000}
+PRACTICE_CALLS = {"paper": 100_000, "full": 300_000, "other agents": 45_000}
 
 
 @dataclass(frozen=True)
@@ -155,17 +155,12 @@ def shipped_policies(conditions: Conditions, seed: int, progress: Progress) -> I
     data = {"source": "simulation", "calls": TRAINING_CALLS}
     yield Path("njfun", "value-iteration.json"), noted(policy, data=data, seed=seed)
 
-    calls = PRACTICE_CALLS["paper"]
-    policy = train_by_simulation(
-        explorer,
-        seed,
-        calls=calls,
-        conditions="hard",
-        reward=COMPLETION.name,
-        use_prior=False,
-        progress=progress,
-    )
-    yield Path("njfun", "paper.json"), policy
+    for name, line in (("paper", "hard"), ("prior", "varied")):
+        policy = train_by_simulation(
+            explorer, seed, calls=PRACTICE_CALLS["paper"], conditions=line, reward=COMPLETION.name,
+            use_prior=False, progress=progress,
+        )  # fmt: skip
+        yield Path("njfun", f"{name}.json"), policy
     calls = PRACTICE_CALLS["full"]
     default = train_by_simulation(
         in_space(explorer, "full"), seed, calls=calls, use_prior=False, progress=progress

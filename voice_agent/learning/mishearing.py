@@ -18,8 +18,10 @@ FEW = 9
 """Slots with no more values than this are told apart from larger ones, which are harder."""
 DSTC2 = (0.13, 0.36, 0.63, 0.91)
 """How often the top hypothesis was exact in DSTC2's real calls, by quarter of confidence."""
-CONFUSIONS = (0.25, 0.4, 0.55, 0.7, 0.8, 0.88, 0.94, 0.97, 0.99, 0.99)
+CONFUSIONS = (0.2, 0.35, 0.5, 0.65, 0.78, 0.86, 0.92, 0.95, 0.98, 0.99)
 """The confidences of a recognizer that always guesses, and knows how often it is right."""
+NARROWING = 0.65
+"""The share of its errors that a restrictive grammar leaves."""
 
 Kind: TypeAlias = Literal["answer", "few", "few restrictive", "many", "many restrictive"]
 KINDS: tuple[Kind, ...] = ("answer", "few", "few restrictive", "many", "many restrictive")
@@ -65,13 +67,16 @@ def error_models(name: str) -> list[Errors]:
     if name == "perfect":
         return [Errors(trials={kind: [Trial("right", 1.0)] for kind in KINDS})]
     if name == "dstc2":
-        return [_assumed([(step / 20 + 0.025, DSTC2[step // 5]) for step in range(20)], missed=0)]
+        trials = _assumed([(step / 20 + 0.025, DSTC2[step // 5]) for step in range(20)], missed=0)
+        return [_errors(trials, trials)]
     if name == "confusions":
-        return [_assumed([(chance, chance) for chance in CONFUSIONS], missed=0.05)]
+        narrowed = [1 - NARROWING * (1 - chance) for chance in CONFUSIONS]
+        wide = _assumed([(chance, chance) for chance in CONFUSIONS], missed=0.08)
+        return [_errors(wide, _assumed([(chance, chance) for chance in narrowed], missed=0.08 * NARROWING))]
     return read_json(FITTED, ErrorModels).models[name]
 
 
-def _assumed(levels: list[tuple[float, float]], missed: float) -> Errors:
+def _assumed(levels: list[tuple[float, float]], missed: float) -> list[Trial]:
     """From equally common pairs of a confidence and its accuracy. A runner-up holds half of the rest."""
     trials = [Trial("missed")] * round(100 * len(levels) * missed / (1 - missed))
     for confidence, accuracy in levels:
@@ -79,8 +84,13 @@ def _assumed(levels: list[tuple[float, float]], missed: float) -> Errors:
         scores = confidence, min(confidence, (1 - confidence) / 2)
         trials += [Trial("right", *scores)] * right + [Trial("second", *scores)] * second
         trials += [Trial("wrong", *scores)] * (100 - right - second)
-    answers = [Trial("right", 0.95)] * 47 + [Trial("wrong", 0.6)] + [Trial("missed")] * 2
-    return Errors(trials={**dict.fromkeys(KINDS, trials), "answer": answers}, persistence=0.2)
+    return trials
+
+
+def _errors(wide: list[Trial], restrictive: list[Trial]) -> Errors:
+    trials = {kind: restrictive if "restrictive" in kind else wide for kind in KINDS}
+    trials["answer"] = [Trial("right", 0.95)] * 47 + [Trial("wrong", 0.6)] + [Trial("missed")] * 2
+    return Errors(trials=trials, persistence=0.2)
 
 
 def listened_for(slot: str, listening: Listening) -> bool:
@@ -168,13 +178,15 @@ def fit(calls: Iterable[Sequence[Exchange]], values: Mapping[str, Sequence[str]]
     for call in calls:
         misheard: dict[tuple[str, str], str] = {}
         for meant, listening, heard in call:
+            if meant.command:  # These are nearly all the closing feedback, which has no bearing on the task.
+                continue
             counts["said"] += 1
             if heard is None:
                 counts["unheard"] += 1
                 continue
-            if heard.command in ALWAYS and heard.command != meant.command:
+            if heard.command in ALWAYS:
                 strays.append((heard.command, round(heard.confidence, 3)))
-            elif heard.answer and not (meant.answer or meant.command):
+            elif heard.answer and not meant.answer:
                 strays.append((heard.answer, round(heard.confidence, 3)))
             if meant.answer:
                 result = "right" if heard.answer == meant.answer else "wrong"

@@ -12,7 +12,7 @@ from voice_agent.learning.rewards import reward_named, rewarded, with_derived
 from voice_agent.learning.statistics import mean_interval
 from voice_agent.learning.training import METHODS, Progress, learn, noted, simulated_prior
 
-REWARD = "strong_completion - 0.02*turns"
+REWARD = "strong_completion - 0.03*turns"
 """A turn costs a little, so that nothing is asked for the sake of a tiny gain."""
 EXPLORE = (0.5, 0.4, 0.3)
 """The share of random choices in each round. With no prior, the first round is all random."""

@@ -38,7 +38,6 @@ class Simulator:
         self.agent, self.conditions, self.explore = agent, conditions, explore
         self.context = Context("simulated", _calling_time(agent), channel="simulator")
         self.population = _population(agent, conditions, self.context.time, tasks)
-        self._errors = [error_models(name) for name in conditions.hearing]
         self._letters = cache(self._wording_length)
         self._offers: dict[tuple[str, tuple[str, ...]], tuple[list[float], list[Step]]] = {}
 
@@ -75,7 +74,8 @@ class Simulator:
         return self._record(id, steps, measures, caller, rng)
 
     def mishearing(self, rng: Random) -> Mishearing:
-        voices = self._errors[int(rng.random() * len(self._errors))]
+        lines = self.conditions.hearing
+        voices = error_models(lines[int(rng.random() * len(lines))])
         return Mishearing(voices[int(rng.random() * len(voices))], self.population.values, rng)
 
     def conversation(self, id: str, rng: Random, emit: Callable[[Event], None]) -> Conversation:

@@ -66,7 +66,7 @@ class _Phone:
 def spoken_call(simulator: Simulator, sound: Sound, id: str, rng: Random) -> SpokenCall:
     agent, today = simulator.agent, simulator.context.time.date()
     caller, voice, pitch = simulator.population.caller(rng), rng.choice(sound.voices), rng.choice(PITCHES)
-    snr_db = simulator.conditions.snr_db + rng.uniform(-SNR_SPREAD_DB, SNR_SPREAD_DB)
+    snr_db = rng.choice(simulator.conditions.snr_db) + rng.uniform(-SNR_SPREAD_DB, SNR_SPREAD_DB)
     noise = _noise(rng.choice(sound.noises or (None,))) * np.float32(LOUDNESS * 10 ** (-snr_db / 20))
     events: list[Event] = []
     conversation = simulator.conversation(id, rng, events.append)

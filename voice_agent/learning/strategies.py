@@ -44,8 +44,10 @@ def hand_written(agent: Agent) -> Policy:
 
 
 def _preferences(now: full.Features) -> list[str]:
-    if now.level <= full.UNLIKELY:
-        return ["Keypad", "Either", "AskM"]
+    if not now.level:
+        return ["Keypad", "AskS" if now.tries else "AskM"]
+    if now.level == full.UNLIKELY:
+        return ["Keypad", "ExpConf"]
     if now.missing:  # Saying the value back costs no turn.
         return ["ImpConf"]
     if now.level >= full.SURE - 1 and now.others <= 1:

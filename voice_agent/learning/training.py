@@ -31,7 +31,7 @@ METHODS = ("advantage", "value-iteration")
 FOLDS = 5
 ONE_FOLD_FROM = 100_000
 """With this many calls, the estimate from one fold is tight enough."""
-PRIORS = {"full": "default.json", "paper": "paper.json"}
+PRIORS = {"full": "default.json", "paper": "prior.json"}
 """Among NJFun's policies, the one that was learned by simulation in each space."""
 
 

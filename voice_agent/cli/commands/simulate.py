@@ -16,7 +16,7 @@ def simulate(
     conditions: Annotated[
         str | None,
         typer.Option(
-            help="good, hard, mixed, novices, impatient, confusions, dstc2 or typed. "
+            help="good, hard, mixed, noisy, novices, impatient, confusions, varied, dstc2 or typed. "
             "The default is hard, or good with --audio."
         ),
     ] = None,
@@ -71,7 +71,7 @@ def simulate(
         voices, noises = tuple(caller_voice or VOICES), tuple(path.resolve() for path in noise or ())
         setup = replace(setup, sound=Sound(voices, noises, options.recognizer.value, options.model, own))
     if snr is not None:
-        setup = replace(setup, conditions=replace(setup.conditions, snr_db=snr))
+        setup = replace(setup, conditions=replace(setup.conditions, snr_db=(snr,)))
 
     seed = secrets.randbits(31) if options.seed is None else options.seed
     total = Tally()

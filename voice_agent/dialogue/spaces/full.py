@@ -10,6 +10,7 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple, cast
 
+from voice_agent.dialogue.belief import Evidence
 from voice_agent.dialogue.form import keypad
 from voice_agent.dialogue.form.form import Form, Slot
 from voice_agent.dialogue.form.state import FormState
@@ -52,7 +53,7 @@ class Features(NamedTuple):
             "ImpConf": level >= LIKELY and missing,
             "NoConf": level >= LIKELY,
             "Either": rival,
-            "ConfAll": others,
+            "ConfAll": level and others,
             "Keypad": keys,
         }
         first = ("ImpConf", "NoConf") if level == SURE else ()
@@ -80,8 +81,7 @@ def situations() -> dict[str, Features]:
     return {
         "1 " + " ".join(map(str, f)): f
         for f in every
-        if (f.level or not f.others)
-        and not (f.rival and (not f.level or 1 - (0, *LEVELS)[f.level - 1] < RIVAL))
+        if not (f.rival and (not f.level or 1 - (0, *LEVELS)[f.level - 1] < RIVAL))
         and not (f.keypad and f.level == SURE)
     }
 
@@ -130,8 +130,8 @@ class FullSpace:
                 missing = True
         level = bisect_right(LEVELS, scores[0][1]) + 1 if scores else 0
         rival = 0 < level <= 3 and len(scores) > 1 and scores[1][1] >= RIVAL
-        others = 3 - bisect_right(OTHERS, right) if unconfirmed and level else 0
-        keyable = level < SURE and (tries >= KEYPAD_AFTER or _speech_is_failing(state))
+        others = 3 - bisect_right(OTHERS, right) if unconfirmed else 0
+        keyable = level < SURE and _speech_is_failing(state, evidence)
         key, options = self._offers[
             level, rival, min(tries, 3), others, missing, self._keys[slot] if keyable else 0
         ]
@@ -152,9 +152,14 @@ class FullSpace:
         return situations()[state].describe()
 
 
-def _speech_is_failing(state: FormState) -> bool:
-    """Enough questions have failed in this call, and no value that it holds came through clearly."""
+def _speech_is_failing(state: FormState, current: Evidence) -> bool:
+    """Enough questions have failed: about this slot, or in a call where nothing has come through clearly."""
     failures = state.measures.get("rejections", 0) + state.measures.get("timeouts", 0)
+    if current.tries >= KEYPAD_AFTER:
+        # A caller who was understood, and only spoke of something else, has not been failed.
+        return bool(failures or current.refused or current.scores)
+    if not failures:
+        return False
     for evidence in state.belief.values():
         if evidence.scores and evidence.scores[0][1] >= LEVELS[-1] and not evidence.confirmed:
             return False
