@@ -28,6 +28,8 @@ from voice_agent.speaking.voice import load_voice
 
 BLOCK = count(0.02)
 ECHO_GAIN = 10 ** (-10 / 20)
+ROOMS = {"dry": 0, "a third reverberation": 0.05, "four fifths reverberation": 0.15}
+"""By share of the echo's energy."""
 
 
 class Call:
@@ -81,9 +83,9 @@ def whole_calls(speech: Speech, name: str, turns: list[Spoken]) -> str:
 
 
 def echo_paths(rng: np.random.Generator) -> Iterator[Samples]:
-    """At -10 dB and 20 to 300 ms late. In turn: dry, half reverberation, and mostly that."""
+    """At -10 dB and 20 to 300 ms late. Each of `ROOMS` in turn."""
     while True:
-        for reverberation in (0, 0.05, 0.15):
+        for reverberation in ROOMS.values():
             path = rng.normal(0, 1, count(0.15)) * reverberation * np.exp(-np.arange(count(0.15)) / 400)
             path[0] = 1
             yield np.pad(path * ECHO_GAIN / np.linalg.norm(path), (count(rng.uniform(0.02, 0.3)), 0))
@@ -105,15 +107,18 @@ def barge_in(speech: Speech, name: str, turns: list[Spoken], paths: Iterator[Sam
     )
 
 
-def own_echo(speech: Speech, calls: int, paths: Iterator[Samples]) -> str:
-    """Nobody speaks for 25 s, so the agent names values. Its side must be that of a line with no echo."""
-    agent, nothing = load_agent(), silence(count(25))
-    Call(agent, speech).send(nothing)
+def own_echo(speech: Speech, calls: int) -> Iterator[str]:
+    """Nobody speaks for 20 s, so the agent names values. Its side must be that of a line with no echo."""
+    agent, nothing, paths = load_agent(), silence(count(20)), echo_paths(np.random.default_rng(1))
+    Call(agent, speech).send(silence(count(35)))  # Once cached, a sentence always has the same samples.
     clean = Call(agent, speech).send(nothing)
-    disturbed = sum(
-        not np.array_equal(Call(agent, speech, next(paths)).send(nothing), clean) for _ in range(calls)
-    )
-    return f"Calls in which the agent's own echo stopped it or made a turn: {disturbed} of {calls}."
+    stopped, answered = np.zeros((2, len(ROOMS)), int)
+    for number in range(calls * len(ROOMS)):
+        call = Call(agent, speech, next(paths))
+        stopped[number % len(ROOMS)] += not np.array_equal(call.send(nothing), clean)
+        answered[number % len(ROOMS)] += any(isinstance(t.given, Heard) for t in counted_turns(call.events))
+    for row in zip(ROOMS, [calls] * len(ROOMS), stopped, answered, strict=True):
+        yield f"| {' | '.join(map(str, row))} |"
 
 
 def main() -> None:
@@ -141,7 +146,8 @@ def main() -> None:
     for name, turns in ("orders", clean), ("yes and no", words):
         print(barge_in(speech, name, turns, itertools.repeat(None)))
         print(barge_in(speech, f"{name}, with echo", turns, paths), flush=True)
-    print(f"\n{own_echo(speech, min(40, options.most), paths)}")
+    print("\n| the agent's own echo | calls | stopped a prompt | made a turn |\n|---|---|---|---|")
+    print(*own_echo(speech, min(12, options.most)), sep="\n")
 
 
 if __name__ == "__main__":

@@ -17,10 +17,12 @@ from voice_agent.hearing.vad import FRAME
 LONGEST_DELAY = 16 * FRAME
 WINDOW = 8 * FRAME
 """How much of what came in is compared with what went out."""
-PROMINENCE = 22.0
-"""Of an echo's peak in the correlation by phase, in standard deviations."""
-LIKENESS = 0.3
-"""Of the two waveforms at that delay. A caller over a prompt may pass one limit by chance, hardly both."""
+PROMINENCE = 16.0
+"""Of an echo's peak in the correlation by phase, in standard deviations. A caller reaches it by chance."""
+EVIDENCE = 10.0
+"""The prominence times the likeness of the two waveforms at that delay. Callers reached 8.6."""
+STEADY_FRAMES = 10
+"""Reverberation leaves little likeness, so a peak that outlasts a window at one delay is an echo too."""
 HISTORY_FRAMES = 48
 """What a new canceller learns the line from."""
 
@@ -39,6 +41,7 @@ class Echo:
         self._canceller: EchoCanceller | None = None
         self._near, self._far, self._cleaned = Backlog(), Backlog(), Backlog()
         self._cancelling = False
+        self._peaks: deque[int | None] = deque(maxlen=STEADY_FRAMES)
 
     def cancel(self, near: Samples, far: Samples, in_speech: bool) -> Samples:
         """One frame without the echo. The canceller delays the sound, so it never stops `in_speech`."""
@@ -54,7 +57,9 @@ class Echo:
         if self._canceller is not None or not self._possible:
             return False
         near, far = (np.concatenate(side) for side in zip(*self._history, strict=True))
-        if not _is_echo(near[-WINDOW:], far[-WINDOW - LONGEST_DELAY :]):
+        place, evidence = _peak(near[-WINDOW:], far[-WINDOW - LONGEST_DELAY :])
+        self._peaks.append(place)
+        if place is None or (evidence < EVIDENCE and self._peaks.count(place) < STEADY_FRAMES):
             return False
         self._canceller = EchoCanceller(RATE)
         self._cleaned.push(silence(_BLOCK))  # A frame is not a whole number of the canceller's blocks.
@@ -74,15 +79,17 @@ class Echo:
         return self._cleaned.pull(len(near))
 
 
-def _is_echo(near: Samples, far: Samples) -> bool:
-    """The delay is found by phase alone (GCC-PHAT), which two different voices do not share."""
+def _peak(near: Samples, far: Samples) -> tuple[int | None, float]:
+    """Where in `far` the sound of `near` may be, found by phase alone (GCC-PHAT), and the evidence for it."""
     cross = (np.fft.rfft(near * _TAPER, _SIZE).conj() * np.fft.rfft(far, _SIZE))[_PHONE_BAND]
     phases = np.zeros(_SIZE // 2 + 1, np.complex64)
     phases[_PHONE_BAND] = cross / (np.abs(cross) + 1e-12)
     correlation = np.fft.irfft(phases)
-    place = np.abs(correlation[: LONGEST_DELAY + 1]).argmax()
-    if abs(correlation[place]) <= PROMINENCE * correlation.std():
-        return False
+    place = int(np.abs(correlation[: LONGEST_DELAY + 1]).argmax())
+    prominence = abs(correlation[place]) / (correlation.std() + 1e-12)
+    if prominence < PROMINENCE:
+        return None, 0.0
     # Differences, so that the pitch does not decide.
     heard, played = np.diff(near), np.diff(far[place : place + WINDOW])
-    return bool(abs(heard @ played) > LIKENESS * np.linalg.norm(heard) * np.linalg.norm(played))
+    likeness = abs(heard @ played) / (np.linalg.norm(heard) * np.linalg.norm(played) + 1e-12)
+    return place, float(prominence * likeness)
