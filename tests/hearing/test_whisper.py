@@ -58,8 +58,8 @@ def test_real_people_saying_yes_or_no_are_told_from_other_sounds(whisper, njfun,
     assert sum(each.answer != answer for each in heard) <= 1
 
 
-@pytest.mark.parametrize("name", ["kitchen.flac", "city.ogg", "coffee-shop.ogg"])
-def test_noise_that_gets_past_the_voice_detector_is_not_an_answer(whisper, njfun, data, name):
+@pytest.mark.parametrize("name", ["kitchen.flac", "city.ogg"])
+def test_noise_without_voices_that_gets_past_the_detector_is_not_an_answer(whisper, njfun, data, name):
     stretches = read_audio(data / "noise" / name)[-count(6) :].reshape(6, -1)
     heard = [
         whisper.recognize(phone_line(s), njfun.language, Listening(yes_no=True), TODAY) for s in stretches
