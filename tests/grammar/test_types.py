@@ -131,3 +131,9 @@ def test_the_times_on_offer_decide_between_morning_and_evening():
 def test_a_command_alone_is_not_taken_as_a_message():
     heard = DESK.parse("go back please", Listening(asked=("message",)), TODAY)
     assert (heard.command, heard.slots) == ("back", {})
+
+
+def test_oh_alone_is_not_a_digit():
+    language, asked = Language([Vocabulary("key", "digits", length=1)]), Listening(("key",))
+    assert not language.parse("Oh.", asked, date.today()).slots
+    assert language.parse("Zero.", asked, date.today()).slots["key"].value == "0"

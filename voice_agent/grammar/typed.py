@@ -58,8 +58,10 @@ def read(slot: Vocabulary, span: Span, words: Phrase, today: date, offered: Coll
 
 def _read_digits(words: Phrase, length: int | None) -> str | None:
     digits = numbers.read_digits(words)
+    if words == ("oh",):  # Alone it is a sigh, or a misheard "four".
+        return None
     if length is None:
-        return None if words == ("oh",) else digits
+        return digits
     if len(digits) == length + 1 and words[0] == "oh":
         return digits[1:]
     return digits if len(digits) == length else None
