@@ -28,7 +28,7 @@ from voice_agent.speaking.voice import load_voice
 FRAME_SECONDS = 0.02
 LISTENING_SECONDS = 2
 """The caller hears this much of each reply, and then cuts in."""
-PATIENCE_SECONDS = 5
+PATIENCE_SECONDS = 12
 AUDIBLE = 0.01
 
 MAIL_TURNS = (
