@@ -135,5 +135,5 @@ def test_a_command_alone_is_not_taken_as_a_message():
 
 def test_oh_alone_is_not_a_digit():
     language, asked = Language([Vocabulary("key", "digits", length=1)]), Listening(("key",))
-    assert not language.parse("Oh.", asked, date.today()).slots
-    assert language.parse("Zero.", asked, date.today()).slots["key"].value == "0"
+    assert not language.parse("Oh.", asked, TODAY).slots
+    assert language.parse("Zero.", asked, TODAY).slots["key"].value == "0"
