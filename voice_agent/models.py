@@ -31,11 +31,11 @@ def fetch(source: str, name: str) -> Path:
     from huggingface_hub import hf_hub_download
 
     try:
-        path = hf_hub_download(source, name)
+        downloaded = hf_hub_download(source, name)
     except Exception as error:  # The hub's client raises its own errors, and those of its HTTP library.
         raise InputError(
             f"{source}: not a folder, and {name} could not be downloaded ({type(error).__name__}); "
             "check the name and the network, or give a folder that holds the model"
         ) from None
-    write_atomic(note, path)
-    return Path(path)
+    write_atomic(note, downloaded)
+    return Path(downloaded)

@@ -42,7 +42,7 @@ def from_pcm16(data: bytes) -> Samples:
 
 
 def to_g711(samples: Samples, law: Law = "ULAW") -> bytes:
-    return _g711_tables(law)[0][np.frombuffer(to_pcm16(samples), "<u2")].tobytes()
+    return bytes(_g711_tables(law)[0][np.frombuffer(to_pcm16(samples), "<u2")].data)
 
 
 def from_g711(data: bytes, law: Law = "ULAW") -> Samples:

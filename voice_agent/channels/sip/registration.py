@@ -66,7 +66,8 @@ class Registrant:
                 client, self._account, registrar, expires=EXPIRES_SECONDS, auth=self._auth
             )
             self._registration.on_registered = lambda _: self._note(True)
-            self._registration.on_failed = self._registration.on_expired = lambda *_: self._note(False)
+            self._registration.on_failed = lambda *_: self._note(False)
+            self._registration.on_expired = lambda _: self._note(False)
         self._registration.registrar = registrar
         self._registration.register()
         return None
