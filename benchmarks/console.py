@@ -80,7 +80,7 @@ def simulated_calls(
             agent, seed=number, explore=1, time=began, channel="sip", emit=log.append, **details
         )
         caller = population.caller(rng)
-        line = Mishearing(rng.choice(error_models("hard")), population.values, rng)
+        line = Mishearing(rng.choice(error_models("noisy")), population.values, rng)
         given, sample = None, 0
         while not call.ended:
             reply = call.prepare(given)
