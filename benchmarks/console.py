@@ -88,8 +88,7 @@ def simulated_calls(
             given, sample = caller.reply(reply.move), sample + rng.randrange(4 * RATE, 9 * RATE)
             if reply.move.final or given is None:
                 call.end("finished" if reply.move.final else "hang-up", sample)
-            elif isinstance(given, Heard):
-                given = line.hear(given, call.listening)
+            elif isinstance(given, Heard) and isinstance(given := line.hear(given, call.listening), Heard):
                 words = (
                     agent.language.sample(given, call.listening, rng, began.date()) if given.matched else ""
                 )
