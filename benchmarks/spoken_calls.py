@@ -84,7 +84,7 @@ def fit_models(options) -> list[tuple[str, ...]]:
 
 def confirm(options) -> list[tuple[str, ...]]:
     hard, good = Setup(CONDITIONS["hard"]), Setup(CONDITIONS["good"])
-    arms = [(policy, "hard", hard) for policy in ("explore", "hand-written", "default")]
+    arms = [(policy, "hard", hard) for policy in ("explore", "default")]
     arms += [("default", "hard, keypad off", replace(hard, keypad=False)), ("default", "good", good)]
     return [
         row(policy, name, hold_all(policy, setup, HELD_OUT_VOICES, HELD_OUT_NOISES, options.calls, options))

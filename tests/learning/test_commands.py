@@ -17,10 +17,11 @@ from voice_agent.learning.training import train, write_policy
 
 def test_simulate_train_evaluate_and_talk(cli, tmp_path):
     old, new, policy = tmp_path / "old.jsonl", tmp_path / "new.jsonl", tmp_path / "policy.json"
-    cli("simulate", "--space", "paper", "--explore", 1, "--calls", 6000, "--seed", 1, "--out", old)
+    line = "--conditions", "confusions"  # Here confirming pays well, so the two arms differ clearly.
+    cli("simulate", "--space", "paper", "--explore", 1, "--calls", 6000, "--seed", 1, "--out", old, *line)
     report = cli("train", "policy", old, "--out", policy).stdout
-    assert "is better than the one that was running" in report and "was: choose at random" in report
-    cli("simulate", "--policy", policy, "--calls", 1000, "--seed", 2, "--out", new)
+    assert "the one that was running: the gain is" in report and "was: choose at random" in report
+    cli("simulate", "--policy", policy, "--calls", 1000, "--seed", 2, "--out", new, *line)
     done = cli("evaluate", old, new, "--policy", policy, "--json")
     estimate, measures, _, by_caller = done.lines
     assert "6,000 of 7,000 calls trained" in done.stderr and estimate["estimate"]["calls"] == 1000

@@ -67,7 +67,7 @@ def test_calls_overrule_the_prior():
         low = [s["action"] for s in each["steps"] if s["state"].split()[2:4] == ["0", "1"]]
         each["measures"]["strong_completion"] = int(all(action == "NoConf" for action in low))
     options = ("ExpConf1", "NoConf")
-    assert agent("paper").policy.best("1 1 0 1 0 0 0", options) == ("ExpConf1",)
+    assert agent("prior").policy.best("1 1 0 1 0 0 0", options) == ("ExpConf1",)
     assert train(calls, agent())[0].best("1 1 0 1 0 0 0", options) == ("NoConf",)
 
 

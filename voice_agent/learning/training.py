@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -74,6 +74,7 @@ def train(
     aim = reward_named(reward, log)
     log, rewards = rewarded(log, aim, warnings.append)
     _check(log, rewards, aim, warnings.append)
+    log = replace(log, measures={})  # Each fold would copy them.
     prior = simulated_prior(agent) if use_prior else None
 
     folds = np.random.default_rng(seed).permutation(len(log)) % FOLDS
