@@ -1,7 +1,6 @@
 """Start-up time, memory, the speed of replay, and what each extra line costs."""
 
 import argparse
-import json
 import os
 import subprocess
 import sys
@@ -25,9 +24,11 @@ from voice_agent.events import RATE
 from voice_agent.hearing.recognizer import load_recognizer
 from voice_agent.speaking.cache import PromptCache
 from voice_agent.speaking.voice import load_voice
+from voice_agent.store.recording import read_recording
 
 LINES = 50
-TURN_SECONDS = 7.5
+TURN_SECONDS = 10.5
+"""Ten minutes of these stay within a call's limit of 60 turns."""
 
 
 @dataclass
@@ -49,13 +50,18 @@ def run(*arguments: object) -> Run:
     return Run(first_line, time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6, output)
 
 
-def undecided_caller(path: Path, minutes: int) -> int:
+def undecided_caller(path: Path, minutes: int) -> None:
     """Someone who keeps changing their mind, so that the call lasts as long as the recording."""
     voice = load_voice("piper", "en_US-john-medium")
-    said = [voice.speak(words) for words in ("I'd like to visit a museum in Morristown.", "Start over.")]
+    said = [
+        voice.speak(words)
+        for words in (
+            "Hello there, I would like to visit a museum in Morristown, please.",
+            "I'm sorry, could we please start over from the beginning?",
+        )
+    ]
     pair = np.concatenate([np.pad(each, (count(TURN_SECONDS) - len(each), 0)) for each in said])
     write_audio(path, np.resize(pair, count(60 * minutes)))
-    return int(60 * minutes / TURN_SECONDS)
 
 
 def lines() -> tuple[float, float]:
@@ -92,12 +98,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for minutes in 1, 10:
             side, call = Path(folder, f"{minutes}.flac"), Path(folder, str(minutes))
-            turns = undecided_caller(side, minutes)
+            undecided_caller(side, minutes)
             for kind, arguments in ("caller's side", [side, "--record", call]), ("recorded call", [call]):
                 done = run("replay", *arguments, "--json", "--seed", 0)
-                assert sum("heard" in json.loads(line) for line in done.output) >= turns, (
-                    "the call ended early"
-                )
+                assert read_recording(call).events[-1].sample >= count(60 * minutes), "the call ended early"
+                turns = len(done.output) - 1
                 figure = f"{60 * minutes / done.seconds:.0f} times real time, {done.megabytes:.0f} MB"
                 print(f"| replay of a {kind}, {minutes} min, {turns} turns | {figure} |", flush=True)
     megabytes, seconds = lines()
