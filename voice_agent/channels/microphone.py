@@ -12,9 +12,9 @@ from voice_agent.call.line import Line
 from voice_agent.errors import InputError
 
 BLOCK_SECONDS = 0.01
-CUSHION_SECONDS = 0.04
+CUSHION_SECONDS = 0.07
 """Silence queued before the first block, so that a late block leaves no gap."""
-BUFFER_SECONDS = 0.08
+BUFFER_SECONDS = 0.1
 
 
 class SoundCard:
