@@ -219,3 +219,13 @@ def test_a_pause_ends_an_answer_on_the_keypad():
     keypad.press("7", 0)
     assert keypad.take(4, 99) is None
     assert keypad.take(4, 100) == Keys("7")
+
+
+def test_a_reply_resumes_sooner_when_more_words_change_nothing_than_after_a_no_match(agent):
+    script = Script(agent)
+    script.answer("a latte")
+    script.run(0.6)
+    script.run(0.5, "a latte")
+    assert script.loop.playback.paused
+    script.run(0.45)
+    assert not script.loop.playback.paused and len(counted_turns(script.events)) == 2

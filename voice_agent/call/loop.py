@@ -46,6 +46,8 @@ class CallLoop:
         self._synthesizing: Request | None = None
         self._draft: Draft | None = None
         self._dismissing = False
+        self._confirmed = False
+        """The caller went on, and the whole still means what was answered: "no, thank you"."""
         """The utterance meant nothing, and is dropped unless more follows."""
         self._seconds: dict[str, float] = {}
         self._settled = False
@@ -116,6 +118,7 @@ class CallLoop:
         # Callers who get no instant reply say it again, and that must not answer the next question.
         new = heard.matched and not (answered and isinstance(last, Heard) and same_meaning(heard, last))
         if utterance.earlier is not None:
+            self._confirmed = heard.matched and not new
             if new:
                 self._take_back()
                 self._prepare(heard)
@@ -190,7 +193,8 @@ class CallLoop:
             if turns.quiet >= self._patience(self._draft.reply.given):
                 self._commit(self._draft)
         elif self._dismissing:
-            if turns.quiet >= count(self.timing.no_match_seconds):
+            wait = self.timing.incomplete_seconds if self._confirmed else self.timing.no_match_seconds
+            if turns.quiet >= count(wait):
                 self._dismiss()
         elif self.playback.finished and not turns.utterance and not self._awaited:
             self._after_prompt()
@@ -273,7 +277,7 @@ class CallLoop:
 
     def _void(self) -> None:
         self._awaited = self._draft = None
-        self._dismissing, self._seconds = False, {}
+        self._dismissing, self._confirmed, self._seconds = False, False, {}
 
     def _play(self, playback: Playback) -> None:
         self.playback, self._synthesizing, self._quiet_since = playback, None, self.now
