@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from aiosipua import parse_sdp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -17,6 +18,7 @@ from voice_agent.channels import audiosocket_codec, browser, twilio_codec
 from voice_agent.channels.jitter import PATIENCE, JitterBuffer
 from voice_agent.channels.leg import PeerError
 from voice_agent.channels.sip.call import caller_number
+from voice_agent.channels.sip.media import terms
 
 fuzz = settings(max_examples=300)
 json_values = st.recursive(
@@ -170,3 +172,9 @@ def test_fuzzed_timestamps_always_give_whole_frames(steps):
 )
 def test_the_callers_number_is_read_as_carriers_write_it(header, number):
     assert caller_number(header) == number
+
+
+@pytest.mark.parametrize(("media", "held"), [("", True), ("a=sendrecv", False), ("a=sendonly", True)])
+def test_the_audios_own_direction_outranks_the_sessions(media, held):
+    lines = ["v=0", "c=IN IP4 127.0.0.1", "a=inactive", "m=audio 4000 RTP/AVP 0", media]
+    assert terms(parse_sdp("\r\n".join(lines))).held == held

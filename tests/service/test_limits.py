@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import threading
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from voice_agent.channels.websocket import Socket, running
 from voice_agent.service.deployment import Deployment
 from voice_agent.service.settings import Settings
 from voice_agent.service.switchboard import Switchboard
-from voice_agent.service.tape import Tapes
+from voice_agent.service.tape import FRAMES_A_WRITE, MOST_WAITING, Tape, Tapes
 from voice_agent.speaking.cache import PromptCache
 from voice_agent.speaking.voice import Voice
 from voice_agent.store.calls import Store
@@ -92,3 +93,14 @@ async def test_a_call_that_cannot_even_be_ended_does_not_stop_the_beat(tmp_path)
         assert await doomed == "error"
         leg.leave()
         assert await other == "hang-up"
+
+
+async def test_a_stalled_disk_costs_the_recording_and_bounded_memory(tmp_path):
+    tapes, disk = Tapes(tmp_path), threading.Event()
+    tapes.steps.put(disk.wait)
+    tape, frame = Tape(tapes), np.zeros(1, np.float32)
+    for _ in range(2 * MOST_WAITING * FRAMES_A_WRITE):
+        tape.on_audio(frame, frame)
+    assert tapes.steps.qsize() <= MOST_WAITING and "not keeping up" in tapes.error
+    disk.set()
+    tapes.close()

@@ -10,6 +10,7 @@ import pytest
 from benchmarks.nodes import until
 from tests.service.stand_ins import Asterisk
 from voice_agent.agent.load import load_agent
+from voice_agent.errors import InputError
 from voice_agent.service.deployment import Deployment
 from voice_agent.store.calls import Store
 
@@ -83,3 +84,19 @@ def test_calls_are_split_by_weight_and_a_restart_keeps_the_split(cli, tmp_path):
         deployment = Deployment(store, asked := load_agent(policy="mixed"))
         deployment.start(policy=True, ranker=False)
         assert deployment.summary()["policies"] == {asked.policy_name: 1}
+
+        deployment.swap({deployment.save_policy(asked.with_policy("explore")): 1})
+        restarted = Deployment(store, asked)
+        restarted.start(policy=True, ranker=False)
+        assert restarted.summary() == deployment.summary()
+
+
+def test_a_rollback_to_a_policy_that_no_longer_fits_changes_nothing(tmp_path):
+    with Store(tmp_path) as store:
+        deployment = Deployment(store, agent := load_agent())
+        deployment.rollouts.save("policy", "old@0", json.dumps(greeting_policy("Shout")))
+        deployment.rollouts.publish({"old@0": 1})
+        deployment.swap({agent.policy_name: 1})
+        with pytest.raises(InputError, match="Shout"):
+            deployment.roll_back()
+        assert deployment.rollouts.current().policies == {agent.policy_name: 1}

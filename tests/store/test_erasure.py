@@ -74,3 +74,35 @@ def test_a_deleted_call_leaves_no_trace(store, tmp_path):
 def test_a_call_under_way_is_erased_only_after_its_end(store):
     store.add(typed_call(end=False), typed_call(end=False, days_ago=2), typed_call())
     assert erasure.expire(store, "njfun", 0) == 2
+
+
+def test_folders_of_no_known_call_are_never_removed(store):
+    """They may be the user's own, or belong to a call whose events are still waiting for the database."""
+    for name in ("my-interviews", "0123456789abcdef"):
+        (store.recordings / name).mkdir(parents=True)
+        os.utime(store.recordings / name, (0, 0))
+    erasure.expire(store, "njfun", 0)
+    erasure.delete(store, ["my-interviews"])
+    assert len(list(store.recordings.iterdir())) == 2
+
+
+def test_unsaid_drafts_go_with_their_call_and_another_node_follows(store, tmp_path):
+    PromptCache(Hum()).warm("From last week.", {})
+    [older] = tmp_path.rglob("*.flac")
+    os.utime(older, (time.time() - 7 * erasure.DAY,) * 2)
+    store.add(log := typed_call(days_ago=0.001))
+    for clean_up in (lambda: erasure.delete(store, [log[0].id]), lambda: erasure.expire(store, "njfun", 90)):
+        PromptCache(Hum()).warm("Did you say X Y L?", {})
+        write_events(store.recordings / log[0].id, log)
+        clean_up()
+        assert list(tmp_path.rglob("*.flac")) == [older] and not list(store.recordings.iterdir())
+
+
+def test_words_added_to_an_erased_call_are_erased_too(store, tmp_path):
+    store.add(log := typed_call(days_ago=91))
+    erasure.expire(store, "njfun", 90)
+    with store.engine.begin() as connection:
+        connection.execute(schema.comments.insert().values(call=log[0].id, text="xylophone"))
+    erasure.keep_erased(store, log[0].id)
+    erasure.expire(store, "njfun", 90)
+    assert traces(store, tmp_path) == []

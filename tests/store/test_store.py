@@ -68,7 +68,7 @@ def test_deleting_a_call_under_way_costs_the_others_nothing(store):
         erasure.delete(store, [first[0].id])
         for event, to in [*((e, emit) for e in first[1:]), *zip(second, [writer.log()] * 9, strict=False)]:
             to(event)
-    assert list(store.logs()) == [second]
+    assert list(store.logs()) == [second] and not writer.lost
 
 
 def test_events_wait_out_a_lost_database(postgres, caplog):

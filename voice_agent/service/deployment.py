@@ -42,16 +42,30 @@ class Deployment:
         return rng.choices(arms, [arm.share for arm in arms])[0].agent
 
     def start(self, *, policy: bool, ranker: bool) -> None:
-        """The last swap outlives a restart, unless the agent's own `policy` or `ranker` is asked for."""
+        """Takes up the last swap. The agent's own `policy` or `ranker`, if asked for, is itself a swap.
+
+        That holds only for one that is new to the store: a node that restarts with its old options must
+        not undo what has been promoted since.
+        """
         agent, last = self.agent, self.rollouts.current()
+        new_policy = policy and agent.policy_name not in self.rollouts.versions("policy")
+        new_ranker = ranker and agent.ranker_name not in self.rollouts.versions("ranker")
         self.rollouts.publish(
-            {self.save_policy(agent): 1.0} if policy and last.policies else None,
-            self.save_ranker(agent) if ranker and last.ranker else None,
+            {self.save_policy(agent): 1.0} if new_policy and last.policies else None,
+            self.save_ranker(agent) if new_ranker and last.ranker else None,
         )
+        if policy:
+            self.save_policy(agent)
+        if ranker:
+            self.save_ranker(agent)
         try:
             self.follow()
         except InputError as error:
-            raise InputError(f"the last swap no longer fits: {error}; use `rollback` or --policy") from None
+            raise InputError(f"the last swap no longer fits: {error}; use `swap` or `rollback`") from None
+        used = {name for arm in self.arms for name in (arm.agent.policy_name, arm.agent.ranker_name)}
+        for asked, name in ((policy, agent.policy_name), (ranker, agent.ranker_name)):
+            if asked and name not in used:
+                logger.warning("%s is not used, because a swap replaced it; `swap` can bring it back", name)
 
     def follow(self) -> None:
         """Takes up a swap made elsewhere. If it cannot be used, raises and leaves the arms as they were."""
@@ -104,7 +118,7 @@ class Deployment:
         self.follow()
 
     def roll_back(self) -> None:
-        self.rollouts.roll_back()
+        self.rollouts.roll_back(lambda old: self._arms(self.agent, old.policies, old.ranker))
         self.follow()
 
     def summary(self) -> dict[str, object]:

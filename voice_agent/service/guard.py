@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 PUBLIC = ("/twilio/", "/study/", "/static/")
 """Twilio's routes check its signature, and a study's check the participant's key."""
-MAX_BODY_BYTES = 20_000_000
+MAX_BODY_BYTES = 2_000_000
 MAX_PUBLIC_BODY_BYTES = 65_536
 
 _HEADERS = {

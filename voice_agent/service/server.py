@@ -45,7 +45,8 @@ async def serve(node: Node, on_ready: Callable[[], None]) -> None:
     gc.freeze()  # A full collection over all that is loaded would take several beats.
 
     async with contextlib.AsyncExitStack() as stack:
-        await stack.enter_async_context(running(board.run()))
+        beat = await stack.enter_async_context(running(board.run()))
+        beat.add_done_callback(lambda _: stop.set())
         await stack.enter_async_context(running(node.keep_current()))
         with _binding("--http", settings.http):
             listener = stack.enter_context(
@@ -64,6 +65,8 @@ async def serve(node: Node, on_ready: Callable[[], None]) -> None:
         on_ready()
         async with running(node.registrant.run()) if node.registrant else contextlib.nullcontext():
             await stop.wait()
+        if beat.done():
+            beat.result()  # Without its beat a node is mute, so it had better exit and be restarted.
         await board.drain(hurry)
         http.should_exit = True
         await serving

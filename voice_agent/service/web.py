@@ -1,8 +1,9 @@
 """The HTTP side of a node: health, metrics, the API, the carriers' routes and the console."""
 
-from typing import Annotated
+import json
+from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, FastAPI, Form, Query, Request, WebSocket
+from fastapi import APIRouter, Depends, FastAPI, Form, Query, Request, WebSocket
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -14,6 +15,7 @@ from voice_agent.channels.browser import browser_call
 from voice_agent.channels.twilio import Twilio
 from voice_agent.dialogue.policy import Policy
 from voice_agent.errors import InputError
+from voice_agent.files import validate
 from voice_agent.generation.ranker import Ranker
 from voice_agent.service import console
 from voice_agent.service.guard import Guard
@@ -21,7 +23,23 @@ from voice_agent.service.node import PARTS, Node
 from voice_agent.store import erasure
 from voice_agent.store.database import cause
 
+T = TypeVar("T")
 Name = Annotated[str, Query(pattern=r"^\w[\w.-]{0,63}$")]
+
+
+async def _body(request: Request) -> bytes:
+    return await request.body()
+
+
+Upload = Annotated[bytes, Depends(_body)]
+"""Unparsed, because FastAPI would parse it on the event loop, between two beats."""
+
+
+def _parse(kind: type[T], body: bytes) -> T:
+    try:
+        return validate(kind, json.loads(body), "body")
+    except (ValueError, RecursionError):
+        raise InputError("body: not valid JSON") from None
 
 
 class Swap(BaseModel):
@@ -103,11 +121,13 @@ def _versions(node: Node) -> APIRouter:
         return deployment.summary() | {"problems": node.problems}
 
     @router.post("/policies")
-    def save_policy(policy: Policy, name: Name = "policy") -> dict[str, str]:
+    def save_policy(body: Upload, name: Name = "policy") -> dict[str, str]:
+        policy = _parse(Policy, body)
         return {"name": deployment.save_policy(node.agent.with_policy(policy, name))}
 
     @router.post("/rankers")
-    def save_ranker(ranker: Ranker, name: Name = "ranker") -> dict[str, str]:
+    def save_ranker(body: Upload, name: Name = "ranker") -> dict[str, str]:
+        ranker = _parse(Ranker, body)
         return {"name": deployment.save_ranker(node.agent.with_ranker(ranker, name))}
 
     @router.post("/swap")

@@ -1,5 +1,6 @@
 """The prompt cache: each sentence is synthesized once, and kept in memory and on disk."""
 
+import bisect
 import contextlib
 import hashlib
 import itertools
@@ -118,6 +119,16 @@ def expire(before: float) -> None:
     """Takes off the disk what was synthesized before this time, in seconds since the epoch."""
     for written, _, path in _saved():
         if written < before:
+            path.unlink(missing_ok=True)
+
+
+def forget_periods(periods: Iterable[tuple[float, float]]) -> None:
+    """Takes off the disk what was synthesized in any of these periods, whether or not it was ever said."""
+    ordered = sorted(periods)
+    reach = list(itertools.accumulate((end for _, end in ordered), max))
+    for written, _, path in _saved():
+        begun = bisect.bisect(ordered, written, key=lambda period: period[0])
+        if begun and written <= reach[begun - 1]:
             path.unlink(missing_ok=True)
 
 

@@ -1,35 +1,47 @@
 """Deleting calls, and erasing callers' words while keeping what training needs."""
 
 import contextlib
+import logging
 import shutil
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sqlalchemy import Connection, bindparam, null, or_, select
+from sqlalchemy import Connection, bindparam, func, null, or_, select
 
 from voice_agent.acts import Act, Guess, Heard, Input, Keys, Outcome
 from voice_agent.events import HIDDEN, Event, Started, Turn
 from voice_agent.speaking import cache
 from voice_agent.store.calls import EVENT, Store, batches, read_logs
-from voice_agent.store.schema import calls, events, metadata
+from voice_agent.store.database import insert_once
+from voice_agent.store.schema import calls, deletions, events, metadata
+
+logger = logging.getLogger(__name__)
 
 DAY = 86_400
-UNSTORED_SECONDS = 3_600
-"""A recording this old whose call is not in the store belongs to a deleted call."""
+UNCOUNTED_SECONDS = 1_800
+"""How long a call may have gone on past its logged length: on hold, or because it has not ended yet."""
 
 
 def delete(store: Store, ids: Sequence[str]) -> None:
     """Removes every trace: rows, recordings, and cached prompts, which can repeat what was said."""
     said: set[str] = set()
+    periods: list[tuple[float, float]] = []
+    until = calls.c.time + func.coalesce(calls.c.seconds, 0) + UNCOUNTED_SECONDS
     for some in batches(ids):
         with store.engine.begin() as connection:
             for _, log in read_logs(connection, some):
                 said.update(event.say for event in log if isinstance(event, Turn))
+            query = select(calls.c.id, calls.c.time.label("since"), until.label("until"))
+            if gone := connection.execute(query.where(calls.c.id.in_(some))).all():
+                connection.execute(insert_once(connection, deletions), [row._asdict() for row in gone])
+            periods += [(row.since, row.until) for row in gone]
             connection.execute(calls.delete().where(calls.c.id.in_(some)))
     cache.forget(said)
-    _drop_recordings(store, set(ids))
-    _scrub(store)
+    cache.forget_periods(periods)  # Replies that were drafted and never said are in no log.
+    _drop_recordings(store)
+    if not _scrub(store):
+        logger.warning("a reader holds old pages in calls.db-wal; they go at the next retention run")
 
 
 def expire(store: Store, agent: str, days: float) -> int:
@@ -40,14 +52,22 @@ def expire(store: Store, agent: str, days: float) -> int:
     query = select(calls.c.id).filter_by(erased=False, agent=agent).where(calls.c.time < before, over)
     with store.engine.connect() as connection:
         ids = connection.scalars(query).all()
+        deleted = connection.execute(select(deletions).where(deletions.c.until > before)).all()
     for some in batches(ids, 50):
         with store.engine.begin() as connection:
             _erase(connection, some)
     cache.expire(before)
-    _drop_recordings(store, _outlived(store, now))
-    if ids:
-        _scrub(store)
+    cache.forget_periods((row.since, row.until) for row in deleted)
+    _drop_recordings(store)
+    _scrub(store)
     return len(ids)
+
+
+def keep_erased(store: Store, id: str) -> None:
+    """For after adding to a call: if its words have been erased, so are the new ones."""
+    with store.engine.begin() as connection:
+        if connection.scalar(select(calls.c.erased).filter_by(id=id)):
+            _erase(connection, [id])
 
 
 def without_words(event: Event) -> Event:
@@ -99,30 +119,21 @@ def _erase(connection: Connection, ids: Sequence[str]) -> None:
             connection.execute(table.update().where(key.in_(ids)).values(personal))
 
 
-def _outlived(store: Store, now: float) -> set[str]:
-    """Recordings whose call has been erased or deleted, perhaps from another machine."""
-    folders = {folder.name: folder for folder in store.recordings.glob("*")}
-    erased: dict[str, bool] = {}
-    for some in batches(list(folders)):
+def _drop_recordings(store: Store) -> None:
+    """Only those of calls that the store knows to be erased or deleted. Any other folder is left alone."""
+    for some in batches([folder.name for folder in store.recordings.glob("*") if folder.is_dir()]):
+        erased = select(calls.c.id).where(calls.c.id.in_(some), calls.c.erased)
+        deleted = select(deletions.c.id).where(deletions.c.id.in_(some))
         with store.engine.connect() as connection:
-            rows = connection.execute(select(calls.c.id, calls.c.erased).where(calls.c.id.in_(some)))
-            erased |= {row.id: row.erased for row in rows}
-    return {
-        id
-        for id, folder in folders.items()
-        if (erased[id] if id in erased else folder.stat().st_mtime < now - UNSTORED_SECONDS)
-    }
-
-
-def _drop_recordings(store: Store, ids: set[str]) -> None:
-    for folder in store.recordings.glob("*"):
-        if folder.name in ids and folder.is_dir():
+            ids = connection.scalars(erased.union(deleted)).all()
+        for id in ids:
             with contextlib.suppress(FileNotFoundError):  # Another node shares the folder, and was first.
-                shutil.rmtree(folder)
+                shutil.rmtree(store.recordings / id)
 
 
-def _scrub(store: Store) -> None:
-    """SQLite's write-ahead log still holds the old pages."""
-    if store.engine.dialect.name == "sqlite":
-        with store.engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+def _scrub(store: Store) -> bool:
+    """Empties SQLite's write-ahead log, which still holds the old pages. A long read can prevent that."""
+    if store.engine.dialect.name != "sqlite":
+        return True
+    with store.engine.connect() as connection:
+        return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()

@@ -1,6 +1,7 @@
 """Which policies and which ranker an agent's calls get. Every node that shares the store follows it."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -76,14 +77,15 @@ class Rollouts:
                 return now
             return self._put(connection, *new, now.id, "swap")
 
-    def roll_back(self) -> Rollout:
-        """Undoes the last swap that has not been undone."""
+    def roll_back(self, check: Callable[[Rollout], object] = lambda _: None) -> Rollout:
+        """Undoes the last swap that has not been undone, unless `check` raises on what would come back."""
         with self._engine.begin() as connection:
             database.lock(connection)
             now = self._get(connection)
             if now.previous is None:
                 raise InputError(f"{self._agent}: there is no swap to roll back")
             old = self._get(connection, now.previous)
+            check(old)
             return self._put(connection, old.policies, old.ranker, old.previous, "rollback")
 
     def _get(self, connection: Connection, id: int | None = None) -> Rollout:

@@ -65,6 +65,14 @@ events = Table(
     Column("data", Text, nullable=False),
 )
 
+deletions = Table(  # Tells every node which recordings and prompts to take off its own disk.
+    "deletions",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("since", Double, nullable=False),
+    Column("until", Double, nullable=False, index=True),
+)
+
 versions = Table(
     "versions",
     metadata,

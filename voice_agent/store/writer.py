@@ -108,7 +108,7 @@ class Writer:
             if len(batch) > 1:
                 for entry in batch:
                     self._write([entry])
-            else:
+            elif not isinstance(error, IntegrityError):  # Those of a deleted call are meant to go.
                 self.lost += 1
                 logger.error("an event of call %s was refused: %s", batch[0].call, type(error).__name__)
 

@@ -17,6 +17,7 @@ from voice_agent.channels.leg import Address, Leg
 from voice_agent.channels.sip.transport import family
 
 LAWS: dict[int, Law] = {0: "ULAW", 8: "ALAW"}
+DIRECTIONS = frozenset({"sendrecv", "sendonly", "recvonly", "inactive"})
 MAX_PACKET_BYTES = 2_048
 PACKETS_AT_ONCE = 50
 """Read in each 20 ms. The kernel drops what a flood adds."""
@@ -48,8 +49,8 @@ def terms(sdp: SdpMessage) -> Terms:
         for codec in audio.codecs
         if (codec.encoding_name.lower(), codec.clock_rate) == ("telephone-event", PHONE_RATE)
     )
-    directions = {"sendonly", "inactive"} & (audio.attributes.keys() | sdp.attributes.keys())
-    held = bool(directions) or host.is_unspecified or not address[1]
+    directions = DIRECTIONS & audio.attributes.keys() or DIRECTIONS & sdp.attributes.keys()
+    held = bool(directions & {"sendonly", "inactive"}) or host.is_unspecified or not address[1]
     return Terms((str(host), address[1]), usable[0], next(keys, None), held)
 
 

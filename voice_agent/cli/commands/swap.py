@@ -49,7 +49,7 @@ def swap(
 def rollback(agent: AgentOption = "njfun", data: DataOption = None, as_json: JsonOption = False) -> None:
     """Undo the last swap, on every node."""
     deployment = _open(agent, data)
-    deployment.rollouts.roll_back()
+    deployment.roll_back()
     _show(deployment, 1, as_json)
 
 

@@ -15,6 +15,7 @@ from voice_agent.service.console.survey import STATEMENTS, survey_assessment, ta
 from voice_agent.service.node import Node
 from voice_agent.store.answers import answers_in
 from voice_agent.store.assessments import assess
+from voice_agent.store.erasure import keep_erased
 from voice_agent.store.studies import Participant
 
 MOST_TEXT = 2000
@@ -76,6 +77,7 @@ def answer_survey(node: Served, key: str, fields: Fields) -> Response:
         assess(node.store, call, "study", task_assessment(node.agent, participant, task, log, reported))
         assess(node.store, call, "survey", survey)
         studies_of(node).record_survey(key, task, call, comment)
+        keep_erased(node.store, call)
     return go(f"/study/{key}")
 
 

@@ -37,6 +37,14 @@ def upgrade() -> None:
     op.create_index("calls_by_time", "calls", ["time"])
     op.create_index("calls_to_erase", "calls", ["erased", "time"])
     op.create_table(
+        "deletions",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("since", sa.Double(), nullable=False),
+        sa.Column("until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_deletions_until"), "deletions", ["until"])
+    op.create_table(
         "reports",
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("agent", sa.String(), nullable=False),
