@@ -179,6 +179,8 @@ def test_a_call_through_portaudio_is_heard_spoken_and_recorded(
     command = [sys.executable, ROOT / "run_agent.py", "talk", "--microphone", "pulse", "--speaker", "pulse"]
     listen = [program("parec"), "-d", "ear.monitor", "--latency-msec=50", "--format=s16le"]
     pipes = {"env": sound_server, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    # A test run started in the background ignores Ctrl-C, and its children would too.
+    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with (
         (tmp_path / "ear").open("wb") as ear,
         subprocess.Popen(listen, env=sound_server, stdout=ear) as listener,
