@@ -46,9 +46,9 @@ class CallLoop:
         self._synthesizing: Request | None = None
         self._draft: Draft | None = None
         self._dismissing = False
+        """The utterance meant nothing, and is dropped unless more follows."""
         self._confirmed = False
         """The caller went on, and the whole still means what was answered: "no, thank you"."""
-        """The utterance meant nothing, and is dropped unless more follows."""
         self._seconds: dict[str, float] = {}
         self._settled = False
         """The input is in and was not speech, so speech cannot change it."""
