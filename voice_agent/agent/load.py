@@ -70,11 +70,11 @@ class Agent:
         return replace(self, kind=replace(self.kind, perform=perform))
 
     def with_policy(self, policy: Policy | Path | str, name: str = "policy") -> "Agent":
-        policy, manager, label = _policy(self.spec, self.path, self.kind, policy, name)
-        return replace(self, policy=policy, manager=manager, policy_name=label)
+        policy, label, manager = _policy(self.spec, self.path.parent, self.kind, policy, name)
+        return replace(self, policy=policy, policy_name=label, manager=manager)
 
     def with_ranker(self, ranker: Ranker | Path | str, name: str = "ranker") -> "Agent":
-        ranker, label = _ranker(self.spec, self.path, ranker, name)
+        ranker, label = _ranker(self.spec, self.path.parent, ranker, name)
         return replace(self, ranker=ranker, ranker_name=label)
 
     def refreshed(self) -> "Agent":
@@ -109,36 +109,17 @@ def load_agent(
     else:
         kind = form_kind(spec, path, table)
 
-    chosen = _policy(
-        spec, path, kind, policy or (folder / spec.policy if spec.policy else _blank(spec, kind))
-    )
-    if space and chosen[0].space != space:
+    chosen, policy_name, manager = _policy(spec, folder, kind, policy or _own_policy(spec, folder, kind))
+    if space and chosen.space != space:
         if policy:
-            raise InputError(f"{chosen[2]}: is a policy for the {chosen[0].space} space, not for {space}")
-        chosen = _policy(spec, path, kind, _blank(spec, kind, space))
-    wording = {f"answer.{name}": [answer.say] for name, answer in spec.answers.items()}
-    wording |= {key: list(texts) for key, texts in spec.wording.items()}
-    types = {name: slot.type for name, slot in spec.slots.items()}
-    try:
-        planner = Planner(load_lexicon(folder / spec.lexicon if spec.lexicon else None, types, wording))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    ranked = _ranker(spec, path, ranker or (folder / spec.ranker if spec.ranker else POOLED_RANKER))
-    language = build_language(spec, path, table)
+            raise InputError(f"{policy_name}: is a policy for the {chosen.space} space, not for {space}")
+        chosen, policy_name, manager = _policy(spec, folder, kind, blank_policy(spec.name, space))
+    ranker, ranker_name = _ranker(spec, folder, ranker or _own_ranker(spec, folder))
+    language, planner = build_language(spec, path, table), _planner(spec, path)
     return Agent(
-        path,
-        spec,
-        table.values,
-        language,
-        planner,
-        kind,
-        chosen[1],
-        chosen[0],
-        chosen[2],
-        *ranked,
-        mailbox,
-        stamps,
-    )
+        path, spec, table.values, language, planner, kind, manager,
+        chosen, policy_name, ranker, ranker_name, mailbox, stamps,
+    )  # fmt: skip
 
 
 def shipped_agents() -> list[str]:
@@ -159,17 +140,25 @@ def find_agent(agent: str | Path) -> Path:
     return files[0]
 
 
-def _blank(spec: Spec, kind: Kind, space: str | None = None) -> Policy:
+def blank_policy(agent: str, space: str) -> Policy:
     """With an empty table, every choice is the manager's safe default."""
-    return Policy(format=1, agent=spec.name, space=space or kind.spaces[0], q={})
+    return Policy(format=1, agent=agent, space=space, q={})
+
+
+def _own_policy(spec: Spec, folder: Path, kind: Kind) -> Policy | Path:
+    return folder / spec.policy if spec.policy else blank_policy(spec.name, kind.spaces[0])
+
+
+def _own_ranker(spec: Spec, folder: Path) -> Path:
+    return folder / spec.ranker if spec.ranker else POOLED_RANKER
 
 
 def _policy(
-    spec: Spec, path: Path, kind: Kind, policy: Policy | Path | str, name: str = "safe-defaults"
-) -> tuple[Policy, Manager[Any], str]:
+    spec: Spec, folder: Path, kind: Kind, policy: Policy | Path | str, name: str = "safe-defaults"
+) -> tuple[Policy, str, Manager[Any]]:
     where: object = name
     if not isinstance(policy, Policy):
-        where = file = _beside(policy, path.parent / spec.policy if spec.policy else None)
+        where = file = _beside(policy, folder / (spec.policy or "policy.json"))
         name, policy = file.stem, read_json(file, Policy)
     if policy.agent != spec.name:
         raise InputError(f"{where}: agent: the policy is for {policy.agent}, not for {spec.name}")
@@ -177,23 +166,34 @@ def _policy(
         raise InputError(f"{where}: space: {spec.name} has {' and '.join(kind.spaces)}, not {policy.space}")
     manager = kind.manager(policy)
     policy.check(manager, where)
-    return policy, manager, f"{name}@{policy.digest}"
+    return policy, f"{name}@{policy.digest}", manager
 
 
-def _ranker(spec: Spec, path: Path, ranker: Ranker | Path | str, name: str = "ranker") -> tuple[Ranker, str]:
+def _ranker(
+    spec: Spec, folder: Path, ranker: Ranker | Path | str, name: str = "ranker"
+) -> tuple[Ranker, str]:
     if not isinstance(ranker, Ranker):
-        file = _beside(ranker, path.parent / spec.ranker if spec.ranker else POOLED_RANKER)
+        file = _beside(ranker, _own_ranker(spec, folder))
         name, ranker = file.stem, load_ranker(file)
     return ranker, f"{name}@{ranker.digest}"
 
 
-def _beside(given: Path | str, default: Path | None) -> Path:
-    """A bare name such as `explore` means the file of that name beside the agent's default."""
-    if isinstance(given, str) and default and not Path(given).exists():
-        sibling = default.parent / f"{given}.json"
-        if sibling.is_file():
-            return sibling
-    return Path(given)
+def _beside(given: Path | str, own: Path) -> Path:
+    """A bare name such as `explore` means the file of that name beside the agent's own."""
+    sibling = own.parent / f"{given}.json"
+    return (
+        sibling if isinstance(given, str) and sibling.is_file() and not Path(given).exists() else Path(given)
+    )
+
+
+def _planner(spec: Spec, path: Path) -> Planner:
+    wording = {f"answer.{name}": [answer.say] for name, answer in spec.answers.items()}
+    wording |= {key: list(texts) for key, texts in spec.wording.items()}
+    types = {name: slot.type for name, slot in spec.slots.items()}
+    try:
+        return Planner(load_lexicon(path.parent / spec.lexicon if spec.lexicon else None, types, wording))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _stamps(paths: Sequence[Path]) -> dict[Path, object]:

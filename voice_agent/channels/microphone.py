@@ -72,7 +72,7 @@ def _typed_keys() -> deque[str]:
     def read() -> None:
         with contextlib.suppress(OSError):
             while typed := os.read(0, 64):
-                keys.extend(key for key in typed.decode("ascii", "ignore") if key in "0123456789*#")
+                keys.extend(typed.decode("ascii", "ignore").strip())
 
     threading.Thread(target=read, name="keypad", daemon=True).start()
     return keys

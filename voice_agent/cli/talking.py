@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import io
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -48,8 +47,6 @@ class Talk:
                 display.show("transfer", turn.transfer)
             turns.clear()
 
-        if isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(errors="replace")
         with logging_to(show, self.record, options.data) as (emit, _):
             call = TextCall(
                 Conversation(agent, seed=options.seed, explore=options.explore, channel="text", emit=emit)
@@ -57,7 +54,7 @@ class Talk:
             with contextlib.suppress(KeyboardInterrupt):
                 finish(call.greet())
                 while not call.ended and (line := self._read()):
-                    finish(call.say(line.removeprefix("\ufeff")))
+                    finish(call.say(line))
             call.hang_up()
 
     def _read(self) -> str:

@@ -30,12 +30,12 @@ def present(draft: Draft, results: Results) -> Move[FormState]:
         draft.state.showing = Showing(query, _ranked(draft, results, rows))
         return _next_page(draft, results)
     draft.state.showing = Showing()
-    if looser := next(results.loosened(query), None):
+    if looser := next(iter(results.loosened(query)), None):
         rows = results.matching(looser)
         draft.state.showing = Showing(looser, _ranked(draft, results, rows))
         draft.say(Act("near", values=(str(len(rows)),), about=looser))
-        return draft.ask(_question(results, draft.state.showing.listed, "more", "offer_near"))
-    return draft.ask(_question(results, draft.state.showing.listed, "follow_up", "anything_else"))
+        return _ask(draft, results, "more", "offer_near")
+    return _ask(draft, results, "follow_up", "anything_else")
 
 
 def follow_up(draft: Draft, results: Results, heard: Heard) -> Move[FormState] | None:
@@ -96,17 +96,15 @@ def _next_page(draft: Draft, results: Results) -> Move[FormState]:
         return _carry_on(draft, results)
     if len(showing.rows) == 1 and draft.query is not None:
         return _put_through(draft, results, page[0])
-    return draft.ask(
-        _question(results, draft.state.showing.listed, "which", "which_one" if page[1:] else "offer_transfer")
-    )
+    return _ask(draft, results, "which", "which_one" if page[1:] else "offer_transfer")
 
 
 def _carry_on(draft: Draft, results: Results) -> Move[FormState]:
     showing = draft.state.showing
     if showing.said < len(showing.rows) and not results.merits:
-        return draft.ask(_question(results, draft.state.showing.listed, "more", "offer_more"))
+        return _ask(draft, results, "more", "offer_more")
     if results.merits or results.details or not draft.form.feedback:
-        return draft.ask(_question(results, draft.state.showing.listed, "follow_up", "anything_else"))
+        return _ask(draft, results, "follow_up", "anything_else")
     return desk.close(draft)
 
 
@@ -159,6 +157,10 @@ def _informs(results: Results, rows: Iterable[int], attributes: Iterable[str]) -
         for attribute in attributes
         if results.rows[row][attribute]
     ]
+
+
+def _ask(draft: Draft, results: Results, topic: Topic, kind: str) -> Move[FormState]:
+    return draft.ask(_question(results, draft.state.showing.listed, topic, kind))
 
 
 @lru_cache(maxsize=1024)

@@ -1,10 +1,9 @@
 """An agent's table, and the rows that fit a request."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import combinations
 from typing import TypeAlias
 
 from voice_agent.acts import ANY, Pairs
@@ -46,7 +45,12 @@ class Results:
         fits = [self._index.get(pair, none) | self._index.get((pair[0], ANY), none) for pair in query]
         return tuple(sorted(set.intersection(*fits)) if fits else range(len(self.rows)))
 
-    def loosened(self, query: Pairs) -> Iterator[Pairs]:
-        """Parts of `query` that some row fits, nearest first. Earlier slots are kept longest."""
-        for size in range(len(query) - 1, 0, -1):
-            yield from filter(self.matching, combinations(query, size))
+    @lru_cache(maxsize=4096)  # noqa: B019
+    def loosened(self, query: Pairs) -> list[Pairs]:
+        """The most of `query` that each near miss fits, nearest first. Earlier slots are kept longest."""
+        fitted = defaultdict(list)
+        for place, pair in enumerate(query):
+            for row in self.matching((pair,)):
+                fitted[row].append(place)
+        parts = {tuple(places) for places in fitted.values() if len(places) < len(query)}
+        return [tuple(query[place] for place in part) for part in sorted(parts, key=lambda p: (-len(p), p))]
