@@ -43,7 +43,7 @@ class Line:
     ) -> None:
         self.conversation, self._speech, self._on_audio = conversation, speech, on_audio
         self.loop = CallLoop(conversation, timing)
-        self._ear = Ear(echo)
+        self.ear = Ear(echo)
         self._inward, self._outward = Resampler(rate, RATE), Resampler(RATE, rate)
         self._out, self._kept = Backlog(), Backlog()
         self._jobs: dict[Request, Future[Result]] = {}
@@ -58,6 +58,12 @@ class Line:
 
         An error in the call's work ends the call, and is raised here.
         """
+        played = self.play(samples)
+        self.listen()
+        return played
+
+    def play(self, samples: Samples) -> Samples:
+        """The first half of `exchange`. Between the halves, many lines can be scored at once."""
         heard = self._inward(np.asarray(samples, np.float32))
         try:
             for start in range(0, len(heard), FRAME):
@@ -67,6 +73,15 @@ class Line:
             self.hang_up("error")
             raise
         return self._out.pull(len(samples))
+
+    def listen(self) -> None:
+        """The second half."""
+        try:
+            self._hear()
+            self._foresee()
+        except Exception:
+            self.hang_up("error")
+            raise
 
     def press(self, key: str) -> None:
         self.loop.press(key)
@@ -103,19 +118,21 @@ class Line:
         self._transfer = None
 
     def _step(self, near: Samples) -> None:
-        self._work()
+        self._hear()
         far = self.loop.play(len(near))
         self._out.push(self._outward(far))
         if self._on_audio:
             replies = self.conversation.replies
             self._kept.push(silence(len(far)) if replies and replies[-1].move.private else far)
-        for frame in self._ear.hear(near, far):
+        self.ear.take(near, far)
+
+    def _hear(self) -> None:
+        if frame := self.ear.hear():
             self.loop.hear(frame)
             if self._on_audio:
                 caller = silence(FRAME) if self.conversation.agent.private else frame.samples
                 self._on_audio(caller, self._kept.pull(FRAME))
         self._work()
-        self._foresee()
 
     def _work(self) -> None:
         """Starts what the loop asks for, and hands back what is done, until neither is left."""

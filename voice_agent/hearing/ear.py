@@ -1,6 +1,5 @@
 """The caller's side of a line, as frames without echo that are marked as speech or not."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from voice_agent.audio.convert import Samples
@@ -21,23 +20,30 @@ class Frame(NamedTuple):
 class Ear:
     def __init__(self, echo: bool) -> None:
         self._echo = Echo() if echo else None
-        self._vad = Vad()
+        self.vad = Vad()
         self._near, self._far = Backlog(), Backlog()
+        self._whole: Samples | None = None
         self._quiet = 0
 
-    def hear(self, near: Samples, far: Samples) -> Iterator[Frame]:
-        """`far` is what the agent played while `near` came in."""
+    def take(self, near: Samples, far: Samples) -> None:
+        """At most a frame, which `hear` must follow. `far` is what the agent played while `near` came in."""
         self._near.push(near)
         if self._echo:
             self._far.push(far)
-        while len(self._near) >= FRAME:
-            samples = self._near.pull(FRAME)
+        if len(self._near) >= FRAME:
+            self._whole = self._near.pull(FRAME)
             if self._echo:
-                samples = self._echo.cancel(samples, self._far.pull(FRAME), self._quiet < LEAD)
-            speech = self._vad.hears(samples)
-            self._quiet = 0 if speech else self._quiet + FRAME
-            if speech and self._echo and self._echo.discover():
-                self._vad = Vad()
-                yield Frame(samples, speech=False, echo=True)
-            else:
-                yield Frame(samples, speech, speech and self._vad.stands_out())
+                self._whole = self._echo.cancel(self._whole, self._far.pull(FRAME), self._quiet < LEAD)
+            self.vad.take(self._whole)
+
+    def hear(self) -> Frame | None:
+        """The frame that `take` has completed, if it has."""
+        samples, self._whole = self._whole, None
+        if samples is None:
+            return None
+        speech = self.vad.judge()
+        self._quiet = 0 if speech else self._quiet + FRAME
+        if speech and self._echo and self._echo.discover():
+            self.vad = Vad()
+            return Frame(samples, speech=False, echo=True)
+        return Frame(samples, speech, speech and self.vad.stands_out())

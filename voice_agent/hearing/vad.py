@@ -3,6 +3,7 @@
 import functools
 import math
 from collections import deque
+from collections.abc import Iterable
 from importlib import resources
 
 import numpy as np
@@ -52,25 +53,46 @@ class Vad:
     """Follows one caller."""
 
     def __init__(self) -> None:
-        self._window = np.zeros((1, _CONTEXT + FRAME), np.float32)
-        self._state = np.zeros((2, 1, 128), np.float32)
-        self._probability = 0.0
+        self._window = silence(_CONTEXT + FRAME)
+        self._state = np.zeros((2, 128), np.float32)
+        self._scored = True
+        self._before = self._probability = 0.0
         self._voice_db = -100.0
         self._empty_frames = 0
         self._levels: deque[float] = deque(maxlen=LATEST_FRAMES)
 
     def hears(self, frame: Samples) -> bool:
-        self._window[0, :_CONTEXT] = self._window[0, -_CONTEXT:]
-        self._window[0, _CONTEXT:] = frame
-        output, self._state = silero().run(None, {"input": self._window, "state": self._state, "sr": _RATE})
-        before, self._probability = self._probability, output.item()
-        level = decibels(frame)
+        self.take(frame)
+        return self.judge()
+
+    def take(self, frame: Samples) -> None:
+        self._window[:_CONTEXT] = self._window[-_CONTEXT:]
+        self._window[_CONTEXT:] = frame
+        self._scored = False
+
+    @staticmethod
+    def score(vads: Iterable["Vad"]) -> None:
+        """Runs the model on the frames that these have taken. In a batch, each costs a third as much."""
+        if waiting := [vad for vad in vads if not vad._scored]:
+            windows = np.array([vad._window for vad in waiting])
+            states = np.array([vad._state for vad in waiting]).swapaxes(0, 1)
+            output, states = silero().run(None, {"input": windows, "state": states, "sr": _RATE})
+            for vad, [probability], state in zip(
+                waiting, output.tolist(), states.swapaxes(0, 1), strict=True
+            ):
+                vad._before, vad._probability = vad._probability, probability
+                vad._state[:], vad._scored = state, True
+
+    def judge(self) -> bool:
+        """Whether the frame just taken holds speech."""
+        self.score([self])
+        level = decibels(self._window[_CONTEXT:])
         self._levels.append(level)
         self._voice_db -= FADE_DB
         self._empty_frames = self._empty_frames + 1 if self._probability < DOUBTFUL else 0
         if self._empty_frames % FRESH_FRAMES == FRESH_FRAMES - 1 and level > NOISY_DB:
             self._state[:] = 0
-        if self._probability < max(DOUBTFUL, min(before, SURE)):
+        if self._probability < max(DOUBTFUL, min(self._before, SURE)):
             return False
         self._voice_db = max(self._voice_db, level)
         hiss = min(self._quietest(0.1) + HISS_DB, self._voice_db - HISS_RANGE_DB)

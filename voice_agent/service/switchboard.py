@@ -15,6 +15,7 @@ from voice_agent.call.speech import Speech
 from voice_agent.channels.jitter import FRAMES_A_SECOND
 from voice_agent.channels.leg import Leg, PeerError
 from voice_agent.events import Ended, Event, Reason
+from voice_agent.hearing.vad import Vad
 from voice_agent.service.deployment import Deployment
 from voice_agent.service.metrics import Metrics
 from voice_agent.service.settings import Settings
@@ -104,9 +105,7 @@ class Switchboard:
             # Deadlines are absolute, so a late beat does not delay the ones after it.
             due = time.monotonic()
             while self.calls:
-                now = time.monotonic()
-                self._speech.foresight = len(self.calls) <= FORESIGHT_SHARE * self._settings.max_calls
-                self.calls = [call for call in self.calls if self._advance(call, now)]
+                self._beat()
                 late = time.monotonic() - due
                 self.metrics.late.observe(late)
                 due += BEAT + (late if late > CATCH_UP_SECONDS else 0)
@@ -122,38 +121,47 @@ class Switchboard:
                 call.deadline = 0 if hurry.is_set() else min(call.deadline, deadline)
             await asyncio.sleep(BEAT)
 
-    def _advance(self, call: Call, now: float) -> bool:
-        """Whether the call goes on. Whatever goes wrong in it ends this call alone."""
-        leg, line = call.leg, call.line
-        try:
-            if call.ended.cancelled():  # Its channel has been shut down.
-                line.hang_up()
-            elif leg.gone or now > call.deadline:
-                line.hang_up(leg.gone or ("transferred" if call.transfer else "limit"))
-            else:
-                self._exchange(call)
-        except PeerError as error:
-            leg.leave(error)
-        except Exception:
-            logger.exception("a call failed", extra={"call": line.conversation.context.id})
-            with contextlib.suppress(Exception):  # The fault may lie in the very act of ending it.
-                line.hang_up("error")
-            if not call.ended.done():
-                call.ended.set_result("error")
-        if call.transfer and call.ended.done():
-            call.transfer.cancel()
-        return not call.ended.done()
+    def _beat(self) -> None:
+        """All audio goes out first. The voice detector then runs once, on the frames of every line."""
+        self._speech.foresight = len(self.calls) <= FORESIGHT_SHARE * self._settings.max_calls
+        self._each(self._play)
+        Vad.score(call.line.ear.vad for call in self.calls)
+        self._each(self._listen)
 
-    def _exchange(self, call: Call) -> None:
+    def _each(self, step: Callable[[Call], None]) -> None:
+        """Whatever goes wrong in a call ends that call alone."""
+        for call in self.calls:
+            try:
+                step(call)
+            except PeerError as error:
+                call.leg.leave(error)
+            except Exception:
+                logger.exception("a call failed", extra={"call": call.line.conversation.context.id})
+                with contextlib.suppress(Exception):  # The fault may lie in the very act of ending it.
+                    call.line.hang_up("error")
+                if not call.ended.done():
+                    call.ended.set_result("error")
+        self.calls = [call for call in self.calls if not call.ended.done()]
+
+    def _play(self, call: Call) -> None:
         leg, line = call.leg, call.line
-        if call.transfer and call.transfer.done():
+        if call.ended.done():  # Its channel has been shut down.
+            line.hang_up()
+        elif leg.gone or time.monotonic() > call.deadline:
+            line.hang_up(leg.gone or ("transferred" if call.transfer else "limit"))
+        elif call.transfer and call.transfer.done():
             transferred, call.transfer = call.transfer.result(), None
             line.transferred(transferred)
-        if (samples := leg.receive()) is not None:
+        if not line.ended and (samples := leg.receive()) is not None:
             if leg.keys:
                 line.press(leg.keys.popleft())
-            leg.send(line.exchange(samples))
+            leg.send(line.play(samples))
             if line.loop.playback.starved:
                 self.metrics.starved.inc()
+
+    def _listen(self, call: Call) -> None:
+        leg, line = call.leg, call.line
+        line.listen()
         if line.transfer and not call.transfer:
-            call.transfer = asyncio.create_task(leg.transfer(line.transfer))
+            call.transfer = transfer = asyncio.create_task(leg.transfer(line.transfer))
+            call.ended.add_done_callback(lambda _: transfer.cancel())
