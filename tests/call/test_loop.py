@@ -17,7 +17,7 @@ from voice_agent.call.keypad import Keypad
 from voice_agent.call.loop import CallLoop
 from voice_agent.call.requests import Perform, Prepare, Recognize, Synthesize
 from voice_agent.call.speech import Speech
-from voice_agent.events import Ended, counted_turns
+from voice_agent.events import RATE, Ended, counted_turns
 from voice_agent.hearing.ear import Frame
 from voice_agent.hearing.turns import Timing
 from voice_agent.hearing.vad import FRAME
@@ -79,7 +79,9 @@ class Script:
                 return next(pieces, None)
             case Perform(task):
                 self.tasks.append(task)
-                return Outcome(task.name != "transfer")
+                return (
+                    Outcome(False) if task.name == "transfer" else self.call.agent.rehearsal().perform(task)
+                )
 
     def work(self):
         while self.loop.requests:
@@ -146,6 +148,24 @@ def test_the_agent_takes_the_call_back_when_a_transfer_fails(agent):
     script.run(1)
     assert script.tasks[0].arguments["target"] == "100"
     assert script.call.belief == {"drink": "latte"}
+
+
+def test_a_transfer_waits_for_the_end_of_its_prompt(agent):
+    script = Script(agent)
+    script.answer("operator")
+    while not script.tasks:
+        over = script.loop.playback.finished
+        script.run(FRAME / RATE)
+    assert over
+
+
+def test_the_mailbox_is_opened_during_the_greeting_which_is_still_heard_to_its_end():
+    script = Script(load_agent("mail"))
+    script.run(0.3)
+    assert [task.name for task in script.tasks] == ["open folder"] and not script.loop.playback.finished
+    script.run(2)
+    _, greeting, announcement = script.events
+    assert announcement.sample - greeting.sample >= count(len(greeting.say) / 15)
 
 
 def test_a_message_may_have_long_pauses_and_end_in_a_hang_up(agent):

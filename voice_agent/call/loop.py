@@ -159,11 +159,15 @@ class CallLoop:
         self._settled = settled
         self._await(Prepare(given))
 
-    def _patience(self, given: Input | None) -> int:
+    def _is_due(self, given: Input | None) -> bool:
+        """Whether the reply to this may begin."""
+        if isinstance(given, Outcome):
+            return self.playback.finished
         if not isinstance(given, Heard):
-            return 0
+            return True
         slots = self.conversation.agent.language.slots
-        return self.timing.patience(given, [slots[slot].type for slot in self.conversation.listening.asked])
+        types = [slots[slot].type for slot in self.conversation.listening.asked]
+        return self._turns.quiet >= self.timing.patience(given, types)
 
     def _commit(self, draft: Draft) -> None:
         utterance, playback = self._turns.utterance, self.playback
@@ -190,14 +194,17 @@ class CallLoop:
         if self._keypad.pressed and self._listening and not self._settled:
             self._gather_keys()
         elif self._draft:
-            if turns.quiet >= self._patience(self._draft.reply.given):
+            if self._is_due(self._draft.reply.given):
                 self._commit(self._draft)
         elif self._dismissing:
             wait = self.timing.incomplete_seconds if self._confirmed else self.timing.no_match_seconds
             if turns.quiet >= count(wait):
                 self._dismiss()
-        elif self.playback.finished and not turns.utterance and not self._awaited:
-            self._after_prompt()
+        elif not turns.utterance and not self._awaited:
+            if self._task:
+                self._offer(self._task)
+            elif self.playback.finished:
+                self._after_prompt()
         if not self.playback.finished:
             self._quiet_since = self.now
         if self.playback.pieces and self.playback.hungry and not self._synthesizing:
@@ -207,13 +214,16 @@ class CallLoop:
 
     # Listen, do the task, or end.
 
+    def _offer(self, task: Task) -> None:
+        """A task that no more words can take back runs while its prompt plays, unless it takes the line."""
+        early = self._turns.answered is None and task.name != "transfer"
+        if early or (self.playback.finished and self._beyond_recall):
+            self._turns.separate()
+            self._await(Perform(task))
+            self._task = None
+
     def _after_prompt(self) -> None:
-        if self._task:
-            if self._beyond_recall:
-                self._turns.separate()
-                self._await(Perform(self._task))
-                self._task = None
-        elif not self._listening:
+        if not self._listening:
             self.end("finished")
         elif self.now - self._quiet_since >= count(self.timing.timeout_seconds):
             self._prepare(Silence())
