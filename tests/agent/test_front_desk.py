@@ -63,7 +63,7 @@ def test_a_rehearsal_books_nothing(clinic, tmp_path):
 
 
 def test_only_what_the_hook_offers_is_taken(call):
-    assert call.say("Doctor Patel on Wednesday").kinds[0] == "unavailable"
+    assert call.say("Doctor Patel on Wednesday").kinds[0] == "full"
     assert call.question == "request date"
     assert ("09:30", "15:00") in [act.values for act in call.say("Thursday").acts]
     assert call.say("at noon").kinds[0] == "not_offered"
@@ -107,7 +107,7 @@ def test_a_failed_dialogue_goes_to_a_person_and_comes_back_if_nobody_answers(cal
     ]
 
 
-@pytest.mark.parametrize(("status", "told"), [(200, "done"), (500, "failed")])
+@pytest.mark.parametrize(("status", "told"), [(200, "done"), (500, "failed"), (504, "unsure")])
 def test_a_webhook_gets_the_request_with_its_idempotency_key(tmp_path, status, told):
     received = []
 
@@ -141,7 +141,7 @@ def test_hours_can_run_past_midnight(now, is_open):
     assert Hours({"Friday": "18:00 - 2:00"}).is_open(datetime.fromisoformat(now)) == is_open
 
 
-@pytest.mark.parametrize("entry", [{"weekdays": "9:00-17:00"}, {"mon": "9:00-5:00"}, {"mon": "9am-5pm"}])
+@pytest.mark.parametrize("entry", [{"weekdays": "9:00-17:00"}, {"mon": "9:00-5:00"}, {"mon": "9-5"}, {"sun": "closed"}])
 def test_unclear_hours_are_refused(entry):
     with pytest.raises(ValueError, match="such as"):
         Hours(entry)

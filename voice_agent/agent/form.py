@@ -1,6 +1,5 @@
 """Builds a form agent from its file and table."""
 
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from voice_agent.agent.kind import Kind
 from voice_agent.agent.spec import Spec
 from voice_agent.agent.table import Table
 from voice_agent.dialogue.form.form import MESSAGE, Form, Slot
-from voice_agent.dialogue.form.hours import Hours
+from voice_agent.dialogue.form.hours import Hours, read_time
 from voice_agent.dialogue.form.manager import FormManager
 from voice_agent.dialogue.policy import Policy
 from voice_agent.dialogue.spaces.full import FullSpace
@@ -28,8 +27,8 @@ def form_kind(spec: Spec, path: Path, table: Table) -> Kind:
         slots={
             name: Slot(
                 name, slot.type, table.values[name], slot.optional, slot.secret, spec.takes_any(name),
-                slot.length, slot.differs_from,
-                future=spec.wants_future(name), fetched=slot.source is not None,
+                slot.length, slot.differs_from, future=spec.wants_future(name),
+                fetched=slot.source is not None, soonest=spec.wants_soonest(name),
             )
             for name, slot in spec.slots.items()
         },
@@ -64,16 +63,14 @@ class _Hooks:
         }
 
     def perform(self, task: Task) -> Outcome:
-        key = {"action": "action", MESSAGE: "messages"}.get(
-            task.name
-        ) or f"slots.{task.arguments['slot']}.source"
+        slot = task.arguments.get("slot", "")
+        key = {"action": "action", MESSAGE: "messages", "values": f"slots.{slot}.source"}[task.name]
         if key not in self._hooks:
             return Outcome(True)  # A message with no hook is kept with the call.
         request = {"agent": self._spec.name, "task": task.name, **task.arguments}
-        outcome = call_hook(self._hooks[key], request, self._spec.hook_seconds)
+        outcome = call_hook(self._hooks[key], request, self._spec.hook_seconds, self._spec.private)
         if task.name == "values":
-            name = task.arguments["slot"]
-            return _offer(outcome, name, self._spec.slots[name].type)
+            return _offer(outcome, slot, self._spec.slots[slot].type)
         if isinstance(outcome.data, dict) and "say" in outcome.data:
             return Outcome(outcome.ok, {"say": str(outcome.data["say"])})
         return Outcome(outcome.ok, "unsure" if not outcome.ok and outcome.data == "unsure" else None)
@@ -97,9 +94,4 @@ def _canonical(value: str, kind: SlotType) -> str:
     """A value as a slot holds it, or no caller could ever be heard to say it."""
     if kind == "date":
         return datetime.fromisoformat(value).date().isoformat()
-    if kind == "time":
-        for form in "%H:%M", "%H:%M:%S", "%I:%M%p", "%I%p":
-            with suppress(ValueError):
-                return f"{datetime.strptime(value.replace(' ', ''), form):%H:%M}"
-        raise ValueError("a time must look like 14:30 or 2:30 PM")
-    return value
+    return f"{read_time(value):%H:%M}" if kind == "time" else value

@@ -1,6 +1,7 @@
 """The operator's own code: a webhook or a Python function, called with a time limit."""
 
 import hashlib
+import inspect
 import json
 import logging
 import runpy
@@ -34,33 +35,36 @@ def load_hook(address: str, folder: Path, seconds: float, where: str) -> Hook:
         raise InputError(f'{where}: "{address}" is neither a URL nor file.py:function')
     try:
         function: Hook | None = runpy.run_path(str(folder / file), _TO_STDERR).get(name)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"{where}: {folder / file} does not load: {type(error).__name__}: {error}") from None
     if not callable(function):
         raise InputError(f"{where}: {folder / file} has no function {name}")
     return function
 
 
-def call_hook(hook: Hook, request: dict[str, Any], seconds: float) -> Outcome:
+def call_hook(hook: Hook, request: dict[str, Any], seconds: float, private: bool) -> Outcome:
     """It worked unless it raised, or answered false or `{"ok": false}`."""
     key = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()[:32]
     answer: Future[Any] = Future()
 
     def run() -> None:
         try:
-            answer.set_result(hook(request | {"idempotency_key": key}))
-        except Exception as error:
+            result = hook(request | {"idempotency_key": key})
+            if inspect.iscoroutine(result):
+                import asyncio
+
+                result = asyncio.run(result)
+            answer.set_result(list(result) if inspect.isgenerator(result) else result)
+        except BaseException as error:  # Even `sys.exit`, which would end only this thread.
             answer.set_exception(error)
 
     # A daemon thread of its own, so that a hook that hangs blocks neither other calls nor shutdown.
     threading.Thread(target=run, daemon=True).start()
     try:
         data = answer.result(seconds)
-    except Exception as error:
-        # The error's own text could quote a secret value.
-        log.error(
-            "the %s hook failed with %s in call %s", request["task"], type(error).__name__, request["call"]
-        )
+    except (Exception, SystemExit) as error:
+        cause = type(error).__name__ if private else repr(error)  # Its text could quote a secret.
+        log.error("the %s hook failed in call %s: %s", request["task"], request["call"], cause)
         return Outcome(False, "unsure" if isinstance(error, TimeoutError | UnsureError) else None)
     return Outcome(bool(data.get("ok", True)) if isinstance(data, dict) else data is not False, data)
 
@@ -71,7 +75,10 @@ def _post(url: str, request: dict[str, Any], seconds: float) -> Any:
     headers = {"Idempotency-Key": request["idempotency_key"]}
     try:
         with httpx.stream("POST", url, json=request, headers=headers, timeout=seconds) as response:
-            response.raise_for_status()
+            if not response.is_success:  # After 504, a proxy has given up waiting, as we might have.
+                raise (UnsureError if response.status_code == 504 else OSError)(
+                    f"status {response.status_code}"
+                )
             body = b""
             for chunk in response.iter_bytes():
                 body += chunk

@@ -19,14 +19,13 @@ PRIORITY = (
 REDO = ("change the {}", "wrong {}", "the {} is wrong", "a different {}")
 CHANGE = ("{}", "the {}")
 REMOVE = ("no {}", "without {}", "without the {}", "hold the {}", "remove the {}")
-HOURS = (
-    "opening hours",
-    "your hours",
-    "when are you open",
-    "are you open",
-    "when do you open",
-    "do you close",
-)
+HOURS = ("opening hours", "your hours", "are you open", "when do you open", "do you close")
+SOONEST = (
+    "as soon as possible", "as soon as you can", "as early as possible", "asap", "soonest", "the soonest",
+    "earliest", "the earliest", "whatever's earliest", "first available", "the first available",
+    "next available", "the next available",
+)  # fmt: skip
+AMEND = ("cancel my", "cancel a", "cancel an", "reschedule", "rebook", "postpone", "move my")
 MESSAGES = ("leave a message", "take a message", "voicemail", "voice mail")
 
 
@@ -34,14 +33,16 @@ def build_language(spec: Spec, path: Path, table: Table) -> Language:
     slots = []
     for name, slot in spec.slots.items():
         synonyms = {value_key(value): said for value, said in slot.synonyms.items()}
-        indifferent = synonyms.pop(ANY, ())
+        soonest = spec.wants_soonest(name)
+        indifferent = synonyms.pop(ANY, ()) + SOONEST * soonest
         values = {value: synonyms.pop(value_key(value), ()) for value in table.values[name]}
         if synonyms and not (slot.source or table.path):  # A table's rows come and go; a list's do not.
             raise InputError(f'{path}: slots.{name}.synonyms: "{min(synonyms)}" is not one of its values')
         slots.append(
             Vocabulary(
                 name, type=slot.type, values=values, cues=slot.cues, names=_names(spec, name),
-                any=spec.takes_any(name), length=slot.length, optional=slot.optional, indifferent=indifferent,
+                any=spec.takes_any(name) or soonest, length=slot.length, optional=slot.optional,
+                indifferent=indifferent,
             )
         )  # fmt: skip
     if spec.messages:
@@ -63,7 +64,10 @@ def _commands(spec: Spec) -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[s
     always |= {f"answer:{name}": answer.when for name, answer in spec.answers.items()}
     always |= {f"transfer:{name}": route.when for name, route in spec.transfer.items() if route.when}
     always |= {MESSAGE: MESSAGES} if spec.messages else {}
-    in_context = {}
+    always |= {"amend": AMEND} if spec.action else {}
+    in_context: dict[str, tuple[str, ...]] = {}
+    if any(slot.source for slot in spec.slots.values()):
+        in_context |= {"later": ("later",), "earlier": ("earlier", "sooner")}
     if spec.manager == "form":
         for name, slot in spec.slots.items():
             always[f"redo:{name}"] = _phrases(REDO, _names(spec, name))

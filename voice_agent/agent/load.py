@@ -48,8 +48,7 @@ class Agent:
 
     @property
     def private(self) -> bool:
-        """A caller can say a secret at any moment, so none of their words, keys or sound is kept."""
-        return any(slot.secret for slot in self.spec.slots.values())
+        return self.spec.private
 
     @property
     def pronunciations(self) -> Mapping[str, str]:

@@ -113,9 +113,20 @@ class Spec(Section):
         """The request is an order, not a search."""
         return self.read_back or self.action is not None
 
+    @property
+    def private(self) -> bool:
+        """A caller can say a secret at any moment, so none of their words, keys or sound is kept."""
+        return any(slot.secret for slot in self.slots.values())
+
     def takes_any(self, slot: str) -> bool:
         stated = self.slots[slot].any
         return not self.acts if stated is None else stated
+
+    def wants_soonest(self, name: str) -> bool:
+        """Whether "as soon as possible" is an answer: for what a hook offers, and for the day before it."""
+        later = list(self.slots.values())[list(self.slots).index(name) :]
+        by_day = self.slots[name].type == "date" and self.wants_future(name)
+        return any(slot.source for slot in (later if by_day else later[:1]))
 
     def wants_future(self, name: str) -> bool:
         slot = self.slots[name]
@@ -147,7 +158,7 @@ class Spec(Section):
             raise ValueError("slots: the first slot opens the call, so it cannot be optional or free text")
         if self.messages and "message" in self.slots:
             raise ValueError("slots.message: that name is taken while messages are on")
-        if self.messages is True and any(slot.secret for slot in self.slots.values()):
+        if self.messages is True and self.private:
             raise ValueError(
                 "messages: an agent with a secret slot keeps no words, so name a hook to deliver them"
             )

@@ -20,7 +20,7 @@ from voice_agent.generation.textplan import COUNTS, Message, concepts, text_plan
 CANDIDATES = 20
 MOST_ACTS = 200
 
-_NEED_VALUES = (*COUNTS, "confirm", "implicit", "order", "either", "examples", "inform", "shortlist")
+_NEED_VALUES = (*COUNTS, "confirm", "implicit", "order", "either", "examples", "offer", "inform", "shortlist")
 
 
 def _quote(draw: Draw, message: Message) -> Span:
@@ -38,6 +38,8 @@ _PLANS: dict[str, Callable[[Draw, Message], Span]] = {
     "order": questions.confirm,
     "either": questions.choices,
     "examples": questions.choices,
+    "offer": questions.choices,
+    "needed": questions.needed,
     "keypad": questions.keypad,
     "found": results.found,
     "near": results.found,

@@ -196,10 +196,15 @@ def _opened(question: Clause | str, opener: str) -> Clause | str | None:
 
 
 def choices(draw: Draw, message: Message) -> Span:
-    """`examples` and `either`: wording round a list of values."""
+    """`examples`, `offer` and `either`: wording round a list of values."""
     act = message.nucleus[0]
     said = listed([draw.spoken(act.slot, value) for value in act.values], "or")
     return Span((draw.line(act.kind, act.slot, said),), act.kind)
+
+
+def needed(draw: Draw, message: Message) -> Span:
+    names = listed([f"the {draw.lexicon.entry(act.slot).name}" for act in message.nucleus])
+    return Span((draw.line("needed", "", names),), "needed")
 
 
 def keypad(draw: Draw, message: Message) -> Span:

@@ -44,7 +44,7 @@ def text_plan(acts: Sequence[Act], lexicon: Lexicon) -> list[Message]:
     for act in acts:
         if act.kind == "open_request" and any(message.kind in ("implicit", "needed") for message in messages):
             act = Act("open_request", "more")
-        if act.kind in ("confirm", "order", "implicit"):
+        if act.kind in ("confirm", "order", "implicit", "needed"):
             host = next((m for m in messages if m.kind == act.kind), None)
         else:
             family = FACTS if act.kind in FACTS else ("tally",) if act.kind == "tally" else ()
@@ -54,9 +54,8 @@ def text_plan(acts: Sequence[Act], lexicon: Lexicon) -> list[Message]:
         elif act.kind == "tally" or act not in host.nucleus:
             host.nucleus.append(act)
     kinds = {message.kind for message in messages}
-    folding = (
-        "request" in kinds and "examples" not in kinds
-    )  # Examples for a new slot come after the last one.
+    # Examples for a new slot come after the last one.
+    folding = "request" in kinds and not kinds & {"examples", "offer"}
     messages.sort(key=lambda message: (_asks(message, lexicon), folding and message.kind == "implicit"))
     for index, message in enumerate(messages):
         for act in list(message.nucleus):

@@ -2,7 +2,7 @@
 
 from voice_agent.acts import Act, Heard
 from voice_agent.dialogue.belief import Evidence, update
-from voice_agent.dialogue.form import desk, gathering, presenting
+from voice_agent.dialogue.form import desk, gathering, offers, presenting
 from voice_agent.dialogue.form.draft import Draft
 from voice_agent.dialogue.form.state import FormState, Showing
 from voice_agent.dialogue.manager import Move
@@ -20,8 +20,10 @@ def obey(draft: Draft, before: FormState, heard: Heard) -> Move[FormState] | Non
         draft.say(Act("okay"))
         return draft.ask_again()
     if command == "answer":
-        hours = name == "hours" and draft.form.hours
-        draft.say(Act("hours", values=(str(hours),)) if hours else Act("answer", name))
+        if name == "hours" and draft.form.hours:
+            desk.tell_hours(draft, "hours")
+        else:
+            draft.say(Act("answer", name))
         return None if heard.slots else draft.ask_again()
     if heard.slots and command in ("help", "repeat", "back", "goodbye", "change", "redo", "cancel", "wait"):
         return None  # "Help me find a zoo": the values matter more.
@@ -40,8 +42,16 @@ def obey(draft: Draft, before: FormState, heard: Heard) -> Move[FormState] | Non
             return start_over(draft, heard)
         case "goodbye" if not (topic == "read_back" and heard.answer == "yes"):
             return draft.finish(*[Act("not_placed")] * _unplaced(draft), desk.GOODBYE)
-        case "cancel":
+        case "amend" if not _unplaced(draft):
+            draft.state.misses = 0
+            draft.say(Act("cannot_amend"))
+            return desk.offer_help(draft)
+        case "cancel" | "amend":
             return _cancel(draft)
+        case "more" | "later" | "earlier" if topic == "ask" and not heard.slots:
+            slot = draft.form.slots[before.question.slot]
+            offers.turn_page(draft, slot.name, command)
+            return gathering.request(draft, slot, "AskM", gathering.examples(draft, slot.name))
         case "wait":
             draft.say(Act("take_your_time"))
             return draft.ask_again()
@@ -74,7 +84,8 @@ def _cancel(draft: Draft) -> Move[FormState]:
     if draft.state.placed:
         draft.say(Act("too_late"))
         return draft.ask_again()
-    draft.say(Act("not_placed" if _unplaced(draft) else "okay"))
+    draft.say(Act("not_placed" if draft.form.read_back else "okay"))
+    draft.state.misses = 0
     draft.state.belief, draft.state.showing = dict.fromkeys(draft.form.slots, Evidence()), Showing()
     return draft.ask(desk.ANYTHING_ELSE)
 

@@ -11,6 +11,7 @@ FEEDBACK = {"good": 1.0, "so_so": 0.0, "bad": -1.0}
 GOODBYE = Act("goodbye")
 
 ASK_FEEDBACK = Question("feedback", (Act("ask_feedback"),), Listening(commands=tuple(FEEDBACK)))
+OFFER_OPERATOR = Question("offer_operator", (Act("offer_operator"),), YES_NO)
 OFFER_MESSAGE = Question("offer_message", (Act("offer_message"),), YES_NO)
 ANYTHING_ELSE = Question("follow_up", (Act("anything_else"),), YES_NO)
 TAKE_MESSAGE = Question("message", (Act("take_message"),), Listening(asked=(MESSAGE,), restrictive=True))
@@ -33,9 +34,14 @@ def is_closed(draft: Draft) -> bool:
     return draft.form.hours is not None and not draft.form.hours.is_open(draft.state.context.time)
 
 
+def tell_hours(draft: Draft, kind: str) -> None:
+    if draft.form.hours:
+        draft.say(Act(kind, values=(draft.form.hours.said_on(draft.state.context.time.date()),)))
+
+
 def tell_closed(draft: Draft) -> Move[FormState]:
     """The line stays open for a message, a common question or an emergency."""
-    draft.say(Act("closed", values=(str(draft.form.hours),)))
+    tell_hours(draft, "closed")
     return draft.ask(OFFER_MESSAGE if draft.form.messages else ANYTHING_ELSE)
 
 
@@ -45,10 +51,21 @@ def transfer(draft: Draft, target: str) -> Move[FormState]:
 
 
 def give_up(draft: Draft) -> Move[FormState]:
+    draft.say(Act("give_up"))
+    return hand_over(draft)
+
+
+def offer_help(draft: Draft) -> Move[FormState]:
+    """For what the agent cannot do itself."""
+    if OPERATOR in draft.form.targets:
+        return draft.ask(OFFER_OPERATOR)
+    return draft.ask(OFFER_MESSAGE if draft.form.messages else ANYTHING_ELSE)
+
+
+def hand_over(draft: Draft) -> Move[FormState]:
     """The dialogue has failed: a person is next best, then a message."""
     first_time = not draft.state.measures.get("gave_up")
     draft.measure("gave_up", 1)
-    draft.say(Act("give_up"))
     if first_time and OPERATOR in draft.form.targets:
         return transfer(draft, draft.form.targets[OPERATOR])
     return draft.ask(OFFER_MESSAGE) if first_time and draft.form.messages else draft.finish(GOODBYE)
@@ -56,13 +73,19 @@ def give_up(draft: Draft) -> Move[FormState]:
 
 def deliver_message(draft: Draft, heard: Heard) -> Move[FormState]:
     state = draft.state
-    state.message = heard.slots[MESSAGE].value
+    kind, _, name = (heard.command or "").partition(":")
+    state.message, state.urgent = heard.slots[MESSAGE].value, name if kind == "transfer" else ""
     return draft.do("deliver", outside_task(state, MESSAGE, {MESSAGE: state.message}))
 
 
 def message_delivered(draft: Draft, outcome: Outcome) -> Move[FormState]:
     draft.measure("message", outcome.ok)
-    return draft.finish(Act("message_taken") if outcome.ok else failure(outcome), GOODBYE)
+    draft.say(Act("message_taken") if outcome.ok else failure(outcome))
+    return (
+        transfer(draft, draft.form.targets[draft.state.urgent])
+        if draft.state.urgent
+        else draft.finish(GOODBYE)
+    )
 
 
 def outside_task(state: FormState, name: str, values: dict[str, str], **more: str) -> Task:

@@ -1,6 +1,6 @@
 """A reply while it is being put together."""
 
-from voice_agent.acts import Act, Listening, Task
+from voice_agent.acts import Act, Listening, Pairs, Task
 from voice_agent.dialogue.belief import Evidence
 from voice_agent.dialogue.form.form import Form
 from voice_agent.dialogue.form.state import FormState, Question, Topic
@@ -9,6 +9,10 @@ from voice_agent.dialogue.spaces.space import Space
 
 OPEN = Listening()
 YES_NO = Listening(yes_no=True)
+
+
+def acts_for(kind: str, pairs: Pairs) -> tuple[Act, ...]:
+    return tuple([Act(kind, slot, (value,)) for slot, value in pairs])
 
 
 class Draft:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from voice_agent.acts import SlotType
+from voice_agent.dialogue.belief import Belief
 from voice_agent.dialogue.form.hours import Hours
 from voice_agent.dialogue.form.results import Results
 
@@ -27,6 +28,13 @@ class Slot:
     """A date or time that has passed is refused."""
     fetched: bool = False
     """Its values come from a hook, given the slots before it."""
+    soonest: bool = False
+    """Having no preference means the first that is free."""
+
+    @property
+    def plain(self) -> bool:
+        """It is easily said in one breath with others, as a phone number or a spelling is not."""
+        return self.type in ("choice", "date", "time") and not (self.secret or self.fetched)
 
 
 @dataclass(frozen=True)
@@ -43,3 +51,11 @@ class Form:
     """Where calls can be transferred, by name. `operator` takes those that ask for a person or fail."""
     hours: Hours | None = None
     messages: bool = False
+
+    def asked_with(self, slot: str, belief: Belief) -> list[str]:
+        """What an open question asks for when `slot` is next: it, and the next plain slot that is missing."""
+        missing = [name for name, e in belief.items() if not (e.scores or e.settled or name == slot)]
+        return [
+            slot,
+            *[name for name in missing if self.slots[name].plain and not self.slots[name].optional][:1],
+        ]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -9,30 +10,55 @@ _DASH = re.compile(r"\s*(?:[-\N{EN DASH}]|\bto\b)\s*")
 
 
 class Hours:
-    """From entries such as `mon-fri = "9:00-12:30, 14:00-17:00"`. Raises ValueError for other forms."""
+    """From entries such as `mon-fri = "9:00-12:30, 2pm-5pm"` and `2027-12-24 = "closed"`.
+
+    Raises ValueError for other forms.
+    """
 
     def __init__(self, entries: Mapping[str, str]) -> None:
-        self._entries = [
-            (_days(days), [_span(span) for span in spans.split(",")]) for days, spans in entries.items()
-        ]
+        self._weekly: list[tuple[list[int], list[tuple[time, time]]]] = []
+        self._dated: dict[date, list[tuple[time, time]]] = {}
+        for days, text in entries.items():
+            spans = [] if text.strip().lower() == "closed" else [_span(span) for span in text.split(",")]
+            if days[:1].isdigit():
+                self._dated[date.fromisoformat(days)] = spans
+            elif (weekdays := _days(days)) and spans:
+                self._weekly.append((weekdays, spans))
+        if entries and not self._weekly:
+            raise ValueError('names no weekday that is open, such as mon-fri = "9:00-17:30"')
 
     def is_open(self, now: datetime) -> bool:
         today = now.date()
         return any(
             _covers(day, start, end, now.replace(tzinfo=None))
-            for days, spans in self._entries
-            for start, end in spans
             for day in (today, today - timedelta(1))  # Yesterday's hours may run past midnight.
-            if day.weekday() in days
+            for start, end in self._spans(day)
         )
 
-    def __str__(self) -> str:
-        return ", and ".join(
-            " to ".join(dict.fromkeys((DAYS[days[0]], DAYS[days[-1]])))
-            + " from "
-            + " and ".join(f"{_spoken(start)} to {_spoken(end)}" for start, end in spans)
-            for days, spans in self._entries
+    def _spans(self, day: date) -> list[tuple[time, time]]:
+        usual = [span for days, spans in self._weekly if day.weekday() in days for span in spans]
+        return self._dated.get(day, usual)
+
+    def said_on(self, today: date) -> str:
+        """The week's hours, and today's if they differ."""
+        week = ", and ".join(
+            f"{' to '.join(dict.fromkeys((DAYS[days[0]], DAYS[days[-1]])))} from {_spoken(spans)}"
+            for days, spans in self._weekly
         )
+        if today not in self._dated:
+            return week
+        return (
+            f"{week}, but today from {_spoken(spans)}"
+            if (spans := self._dated[today])
+            else f"{week}, but not today"
+        )
+
+
+def read_time(text: str) -> time:
+    for form in "%H:%M", "%H:%M:%S", "%I:%M%p", "%I%p":
+        with suppress(ValueError):
+            return datetime.strptime(text.replace(" ", "").replace("24:00", "0:00"), form).time()
+    raise ValueError("a time must look like 14:30 or 2:30 PM")
 
 
 def _covers(day: date, start: time, end: time, now: datetime) -> bool:
@@ -49,14 +75,20 @@ def _days(text: str) -> list[int]:
 
 def _span(text: str) -> tuple[time, time]:
     try:
-        ends = _DASH.split(text.strip().replace("24:00", "0:00"))
-        start, end = (datetime.strptime(part, "%H:%M").time() for part in ends)
+        start, end = map(read_time, _DASH.split(text.strip()))
     except ValueError:
-        raise ValueError(f'"{text.strip()}" is not a span of 24-hour times, such as 9:00-17:30') from None
+        raise ValueError(
+            f'"{text.strip()}" is not a span of times, such as 9:00-17:30 or 9am-5:30pm'
+        ) from None
     if time(0) < end <= start < time(12):
-        raise ValueError(f'"{text.strip()}" ends before it starts; write 24-hour times, such as 9:00-17:30')
+        raise ValueError(f'"{text.strip()}" ends before it starts; write it such as 9:00-17:30 or 9am-5:30pm')
     return start, end
 
 
-def _spoken(at: time) -> str:
-    return f"{at.hour % 12 or 12}{f':{at.minute:02}' if at.minute else ''} {'AM' if at.hour < 12 else 'PM'}"
+def _spoken(spans: list[tuple[time, time]]) -> str:
+    def said(at: time) -> str:
+        return (
+            f"{at.hour % 12 or 12}{f':{at.minute:02}' if at.minute else ''} {'AM' if at.hour < 12 else 'PM'}"
+        )
+
+    return " and ".join(f"{said(start)} to {said(end)}" for start, end in spans)

@@ -1,6 +1,7 @@
 """Answers on the keypad: a menu for a few values, first letters for many, and digits as they are."""
 
 import unicodedata
+from bisect import bisect
 from collections import Counter
 from contextlib import suppress
 from datetime import date, datetime
@@ -20,9 +21,14 @@ def spell(value: str) -> str:
 
 
 @lru_cache(maxsize=64)
+def _index(values: tuple[str, ...]) -> list[tuple[str, str]]:
+    return sorted((spell(value), value) for value in values)
+
+
+@lru_cache(maxsize=64)
 def _letters_needed(values: tuple[str, ...]) -> int | None:
     """The fewest first letters that leave at most a menu, whatever is spelled."""
-    spelled = [spell(value) for value in values]
+    spelled = [keys for keys, _ in _index(values)]
     sizes = range(4, 13) if all(spelled) else ()
     return next((n for n in sizes if max(Counter(keys[:n] for keys in spelled).values()) <= MENU_SIZE), None)
 
@@ -47,7 +53,8 @@ def read(keys: str, asked: Act, slot: Slot, values: tuple[str, ...], today: date
     if asked.kind in ("keypad", "either") and asked.values:
         return asked.values[int(keys) - 1 : int(keys)] if int(keys) else ()
     if asked.kind == "keypad_spell":
-        return tuple(value for value in values if spell(value).startswith(keys))
+        index = _index(values)
+        return tuple(value for _, value in index[bisect(index, (keys,)) : bisect(index, (keys + "~",))])
     if slot.type == "digits":
         return (keys,) if slot.length in (None, len(keys)) else ()
     if slot.type == "number":

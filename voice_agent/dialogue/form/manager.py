@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from voice_agent.acts import Act, Guess, Heard, Input, Keys, Outcome, Silence
 from voice_agent.dialogue.belief import INSISTING, LIKELY, Evidence, confirm, credible, update, values
-from voice_agent.dialogue.form import commands, desk, gathering, keypad, presenting
+from voice_agent.dialogue.form import commands, concluding, desk, gathering, keypad, offers, presenting
 from voice_agent.dialogue.form.draft import Draft
 from voice_agent.dialogue.form.form import MESSAGE, Form
 from voice_agent.dialogue.form.recovery import missed
@@ -34,7 +34,7 @@ class FormManager:
 
     def respond(self, state: FormState, given: Input, choose: Choose) -> Move[FormState]:
         draft = Draft(self.form, self.space, state.copy(), choose)
-        draft.state.turns += 1
+        draft.state.turns += not isinstance(given, Outcome)
         draft.state.silences = state.silences + 1 if isinstance(given, Silence) else 0
         if isinstance(given, Outcome):
             move = self._outcome(draft, given)
@@ -64,7 +64,9 @@ class FormManager:
             if len(found) == 1:
                 draft.state.previous, draft.state.misses = before, 0
                 tries = min(before.belief[slot.name].tries, self.space.most_tries)
-                draft.believe(slot.name, Evidence(((found[0], KEYED),), tries=tries))
+                keyed = Evidence(((found[0], KEYED),), tries=tries)
+                # Whoever keys in a secret does not want it said aloud.
+                draft.believe(slot.name, confirm(keyed, found[0]) if slot.secret else keyed)
                 return gathering.advance(draft)
             if found and keys != "0":
                 return gathering.ask_keys(
@@ -80,14 +82,15 @@ class FormManager:
     def _heard(self, draft: Draft, before: FormState, heard: Heard) -> Move[FormState]:
         state, question = draft.state, before.question
         if question.topic == "ask" and heard.command in presenting.ORDINALS:
-            picked = draft.values(question.slot)[presenting.ORDINALS.index(heard.command) :][:1]
+            picked = offers.listed(draft, question.slot)[presenting.ORDINALS.index(heard.command) :][:1]
             heard = Heard(slots={question.slot: Guess(picked[0], heard.confidence)} if picked else {})
+        if question.topic == "message" and MESSAGE in heard.slots:
+            return desk.deliver_message(draft, heard)
+        heard = self._about_the_form(heard)
         if heard.command and (move := commands.obey(draft, before, heard)):
             return move
         if question.topic == "message":
-            return desk.deliver_message(draft, heard) if MESSAGE in heard.slots else missed(draft, "no_match")
-        if MESSAGE in heard.slots and MESSAGE not in self.form.slots:
-            heard = replace(heard, slots={s: g for s, g in heard.slots.items() if s != MESSAGE})
+            return missed(draft, "no_match")
         if heard.early and heard.answer == "yes" and question.listening.confirming:
             return draft.ask_again()  # They cannot have agreed to what they did not hear.
         if not self._answers(before, heard):
@@ -96,11 +99,22 @@ class FormManager:
         if state.placed or desk.is_closed(draft):
             return self._afterwards(draft, heard)
         heard = self._absorb(draft, heard)
+        for slot in heard.slots:  # A caller who changes their mind needs to hear that it was noticed.
+            if (old := before.belief[slot]).settled and old.value != state.belief[slot].value:
+                state.implied += (slot,)
         changed = any(e.scores and not e.settled for e in state.belief.values())
         changed = changed or values(state.belief) != values(before.belief)
         if question.topic in ("ask", "confirm", "change", "read_back"):
             return self._gathered(draft, before, heard, changed)
         return gathering.advance(draft) if changed else self._afterwards(draft, heard)
+
+    def _about_the_form(self, heard: Heard) -> Heard:
+        """Leaves out a message, and the day in a question such as "are you open on Sunday?"."""
+        if not (heard.command or MESSAGE in heard.slots):
+            return heard
+        aside = ("date", "time") if (heard.command or "").startswith("answer:") else ()
+        wanted = [name for name, slot in self.form.slots.items() if slot.type not in aside]
+        return replace(heard, slots={name: guess for name, guess in heard.slots.items() if name in wanted})
 
     @staticmethod
     def _answers(before: FormState, heard: Heard) -> bool:
@@ -133,12 +147,12 @@ class FormManager:
 
     def _gathered(self, draft: Draft, before: FormState, heard: Heard, changed: bool) -> Move[FormState]:
         listening = before.question.listening
-        if heard.answer == "no" and listening.confirming:
+        if heard.answer == "no" and (listening.confirming or before.question.topic == "read_back"):
             draft.say(Act("sorry"))
             if values(draft.state.belief) == values(before.belief) and not heard.slots:
-                return gathering.ask_what_to_change(draft)
+                return concluding.ask_what_to_change(draft)
         if before.question.topic == "read_back" and heard.answer == "yes" and not changed:
-            return gathering.conclude(draft)
+            return concluding.conclude(draft)
         if before.question.topic == "confirm" and draft.state.belief == before.belief:
             return missed(draft, "no_match", before.misses)
         return gathering.advance(draft)
@@ -152,6 +166,10 @@ class FormManager:
             return move
         if topic == "feedback":
             return desk.take_feedback(draft, heard)
+        if topic == "offer_operator" and heard.answer == "yes":
+            return desk.transfer(draft, self.form.targets[desk.OPERATOR])
+        if topic == "offer_operator" and heard.answer:
+            return draft.ask(desk.ANYTHING_ELSE)
         if topic == "offer_message" and heard.answer:
             return draft.ask(desk.TAKE_MESSAGE) if heard.answer == "yes" else draft.finish(desk.GOODBYE)
         if heard.answer == "no":
@@ -165,9 +183,9 @@ class FormManager:
     def _outcome(self, draft: Draft, outcome: Outcome) -> Move[FormState]:
         match draft.state.question.topic:
             case "values":
-                return gathering.take_offer(draft, outcome)
+                return offers.take(draft, outcome) or gathering.advance(draft)
             case "action":
-                return gathering.action_done(draft, outcome)
+                return concluding.action_done(draft, outcome)
             case "deliver":
                 return desk.message_delivered(draft, outcome)
         if outcome.ok:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from voice_agent.acts import ANY, Act, Heard, Listening
+from voice_agent.acts import ANY, Act, Heard, Listening, Pairs
 from voice_agent.dialogue.belief import values
 from voice_agent.dialogue.form import desk
 from voice_agent.dialogue.form.draft import Draft
@@ -13,6 +13,7 @@ from voice_agent.dialogue.form.state import FormState, Question, Showing, Topic
 from voice_agent.dialogue.manager import Move
 
 PAGE = 3
+FEW = 5
 ORDINALS = ("first", "second", "third")
 
 
@@ -20,12 +21,16 @@ def present(draft: Draft, results: Results) -> Move[FormState]:
     known = values(draft.state.belief)
     draft.query = {slot: known.get(slot, ANY) for slot in results.searched} | known
     draft.measure("completed", 1)
-    query = tuple((slot, known[slot]) for slot in results.searched if known.get(slot, ANY) != ANY)
+    query = _query(draft, results)
     rows = results.matching(query)
+    for slot in results.searched if results.targets else ():  # What was not worth asking.
+        if not draft.state.belief[slot].settled and len(shared := results.choices(query, slot)) == 1:
+            draft.query[slot] = shared[0]
     for slot in results.searched:  # "Anywhere but Newark."
         if draft.query[slot] == ANY and (denied := set(draft.state.belief[slot].denied)):
             rows = tuple(row for row in rows if not denied.issuperset(results.rows[row][slot] or [ANY]))
-    draft.say(Act("found", values=(str(len(rows)),), about=query))
+    if not (results.targets and len(rows) == 1):
+        draft.say(Act("found", values=(str(len(rows)),), about=query))
     if rows:
         draft.state.showing = Showing(query, _ranked(draft, results, rows))
         return _next_page(draft, results)
@@ -36,6 +41,25 @@ def present(draft: Draft, results: Results) -> Move[FormState]:
         draft.say(Act("near", values=(str(len(rows)),), about=looser))
         return _ask(draft, results, "more", "offer_near")
     return _ask(draft, results, "follow_up", "anything_else")
+
+
+def _query(draft: Draft, results: Results, without: str = "") -> Pairs:
+    known = values(draft.state.belief)
+    return tuple((s, known[s]) for s in results.searched if known.get(s, ANY) != ANY and s != without)
+
+
+def candidates(draft: Draft, slot: str) -> tuple[str, ...]:
+    """In a directory, the values of `slot` among the people whom the caller may mean, if they are few."""
+    results = draft.form.results
+    if not (results and results.targets and slot in results.searched):
+        return ()
+    query = _query(draft, results, without=slot)
+    return results.choices(query, slot) if query and len(results.matching(query)) <= FEW else ()
+
+
+def is_moot(draft: Draft, slot: str) -> bool:
+    """Asking for it would not tell those people apart."""
+    return len(candidates(draft, slot)) == 1
 
 
 def follow_up(draft: Draft, results: Results, heard: Heard) -> Move[FormState] | None:
@@ -64,15 +88,19 @@ def follow_up(draft: Draft, results: Results, heard: Heard) -> Move[FormState] |
         draft.state.showing = showing._replace(current=rows)
     if details:
         current = draft.state.showing.current
-        draft.say(*_informs(results, current, details))
+        draft.say(*_informs(draft, results, current, details))
         draft.say(
-            *(Act("unknown_detail", name) for name in details if not _informs(results, current, [name]))
+            *(
+                Act("unknown_detail", name)
+                for name in details
+                if not _informs(draft, results, current, [name])
+            )
         )
     elif rows:
-        draft.say(Act("option", subject=results.names[rows[0]]))
+        draft.say(Act("option", subject=_name(draft, results, rows[0])))
         if results.targets:
             return _put_through(draft, results, rows[0])
-        draft.say(*_informs(results, rows[:1], results.mention))
+        draft.say(*_informs(draft, results, rows[:1], results.mention))
     return _carry_on(draft, results) if details or rows else None
 
 
@@ -90,8 +118,10 @@ def _next_page(draft: Draft, results: Results) -> Move[FormState]:
         mention += Taste(results, draft.state.priorities).strengths(page[0])
     # Only the first of several is the best, and only one row can be.
     kind = "best" if results.merits and showing.said == 0 and len(showing.rows) > 1 else "option"
+    if len({results.names[row] for row in page}) < len(page):
+        mention += results.telling_apart(page, mention)
     for row in page:
-        draft.say(Act(kind, subject=results.names[row]), *_informs(results, [row], mention))
+        draft.say(Act(kind, subject=_name(draft, results, row)), *_informs(draft, results, [row], mention))
     if not results.targets:
         return _carry_on(draft, results)
     if len(showing.rows) == 1 and draft.query is not None:
@@ -115,8 +145,8 @@ def _compare(draft: Draft, results: Results) -> Move[FormState]:
         draft.say(Act("no_more"))
     else:
         draft.state.showing = showing._replace(said=len(rows), listed=rows, current=rows)
-        draft.say(Act("shortlist", values=tuple(results.names[row] for row in rows)))
-        draft.say(*_informs(results, rows, Taste(results, draft.state.priorities).differences(rows)))
+        draft.say(Act("shortlist", values=tuple(_name(draft, results, row) for row in rows)))
+        draft.say(*_informs(draft, results, rows, Taste(results, draft.state.priorities).differences(rows)))
     return _carry_on(draft, results)
 
 
@@ -150,9 +180,16 @@ def _ranked(draft: Draft, results: Results, rows: Iterable[int]) -> tuple[int, .
     return Taste(results, draft.state.priorities).ranked(rows) if results.merits else tuple(rows)
 
 
-def _informs(results: Results, rows: Iterable[int], attributes: Iterable[str]) -> list[Act]:
+def _name(draft: Draft, results: Results, row: int) -> str:
+    """Namesakes in one list go by their places in it, or what is said of them would run together."""
+    listed, name = draft.state.showing.listed, results.names[row]
+    shared = row in listed and [results.names[other] for other in listed].count(name) > 1
+    return f"the {ORDINALS[listed.index(row)]} {name}" if shared else name
+
+
+def _informs(draft: Draft, results: Results, rows: Iterable[int], attributes: Iterable[str]) -> list[Act]:
     return [
-        Act("inform", attribute, results.rows[row][attribute], results.names[row])
+        Act("inform", attribute, results.rows[row][attribute], _name(draft, results, row))
         for row in rows
         for attribute in attributes
         if results.rows[row][attribute]

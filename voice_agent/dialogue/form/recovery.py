@@ -16,8 +16,11 @@ def missed(draft: Draft, kind: str, earlier: int | None = None) -> Move[FormStat
     draft.count("timeouts" if kind == "silence" else "rejections")
     draft.say(Act(kind))
     if question.topic == "ask":
-        if state.misses == 2 and not draft.values(question.slot):
+        choices = draft.values(question.slot)
+        if state.misses == 2 and not choices:
             draft.say(Act("help"))
+        elif state.misses == 2 and kind == "no_match":
+            draft.say(Act("maybe_unknown", question.slot))
         return gathering.advance(draft)
     if question.topic == "change":
         return gathering.check_each(draft)
@@ -30,7 +33,8 @@ def missed(draft: Draft, kind: str, earlier: int | None = None) -> Move[FormStat
         for slot, _ in question.listening.confirming:
             draft.believe(slot, state.belief[slot]._replace(settled=True))
         return gathering.advance(draft)
-    if question.topic in ("read_back", "which"):
+    unserved = question.topic == "follow_up" and kind == "no_match" and not state.measures.get("completed")
+    if unserved or question.topic in ("read_back", "which"):
         return desk.give_up(draft)
     draft.acts = ()
     return desk.close(draft) if question.topic in ("more", "follow_up") else draft.finish(desk.GOODBYE)

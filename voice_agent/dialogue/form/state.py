@@ -11,7 +11,7 @@ Topic: TypeAlias = Literal[
     # Questions that fill the form,
     "ask", "confirm", "change", "read_back",
     # questions that follow it,
-    "more", "follow_up", "which", "feedback", "offer_message", "message",
+    "more", "follow_up", "which", "feedback", "offer_operator", "offer_message", "message",
     # and tasks whose outcome is awaited.
     "values", "action", "transfer", "deliver",
 ]  # fmt: skip
@@ -58,9 +58,15 @@ class FormState:
     """Slots whose values are to be said back in the next request."""
     offered: dict[str, tuple[Pairs, tuple[str, ...]]] = field(default_factory=dict)
     """For slots filled from a hook: the earlier values that it was given, and what it offered."""
+    listed_from: int = 0
+    """The first of the offered values that the agent lists."""
+    soonest: str = ""
+    """The date slot whose days are being tried in turn."""
     showing: Showing = Showing()  # noqa: RUF009
     priorities: tuple[str, ...] = ()
     message: str = ""
+    urgent: str = ""
+    """Where the call goes once its message, which named an emergency or the like, is delivered."""
     measures: dict[str, float] = field(default_factory=dict)
     previous: "FormState | None" = None
     """Where "go back" leads."""

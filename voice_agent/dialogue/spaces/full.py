@@ -109,8 +109,10 @@ class FullSpace:
     most_tries = 5
 
     def __init__(self, form: Form) -> None:
+        self._form = form
         self._required = {slot.name for slot in form.slots.values() if not slot.optional}
         self._keys = {slot.name: _keys(slot) if form.keypad else 0 for slot in form.slots.values()}
+        self._secret = {slot.name for slot in form.slots.values() if slot.secret}
         self._offers = _offers(form.always_implicit)
 
     def situation(self, state: FormState, slot: str | None) -> tuple[str, tuple[str, ...]]:
@@ -124,10 +126,10 @@ class FullSpace:
         for name, other in state.belief.items():
             if name == slot or other.confirmed:
                 continue
-            if other.scores:
+            if not other.scores:
+                missing = missing or (not other.settled and name in self._required)
+            elif name not in self._secret:
                 right, unconfirmed = right * other.scores[0][1], True
-            elif not other.settled and name in self._required:
-                missing = True
         level = bisect_right(LEVELS, scores[0][1]) + 1 if scores else 0
         rival = 0 < level <= 3 and len(scores) > 1 and scores[1][1] >= RIVAL
         others = 3 - bisect_right(OTHERS, right) if unconfirmed else 0
@@ -135,6 +137,10 @@ class FullSpace:
         key, options = self._offers[
             level, rival, min(tries, 3), others, missing, self._keys[slot] if keyable else 0
         ]
+        if "AskU" in options and not (
+            self._form.slots[slot].plain and self._form.asked_with(slot, state.belief)[1:]
+        ):
+            options = tuple(option for option in options if option != "AskU")
         return key, ("ExpConf",) if evidence.doubted else options
 
     def tactic(self, action: str) -> Tactic:

@@ -1,0 +1,123 @@
+"""Slots whose values come from a hook, such as a day's free times."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+
+from voice_agent.acts import ANY, Act, Listening, Outcome, Pairs
+from voice_agent.dialogue.belief import Evidence, values
+from voice_agent.dialogue.form import desk
+from voice_agent.dialogue.form.draft import Draft
+from voice_agent.dialogue.form.form import Slot
+from voice_agent.dialogue.form.presenting import ORDINALS, PAGE
+from voice_agent.dialogue.form.state import FormState
+from voice_agent.dialogue.manager import Move
+
+STEPS = {"more": PAGE, "later": PAGE, "earlier": -PAGE}
+"""The commands that move through a long offer."""
+COMMANDS = (*ORDINALS, *STEPS)
+SEARCHED_DAYS = 14
+
+
+def check(draft: Draft, slot: Slot) -> Move[FormState] | None:
+    """Holds a slot to what its hook offers, asking the hook again whenever an earlier slot has changed."""
+    state, before = draft.state, earlier(draft, slot.name)
+    given, offered = state.offered.get(slot.name, (None, ()))
+    if given != before:
+        return draft.do("values", desk.outside_task(state, "values", dict(before), slot=slot.name), slot.name)
+    evidence = state.belief[slot.name]
+    if evidence.value == ANY:
+        draft.believe(slot.name, Evidence(((offered[0], 1.0),), doubted=not draft.form.read_back))
+        state.implied += (slot.name,)
+    elif evidence.value is not None and evidence.value not in offered:
+        draft.say(Act("not_offered", slot.name))
+        draft.believe(slot.name, Evidence(tries=evidence.tries))
+        if slot.type != "choice":  # List those around what was wanted.
+            _list_from(draft, slot.name, sum(value < evidence.value for value in offered) - 1)
+    return None
+
+
+def take(draft: Draft, outcome: Outcome) -> Move[FormState] | None:
+    """Takes a hook's answer. None if the dialogue can go on."""
+    state, slot = draft.state, draft.form.slots[draft.state.question.slot]
+    before = earlier(draft, slot.name)
+    if offered := [value for value in outcome.data or () if not has_passed(draft, slot, value)]:
+        offered = offered if slot.type == "choice" else sorted(offered)
+        state.offered = {**state.offered, slot.name: (before, tuple(offered))}
+        state.listed_from, state.soonest = 0, ""
+    elif not (outcome.ok and before):
+        draft.say(Act("unavailable", slot.name) if outcome.ok else Act("failed"))
+        return desk.hand_over(draft)
+    elif not _try_next_day(draft):
+        last = state.soonest or before[-1][0]
+        draft.say(Act("none_soon") if state.soonest else Act("full", last))
+        draft.believe(last, Evidence(tries=min(state.belief[last].tries, 1)))
+        state.soonest = ""
+    return None
+
+
+def seek_soonest(draft: Draft, slot: str) -> None:
+    """The caller wants the first day on which anything is free, so the days are tried in turn."""
+    draft.state.soonest = slot
+    draft.state.implied += (slot,)
+    _set_day(draft, draft.state.context.time.date())
+
+
+def _try_next_day(draft: Draft) -> bool:
+    state = draft.state
+    if not (state.soonest and (tried := state.belief[state.soonest].value)):
+        return False
+    day = date.fromisoformat(tried) + timedelta(1)
+    _set_day(draft, day)
+    return (day - state.context.time.date()).days <= SEARCHED_DAYS
+
+
+def _set_day(draft: Draft, day: date) -> None:
+    draft.believe(draft.state.soonest, Evidence(((day.isoformat(), 1.0),), settled=True))
+
+
+def listed(draft: Draft, slot: str) -> tuple[str, ...]:
+    """All of a short offer, or the part of a long one that the caller has come to."""
+    offered = draft.values(slot)
+    return offered if len(offered) <= PAGE + 1 else offered[draft.state.listed_from :][:PAGE]
+
+
+def listing(draft: Draft, slot: str) -> tuple[Act, ...]:
+    said = listed(draft, slot)
+    return (Act("offer", slot, said), *[Act("others_too")] * (len(said) < len(draft.values(slot))))
+
+
+def turn_page(draft: Draft, slot: str, command: str) -> None:
+    before = listed(draft, slot)
+    _list_from(draft, slot, draft.state.listed_from + STEPS[command])
+    if listed(draft, slot) == before:
+        draft.say(Act("no_more"))
+
+
+def _list_from(draft: Draft, slot: str, place: int) -> None:
+    draft.state.listed_from = max(0, min(place, len(draft.values(slot)) - PAGE))
+
+
+def listening_for(draft: Draft, listening: Listening) -> Listening:
+    """Adds the choices that hooks gave. A date or time is heard whatever it is, and checked afterwards."""
+    slots = draft.form.slots
+    known = tuple(
+        (name, offer[1]) for name, offer in draft.state.offered.items() if slots[name].type == "choice"
+    )
+    return replace(listening, values=known) if known else listening
+
+
+def earlier(draft: Draft, slot: str) -> Pairs:
+    names = list(draft.form.slots)
+    return tuple(pair for pair in values(draft.state.belief).items() if pair[0] in names[: names.index(slot)])
+
+
+def has_passed(draft: Draft, slot: Slot, value: str) -> bool:
+    """A time is checked against the date just before it in the form."""
+    if not slot.future or value == ANY:
+        return False
+    now = draft.state.context.time
+    today = now.date().isoformat()
+    if slot.type == "date":
+        return value < today
+    days = [day for name, day in earlier(draft, slot.name) if draft.form.slots[name].type == "date"]
+    return days[-1:] == [today] and value < f"{now:%H:%M}"
