@@ -1,17 +1,19 @@
 """The trained mail policy beside the exploratory one and all 18 fixed strategies, on simulated callers."""
 
 import argparse
-import sys
 from itertools import product
 
 from voice_agent.agent.load import load_agent
+from voice_agent.cli.reporting import print_table, progress_bar
 from voice_agent.dialogue.mail.strategies import INITIATIVE, READINGS, SUMMARIES
 from voice_agent.dialogue.policy import Policy
 from voice_agent.learning.batch import Setup, simulate
 from voice_agent.learning.conditions import conditions_named
 from voice_agent.learning.gathering import gather
-from voice_agent.learning.rewards import reward_named, with_derived
+from voice_agent.learning.rewards import reward_named
 from voice_agent.learning.statistics import mean_interval
+
+HEADER = "policy", "reward, with 95% interval", "completed", "turns", "seconds"
 
 
 def always(agent, *chosen):
@@ -28,20 +30,27 @@ def main():
     parser.add_argument("--data", help="Not used.")
     options = parser.parse_args()
     trained, setup = load_agent("mail"), Setup(conditions_named(options.conditions))
-    agents = {"trained": trained, "exploratory": always(trained)}
-    agents |= {
-        ", ".join(fixed): always(trained, *fixed) for fixed in product(INITIATIVE, SUMMARIES, READINGS)
+    fixed = {
+        ", ".join(f"`{action}`" for action in actions): always(trained, *actions)
+        for actions in product(INITIATIVE, SUMMARIES, READINGS)
     }
-    rows = []
-    for name, agent in agents.items():
-        print(name, file=sys.stderr)
-        log = with_derived(gather(simulate(agent, setup, options.calls, "held out"), "test calls"))
-        reward = mean_interval(reward_named(trained.policy.reward, log).of(log))
-        means = {measure: values.mean() for measure, values in log.measures.items()}
-        cells = f"{reward.value:.2f} ± {reward.high - reward.value:.2f} | {means['strong_completion']:.1%}"
-        rows.append((reward.value, f"| {name} | {cells} | {means['turns']:.1f} | {means['duration']:.0f} |"))
-    print("| policy | reward | completed | turns | seconds |\n|---|---|---|---|---|")
-    print(*(row for _, row in sorted(rows, reverse=True)), sep="\n")
+    agents, rewards, cells = {"trained": trained, "exploratory": always(trained), **fixed}, {}, {}
+    with progress_bar() as progress:
+        for name, agent in agents.items():
+            progress(name, len(cells) / len(agents))
+            log = gather(simulate(agent, setup, options.calls, "held out"), "test calls")
+            rewards[name], _, high = mean_interval(reward_named(trained.policy.reward, log).of(log))
+            done, turns, seconds = (
+                log.measures[m].mean() for m in ("strong_completion", "turns", "duration")
+            )
+            reward = f"{rewards[name]:.2f} ± {high - rewards[name]:.2f}"
+            cells[name] = reward, f"{done:.1%}", f"{turns:.1f}", f"{seconds:.0f}"
+    ranked = sorted(fixed, key=rewards.get, reverse=True)
+    system = next(name for name in ranked if "SysInit" in name)
+    summary = [("", "trained"), ("best fixed: ", ranked[0]), ("best with system initiative: ", system)]
+    summary += [("", "exploratory"), ("worst fixed: ", ranked[-1])]
+    print_table(HEADER, ((title + name, *cells[name]) for title, name in summary))
+    print_table(HEADER, ((name, *cells[name]) for name in ranked))
 
 
 if __name__ == "__main__":

@@ -1,18 +1,24 @@
 import json
 import socket
+from dataclasses import replace
 
 import pytest
 
 from tests.learning.calls import GREETING, agent, bare_calls, call, write
+from voice_agent.call.conversation import Conversation
 from voice_agent.call.parallel import Workers
+from voice_agent.channels.text import TextCall
 from voice_agent.errors import InputError
+from voice_agent.events import Choice, Turn
 from voice_agent.learning import strategies
 from voice_agent.learning.batch import Setup, simulate_batches
 from voice_agent.learning.conditions import CONDITIONS
-from voice_agent.learning.episodes import read_episodes
+from voice_agent.learning.episodes import episode, read_episodes
 from voice_agent.learning.gathering import gather
 from voice_agent.learning.sources import without_repeats
+from voice_agent.learning.stored import stored_episodes
 from voice_agent.learning.training import train, write_policy
+from voice_agent.store.calls import Store
 
 
 def test_simulate_train_evaluate_and_talk(cli, tmp_path):
@@ -43,6 +49,32 @@ def test_stored_calls_train_a_policy_with_outcomes_that_came_later(cli, tmp_path
         and max(policy["q"][GREETING].items(), key=lambda a: a[1])[0] == "GreetS"
     )
     assert "40 calls" in cli("evaluate", *data).stdout
+
+
+def test_simulated_calls_are_not_learned_from_once_real_callers_have_phoned(tmp_path):
+    def held(store, channel):
+        events = []
+        conversation = Conversation(agent(), seed=1, channel=channel, emit=events.append)
+        TextCall(conversation).greet()
+        conversation.end("hang-up")
+        store.add(events)
+        return events[0].id
+
+    with Store(str(tmp_path)) as store:
+        trials = [held(store, "simulator"), held(store, "text")]
+        assert {each["id"] for each in stored_episodes(store, "njfun")} == set(trials)
+        real = held(store, "sip")
+        assert {each["id"] for each in stored_episodes(store, "njfun")} == {trials[1], real}
+
+
+def test_a_step_that_a_real_call_had_no_choice_in_is_not_taken_for_one():
+    forced = Choice("1 5 0 1 0 0 0", "ExpConf", 1.0, {"ExpConf": 0.5})
+    assert "NoConf" in agent("default").manager.actions(forced.state)
+    events = []
+    TextCall(Conversation(agent("default"), seed=1, emit=events.append)).greet()
+    events = [replace(e, choices=(forced,)) if isinstance(e, Turn) else e for e in events]
+    log = gather([episode(events)], "calls")
+    assert len(log.decision) == 1 and not log.choices(agent("default").manager, "njfun").decisions
 
 
 def test_a_refusal_leaves_the_old_policy_file_alone(cli, tmp_path):

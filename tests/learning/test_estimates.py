@@ -21,6 +21,15 @@ def exploring(name, rate):
     return lambda state, options: agent(name).policy.probabilities(state, options, rate)
 
 
+def arm(name, rate, count, seed):
+    calls = bare_calls(count, seed, chances=exploring(name, rate))
+    return [each | {"policy": name, "explore": rate} for each in calls]
+
+
+def completion(calls):
+    return np.mean([each["measures"]["strong_completion"] for each in calls])
+
+
 @pytest.mark.parametrize(
     ("target", "rate"), [("user-confirm", 1), ("user-noconfirm", 1), ("user-confirm", 0.3)]
 )
@@ -45,6 +54,31 @@ def test_logs_that_never_tried_what_a_policy_does_cannot_tell():
     found = estimated(bare_calls(2000, 1, chances=exploring("user-noconfirm", 0)), agent("user-confirm"))
     assert (found.verdict, found.lean) == ("cannot tell", None) and "cannot tell" in str(found)
     assert found.value.high - found.value.low > 0.9
+
+
+def test_two_policies_that_shared_the_calls_are_each_judged_by_their_own():
+    first, second = arm("user-noconfirm", 0, 500, 1), arm("mixed", 0, 500, 2)
+    found = estimated(first + second, agent("user-noconfirm"))
+    assert (found.value.value, found.running.value) == pytest.approx((completion(first), completion(second)))
+    assert found.verdict == "worse" and found.value.high - found.value.low < 0.1
+
+
+def test_calls_from_before_exploration_began_neither_sway_nor_blur_the_estimate():
+    before, explored = arm("mixed", 0, 4000, 1), arm("mixed", 0.5, 3000, 2)
+    alone, after = (estimated(calls, agent("user-noconfirm")) for calls in (explored, before + explored))
+    assert after.gain == pytest.approx(alone.gain) and (after.verdict, after.lean) == ("worse", "loss")
+
+
+def test_the_running_policy_is_read_off_the_log_for_each_set_of_options():
+    state, wide, narrow = "1 0 0 0 0 1 0", ("AskM", "AskS", "AskU"), ("AskM", "AskS")
+    steps = [("AskU", wide, 0.8, 1)] * 8 + [("AskM", wide, 0.1, 0), ("AskS", wide, 0.1, 0)]
+    steps += [("AskS", narrow, 0.85, 1)] * 17 + [("AskM", narrow, 0.15, 0)] * 3
+    calls = [
+        call(strong_completion=done)
+        | {"steps": [{"state": state, "action": action, "options": options, "probability": chance}]}
+        for action, options, chance, done in steps
+    ]
+    assert estimated(calls, agent("default")).running.value == pytest.approx(1)
 
 
 def test_a_policy_gets_no_credit_for_merely_not_exploring():
@@ -91,11 +125,26 @@ def test_training_calls_with_ids_are_left_out_in_any_order():
 def test_tests_and_intervals_agree_with_scipy():
     rng = np.random.default_rng(1)
     a, b, shares = rng.normal(size=30), rng.normal(0.5, 2, size=45), np.array([1.0] * 7 + [0.0] * 13)
-    assert p_difference(a, b) == pytest.approx(stats.ttest_ind(a, b, equal_var=False).pvalue)
+    assert p_difference(a, b) == pytest.approx(stats.ttest_ind(a, b).pvalue)
+    assert p_difference(a, b[:9]) == pytest.approx(stats.ttest_ind(a, b[:9], equal_var=False).pvalue)
     assert mean_interval(a)[1:] == pytest.approx(stats.ttest_1samp(a, 0).confidence_interval())
     assert mean_interval(shares)[1:] == pytest.approx(stats.binomtest(7, 20).proportion_ci(method="wilson"))
     one_way = two_way_anova(np.concatenate([a, b]), np.repeat([0, 1], [30, 45]), np.zeros(75, int))
     assert one_way == (pytest.approx(stats.f_oneway(a, b).pvalue), None, None)
+
+
+def test_ten_successes_in_a_row_do_not_beat_a_policy_that_completes_nine_in_ten():
+    assert p_difference(np.sign(np.arange(1000.0) % 10), np.ones(10)) > 0.2
+
+
+def test_a_few_equal_ratings_give_no_interval():
+    assert mean_interval(np.full(3, 16.0)) == (16, -np.inf, np.inf)
+
+
+def test_calls_with_and_without_exploration_are_compared_and_not_pooled():
+    (table,) = compare(gather(arm("mixed", 1, 30, 1) + arm("mixed", 0, 20, 2), "calls"), COMPLETION)
+    assert table.policies == ["mixed, explore 1", "mixed"]
+    assert [cell.calls for cell in table.rows["turns"]] == [30, 20]
 
 
 def test_a_policy_that_helps_only_experts_shows_as_an_interaction():

@@ -80,6 +80,12 @@ def test_the_reward_decides_what_is_learned():
     )
 
 
+def test_a_reward_that_cannot_see_wrong_results_is_pointed_out():
+    calls = [call((GREETING, "GreetU"), completed=number % 2) for number in range(40)]
+    assert "counts a wrong result as a success" in train(calls, agent())[1].warnings[0]
+    assert not train(bare_calls(40, 1), agent())[1].warnings
+
+
 def test_an_action_is_not_credited_for_the_easier_callers_of_its_time():
     """GreetS was the rule when calls went well and the exception later. Either way it is 0.2 worse."""
     rng, calls = Random(4), []

@@ -5,8 +5,9 @@ from tests.learning.calls import call
 from voice_agent.errors import InputError
 from voice_agent.learning.gathering import gather
 from voice_agent.learning.measures import task_measures
+from voice_agent.learning.outcomes import with_outcomes
 from voice_agent.learning.paradise import fit_performance
-from voice_agent.learning.rewards import reward_named, with_derived, with_outcomes
+from voice_agent.learning.rewards import reward_named
 
 GOAL = {"activity": "winery", "location": "Lambertville", "time": "morning"}
 
@@ -41,20 +42,43 @@ def test_a_reward_is_any_weighted_sum_and_its_formula_reads_back(text, value):
     assert reward.of(log) == pytest.approx([value]) == reward_named(reward.formula, log).of(log)
 
 
-@pytest.mark.parametrize("text", ["turns turns", "turns * turns", "3", "turns +", "__import__('os')", "joy"])
+@pytest.mark.parametrize("text", ["turns turns", "turns * turns", "3", "turns +", "1e999*turns", "joy"])
 def test_other_rewards_are_refused(text):
     with pytest.raises(InputError, match=r"reward|measure"):
         reward_named(text, gather([call(turns=5)], "calls"))
 
 
 def test_a_hang_up_counts_as_bad_feedback():
-    log = with_derived(gather([call(feedback=1, hang_up=0), call(hang_up=1), call(hang_up=0)], "calls"))
+    log = gather([call(feedback=1, hang_up=0), call(hang_up=1), call(hang_up=0)], "calls")
     assert log.measures["verdict"].tolist() == [1, -1, 0]
+
+
+@pytest.mark.parametrize(
+    ("calls", "name"),
+    [
+        ([{"completed": 1, "completion": 1}], "completion"),
+        ([{"completed": 1, "completion": 1, "feedback": -1, "hang_up": 0}], "verdict"),
+        ([{"completed": 1, "strong_completion": 0, "feedback": -1, "hang_up": 0}], "strong_completion"),
+        ([{"completion": 0, "outcome": 0}, {"completion": 1}], "completion"),  # One call has been marked.
+        ([{"completion": 1, "outcome": 0}, {"completion": 1}], "outcome"),
+    ],
+)
+def test_the_default_reward_is_the_best_sign_that_callers_got_what_they_wanted(calls, name):
+    assert reward_named(None, gather([call(**measures) for measures in calls], "calls")).name == name
+
+
+def test_paradise_never_rewards_failure():
+    rng = np.random.default_rng(1)
+    rows = zip(rng.integers(2, size=200), rng.integers(2, 12, size=200), rng.normal(size=200), strict=True)
+    log = gather(
+        [call(completed=d, turns=t, user_satisfaction=18 - 2 * d - t + e) for d, t, e in rows], "calls"
+    )
+    assert list(fit_performance(log).weights) == ["turns"]
 
 
 def test_kappa_corrects_for_chance():
     pairs = [("a", "a"), ("a", "b"), ("a", "a"), ("b", "b")]
-    log = with_derived(gather([call() | {"goal": {"x": g}, "query": {"x": q}} for g, q in pairs], "calls"))
+    log = gather([call() | {"goal": {"x": g}, "query": {"x": q}} for g, q in pairs], "calls")
     chance = 0.75**2 + 0.25**2
     assert log.measures["kappa"].mean() == pytest.approx((0.75 - chance) / (1 - chance))
 
@@ -79,7 +103,7 @@ def test_paradise_finds_the_factors_behind_satisfaction_and_rewards_calls_with_n
 def outcomes(tmp_path):
     def read(text, encoding="utf-8"):
         (tmp_path / "outcomes.csv").write_text(text, encoding=encoding)
-        log = gather([call(turns=3) | {"id": id} for id in ("a", "b", "c")], "calls")
+        log = gather([call(turns=3) | {"id": id} for id in ("a", "b", "c", "d", "d")], "calls")
         return with_outcomes(log, tmp_path / "outcomes.csv", read.warnings.append).measures
 
     read.warnings = []
@@ -87,9 +111,10 @@ def outcomes(tmp_path):
 
 
 def test_outcomes_join_by_call_id_however_the_table_was_saved(outcomes):
-    measures = outcomes("Sales\n\nCall ID;Outcome;Value;Note\n b ;Yes;12,5;café\na;no;;\nz;1;2;x\n", "cp1252")
+    measures = outcomes("Sales\n\nCall ID;Outcome;Value;Note\n B ;Yes;12,5;café\na;no;;\nz;1;2;x\n", "cp1252")
     assert (
-        np.array_equal(measures["outcome"], [0, 1, np.nan], equal_nan=True) and measures["value"][1] == 12.5
+        np.array_equal(measures["outcome"][:3], [0, 1, np.nan], equal_nan=True)
+        and measures["value"][1] == 12.5
     )
     assert "note" not in measures and "1 of its 3 ids" in outcomes.warnings[0]
 
@@ -99,6 +124,8 @@ def test_outcomes_join_by_call_id_however_the_table_was_saved(outcomes):
     [
         ("id,outcome\na,maybe\n", 'line 2: outcome: "maybe"'),
         ("id,outcome\na,1\na,0\n", "line 3: call a already has"),
+        ("id,outcome\nd,1\n", "line 2: several calls have the id d"),
+        ("call id,outcome\na,1,2\n", "line 2: more cells"),
         ("id,outcome\nz,1\n", "none of its ids"),
         ("name,outcome\na,1\n", "no column named id"),
         ('id,outcome\na,"1,250"\n', "not a number"),

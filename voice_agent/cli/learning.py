@@ -15,7 +15,7 @@ from voice_agent.learning.evaluation import Cell, Comparison
 from voice_agent.learning.gathering import gather
 from voice_agent.learning.log import Log
 from voice_agent.learning.off_policy import Estimate
-from voice_agent.learning.rewards import with_derived, with_outcomes
+from voice_agent.learning.outcomes import with_outcomes
 from voice_agent.learning.sources import without_repeats
 from voice_agent.learning.statistics import Interval
 from voice_agent.learning.training import Progress
@@ -49,7 +49,7 @@ def read_calls(
             f"{log.source}: mixes calls of the agents {' and '.join(agents)}; give one at a time"
         )
     name = name or next((agent for agent in agents if agent in shipped_agents()), DEFAULT_AGENT)
-    return with_derived(with_outcomes(log, outcomes, warn) if outcomes else log), name
+    return with_outcomes(log, outcomes, warn) if outcomes else log, name
 
 
 def interval_text(interval: Interval) -> str:

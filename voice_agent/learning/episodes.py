@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal, NotRequired, TypeAlias
 
-from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import to_json
 from typing_extensions import TypedDict
 
@@ -14,6 +14,8 @@ from voice_agent.events import Ended, Event, Started, counted_turns
 from voice_agent.files import explain
 
 MAX_LINE = 2_000_000
+LARGEST = 1e15
+"""Of a measure or a reward, so that sums of squares stay finite."""
 
 Warn: TypeAlias = Callable[[str], None]
 
@@ -21,7 +23,7 @@ Warn: TypeAlias = Callable[[str], None]
 class Step(TypedDict):
     state: str
     action: str
-    probability: Annotated[float, Field(gt=0, le=1 + 1e-6)]
+    probability: Annotated[float, Field(ge=1e-12, le=1 + 1e-6)]
     options: NotRequired[tuple[str, ...]]
     """What was on offer. Without it, all the actions of the state were."""
 
@@ -30,12 +32,14 @@ class Episode(TypedDict):
     """A plain dictionary, since millions are read at a time."""
 
     steps: list[Step]
-    measures: dict[str, FiniteFloat | None]
+    measures: dict[str, Annotated[float, Field(ge=-LARGEST, le=LARGEST, allow_inf_nan=False)] | None]
     format: NotRequired[Literal[1]]
     id: NotRequired[str | int]
     agent: NotRequired[str]
     space: NotRequired[str]
     policy: NotRequired[str]
+    explore: NotRequired[Annotated[float, Field(ge=0, le=1)]]
+    """The share of the policy's choices that were made at random."""
     task: NotRequired[str | int]
     caller: NotRequired[str | int]
     """The kind of caller, such as `novice`. Never a phone number."""
@@ -52,14 +56,13 @@ def episode(events: Iterable[Event]) -> Episode:
     for turn in counted_turns(events):
         for choice in turn.choices:
             step = Step(state=choice.state, action=choice.action, probability=choice.probability)
-            if len(choice.q) > 1:
+            if choice.q:
                 step["options"] = tuple(choice.q)
             result["steps"].append(step)
     for event in events:
         if isinstance(event, Started):
-            result.update(
-                {"id": event.id, "agent": event.agent, "space": event.space, "policy": event.policy}
-            )
+            result["id"], result["agent"], result["space"] = event.id, event.agent, event.space
+            result["policy"], result["explore"] = event.policy, event.explore
         elif isinstance(event, Ended):
             result["measures"].update(event.measures)
     return result

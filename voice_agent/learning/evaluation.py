@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from voice_agent.agent.load import Agent
-from voice_agent.errors import InputError
 from voice_agent.learning.episodes import Warn
 from voice_agent.learning.log import Floats, Log, Mask
 from voice_agent.learning.off_policy import Estimate, choice_ratios, estimate, running_policy
@@ -36,7 +35,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Policies side by side."""
+    """The latest policies side by side, each at each rate of exploration."""
 
     by: str
     """What the rows are: `measure`, `task` or `caller`."""
@@ -48,12 +47,8 @@ class Comparison:
 
 def compare(log: Log, reward: Reward) -> list[Comparison]:
     """Every measure by policy, then the reward by task and by kind of caller where the calls give those."""
-    policies = log.values("policy")
-    if len(policies) > MOST_GROUPS:
-        raise InputError(
-            f"{log.source}: has calls of more than {MOST_GROUPS} policies; compare fewer at a time"
-        )
-    arms = [log.where(policy=policy) for policy in policies]
+    policies = log.values("arm")[-MOST_GROUPS:]
+    arms = [log.where(arm=policy) for policy in policies]
     rewards = reward.of(log)
     measures = {name: log.measures[name] for name in PAPER_MEASURES if name in log.measures} | log.measures
     rows = {name: _cells(values, arms) for name, values in ({reward.name: rewards} | measures).items()}
@@ -63,7 +58,7 @@ def compare(log: Log, reward: Reward) -> list[Comparison]:
         if 1 < len(names) <= MOST_GROUPS:
             groups = [log.where(**{by: name}) for name in names]
             rows = {n: _cells(rewards, [arm & g for arm in arms]) for n, g in zip(names, groups, strict=True)}
-            known = np.any(groups, axis=0) & ~np.isnan(rewards)
+            known = np.any(groups, axis=0) & np.any(arms, axis=0) & ~np.isnan(rewards)
             if known.any():
                 p = two_way_anova(
                     rewards[known], np.argmax(arms, axis=0)[known], np.argmax(groups, axis=0)[known]
@@ -96,5 +91,5 @@ def estimate_policy(log: Log, agent: Agent, reward: Reward, warn: Warn) -> Estim
         log, rewards = log.take(~used), rewards[~used]
     elif used is None and agent.policy.counts and "seed" not in (agent.policy.model_extra or {}):
         warn(f"{agent.policy_name} does not say which calls trained it; these must not be among them")
-    running, _ = running_policy(log, agent.policy, agent.policy_name)
-    return estimate(log, rewards, choice_ratios(log, agent.policy), choice_ratios(log, running))
+    running = running_policy(log, agent.policy, agent.policy_name)
+    return estimate(log, rewards, choice_ratios(log, agent.policy), running)

@@ -22,7 +22,7 @@ from voice_agent.learning.gathering import gather
 from voice_agent.learning.goals import Goal
 from voice_agent.learning.log import Log
 from voice_agent.learning.practice import train_by_simulation
-from voice_agent.learning.rewards import Reward, with_derived
+from voice_agent.learning.rewards import Reward
 from voice_agent.learning.sources import in_space
 from voice_agent.learning.statistics import Interval, mean_interval
 from voice_agent.learning.training import Progress, learn, noted, simulated_prior
@@ -96,7 +96,7 @@ def replicate(conditions: Conditions, seed: int) -> list[Comparison]:
         simulate(learned[name], setup, TEST_CALLS, f"{name} {seed}")
         for name in ("value iteration", "advantage, no prior")
     )
-    return compare(with_derived(gather(chain(training, *tests), "the experiment")), COMPLETION)
+    return compare(gather(chain(training, *tests), "the experiment"), COMPLETION)
 
 
 def score(agent: Agent, setup: Setup, calls: int, seed: int | str) -> Score:

@@ -2,7 +2,7 @@
 
 import zlib
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from voice_agent.errors import InputError
 from voice_agent.learning.episodes import Episode
-from voice_agent.learning.log import Decision, Labels, Log
+from voice_agent.learning.log import Decision, Floats, Labels, Log
 
 MAX_MEASURES = 60
 
@@ -26,10 +26,14 @@ def gather(episodes: Iterable[Episode], source: str) -> Log:
 class Gatherer:
     def __init__(self, source: str) -> None:
         self._source = source
-        self._decisions, self._labels, self._goals = _numbering(), _numbering(), _numbering()
-        self._decision, self._length, self._label, self._goal = (array("i") for _ in range(4))
+        self._decisions, self._labels = _numbering(), _numbering()
+        self._decision, self._length, self._label = (array("i") for _ in range(3))
         self._probability = array("f")
         self._ids: list[str] = []
+        self._wanted: Counter[tuple[str, str]] = Counter()
+        """How often the tasks called for each value of each slot."""
+        self._agreement = array("d")
+        """Each call's share of right values, or NaN if its task is not known."""
         self._tables: dict[tuple[str, ...], tuple[array[int], array[float]]] = defaultdict(
             lambda: (array("i"), array("d"))
         )
@@ -42,22 +46,20 @@ class Gatherer:
             self._decision.fromlist([decisions[s["state"], s["action"], s.get("options", ())] for s in steps])
             self._probability.fromlist([s["probability"] for s in steps])
             self._length.append(len(steps))
-            key = get("agent", ""), get("space", ""), get("policy", ""), get("task", ""), get("caller", "")
-            self._label.append(labels[key])
+            arm = get("agent", ""), get("space", ""), get("policy", ""), get("explore", 0)
+            self._label.append(labels[*arm, get("task", ""), get("caller", "")])
             if None in measures.values():
                 measures = {name: value for name, value in measures.items() if value is not None}
-            if goal := call.get("goal"):
-                measures = {
-                    **measures,
-                    "agreement": len(goal.items() & call.get("query", {}).items()) / len(goal),
-                }
-                self._goal.extend(map(self._goals.__getitem__, goal.items()))
+            goal = get("goal", {}).items()
+            self._wanted.update(goal)
+            self._agreement.append(len(goal & get("query", {}).items()) / len(goal) if goal else np.nan)
             rows, cells = self._tables[tuple(measures)]
             rows.append(len(ids))
             cells.fromlist(list(measures.values()))  # type: ignore[arg-type]
             ids.append(str(get("id", "")))
 
     def log(self) -> Log:
+        """Adds the measures `kappa` and `verdict`: the spoken feedback, or -1 for a hang-up, or else 0."""
         if not self._ids:
             raise InputError(f"{self._source}: there are no logged calls")
         names = dict.fromkeys(name for layout in self._tables for name in layout)
@@ -74,13 +76,26 @@ class Gatherer:
             probability=np.minimum(self._probability, 1),
             call=np.repeat(np.arange(len(self._ids), dtype=np.int32), self._length),
             measures=measures,
-            labels=[Labels(*map(str, key)) for key in self._labels],
+            labels=[_labels(*key) for key in self._labels],
             label=np.array(self._label),
             ids=np.array(self._ids, dtype=object),
             fingerprints=np.empty(0, np.uint32),
-            goals=np.bincount(self._goal),
         )
-        return replace(log, fingerprints=_fingerprints(log))
+        derived = {"kappa": self._kappa()} if self._wanted else {}
+        if "feedback" in measures and "hang_up" in measures:
+            feedback = measures["feedback"]
+            derived["verdict"] = np.where(np.isnan(feedback), 0 - measures["hang_up"], feedback)
+        return replace(log, measures=measures | derived | measures, fingerprints=_fingerprints(log))
+
+    def _kappa(self) -> Floats:
+        """Agreement corrected for chance, which PARADISE takes from the confusion matrix's column totals."""
+        chance = sum(count**2 for count in self._wanted.values()) / self._wanted.total() ** 2
+        return (np.array(self._agreement) - chance) / (1 - chance or 1)
+
+
+def _labels(agent: str, space: str, policy: str, explore: float, task: object, caller: object) -> Labels:
+    arm = f"{policy}, explore {explore:g}".removeprefix(", ") if explore else policy
+    return Labels(agent, space, policy, arm, str(task), str(caller))
 
 
 def _numbering() -> defaultdict[Any, int]:

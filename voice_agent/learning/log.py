@@ -27,6 +27,8 @@ class Labels(NamedTuple):
     agent: str
     space: str
     policy: str
+    arm: str
+    """The policy with its rate of exploration. The calls of one arm were all made in the same way."""
     task: str
     caller: str
 
@@ -51,8 +53,6 @@ class Log:
     """Empty where a call has none."""
     fingerprints: NDArray[np.uint32]
     """Of each call's id, or without one of its content."""
-    goals: Ints
-    """How often the tasks called for each value of each slot."""
 
     def __len__(self) -> int:
         return len(self.label)
@@ -76,6 +76,11 @@ class Log:
             all(getattr(labels, name) == value for name, value in wanted.items()) for labels in self.labels
         ]
         return np.array(fits, dtype=bool)[self.label]
+
+    @property
+    def latest(self) -> Labels:
+        labels: Labels = self.labels[self.label[-1]]
+        return labels
 
     def values(self, name: str) -> list[str]:
         """Those that a label takes, in the order that they first appear."""

@@ -1,17 +1,20 @@
 """What a policy would have earned, estimated from the calls of another by importance weights."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from voice_agent.dialogue.policy import Policy
-from voice_agent.learning.log import Floats, Log
-from voice_agent.learning.statistics import Interval, Z, mean_interval
+from voice_agent.learning.log import Floats, Log, Mask
+from voice_agent.learning.statistics import Interval, Z
 
 FEWEST_EFFECTIVE = 5
 """With fewer effective calls than this, no verdict is given."""
 FEWEST_TO_LEAN = 30
+TIED = 0.015
+"""Logged probabilities this close are equal, since a log may round them."""
 
 Verdict: TypeAlias = Literal["better", "worse", "same", "cannot tell"]
 
@@ -24,6 +27,7 @@ class Estimate:
     gain: Interval
     verdict: Verdict
     calls: int
+    """Those that `value` was estimated from."""
     effective: float
     """How many calls made by the policy itself would tell as much."""
     lean: Literal["gain", "loss"] | None
@@ -57,33 +61,54 @@ def choice_ratios(log: Log, policy: Policy) -> Floats:
     return np.asarray(np.array(chances)[log.decision] / log.probability, float)
 
 
-def running_policy(log: Log, known: Policy, known_name: str) -> tuple[Policy, str]:
-    """The policy of the latest call. Unless it is the known one, its choices are read off the log."""
-    name = log.labels[log.label[-1]].policy
-    own = log.take(log.where(policy=name))
+class Running(NamedTuple):
+    """The policy of the latest call, without its exploration."""
+
+    arm: str
+    name: str
+    best: Callable[[str, tuple[str, ...]], tuple[str, ...]]
+    """As `Policy.best`, but empty where that is not known."""
+    ratios: Floats
+
+
+def running_policy(log: Log, known: Policy, known_name: str) -> Running:
+    """Unless it is the known one, its choices are read off the probabilities in its own calls."""
+    latest = log.latest
+    own = log.where(arm=latest.arm)[log.call]
+    size = len(log.decisions)
+    visits, totals = (np.bincount(log.decision[own], each, size) for each in (None, log.probability[own]))
     sums: dict[tuple[str, tuple[str, ...]], dict[str, float]] = {}
-    visits, totals = np.bincount(own.decision), np.bincount(own.decision, own.probability)
-    for (state, action, options), count, total in zip(own.decisions, visits, totals, strict=False):
+    for (state, action, options), count, total in zip(log.decisions, visits, totals, strict=True):
         if count:
             sums.setdefault((state, options), {})[action] = total / count
-    q: dict[str, dict[str, float]] = {}
+    best: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     for (state, options), seen in sums.items():
         rest = max(0.0, 1 - sum(seen.values())) / max(1, len(options) - len(seen))
-        q[state] = q.get(state, {}) | {action: round(seen.get(action, rest), 2) for action in options}
+        top = max(rest, *seen.values())
+        best[state, options] = [action for action in options if seen.get(action, rest) > top - TIED]
     # Where every choice was made at random, the table that was loaded never had a say.
-    if name == known_name and any(len(set(row.values())) > 1 for row in q.values()):
-        return known, name
-    return Policy(format=1, agent=known.agent, space=known.space, q=q), name
+    if latest.policy == known_name and any(len(best[offer]) < len(offer[1]) for offer in best):
+        return Running(latest.arm, latest.policy, known.best, choice_ratios(log, known))
+    # A step that it was never seen to take is not guessed at: it counts among the calls that are unseen.
+    chances = [
+        count and (action in best[state, options]) / len(best[state, options])
+        for (state, action, options), count in zip(log.decisions, visits, strict=True)
+    ]
+    ratios = np.array(chances, dtype=float)[log.decision] / log.probability
+    return Running(latest.arm, latest.policy, lambda *offer: tuple(best.get(offer, ())), ratios)
 
 
-def estimate(log: Log, rewards: Floats, ratios: Floats, running_ratios: Floats) -> Estimate:
-    """The ratios are those of `choice_ratios`, for the new policy and for the running one."""
-    with np.errstate(divide="ignore"):
-        new, old = (
-            _Mean(rewards, np.exp(np.minimum(log.per_call(np.log(each)), 100)))
-            for each in (ratios, running_ratios)
-        )
-    # Both means come from the same calls, and the noise that they share drops out of their difference.
+def estimate(log: Log, rewards: Floats, ratios: Floats, running: Running) -> Estimate:
+    """`ratios` are those of `choice_ratios` for the new policy."""
+    fit_for_new, fit_for_old = _covering(log, ratios), _covering(log, running.ratios)
+    # All the calls can only bound the value, but closely, if the policy seldom departs from them.
+    choices = [calls for calls in (fit_for_new, np.ones(len(log), dtype=bool)) if calls.any()]
+    new = min((_Mean(log, rewards, ratios, calls) for calls in choices), key=_Mean.width)
+    # Callers change over time, so where it can be, the running policy is measured on the same calls.
+    shared = fit_for_old & new.calls
+    paired = (shared & log.where(policy=running.name)).any()
+    old = _Mean(log, rewards, running.ratios, shared if paired else shared | log.where(arm=running.arm))
+    # The noise of the calls that both means share drops out of their difference.
     margin = Z * np.sqrt(((new.influence - old.influence) ** 2).sum() + new.padding + old.padding)
     shift, change = new.centre - old.centre, new.mean - old.mean
     low = shift - margin - new.unseen * (new.centre - new.least) - old.unseen * (old.most - old.centre)
@@ -91,22 +116,35 @@ def estimate(log: Log, rewards: Floats, ratios: Floats, running_ratios: Floats) 
     span = new.most - new.least
     gain = Interval(change, float(max(-span, min(low, change))), float(min(span, max(high, change))))
     verdict: Verdict = "cannot tell"
-    if len(ratios) and np.allclose(ratios, running_ratios, rtol=1e-3):
+    if len(ratios) and np.allclose(ratios, running.ratios, rtol=1e-3):
         gain, verdict = Interval(0.0, 0.0, 0.0), "same"
     elif min(new.effective, old.effective) >= FEWEST_EFFECTIVE and gain.low * gain.high > 0:
         verdict = "better" if change > 0 else "worse"
-    lean = _lean(log, rewards, ratios - running_ratios)
-    return Estimate(new.interval(), old.interval(), gain, verdict, len(log), new.effective, lean)
+    both = fit_for_new & fit_for_old
+    lean = _lean(log.take(both), rewards[both], (ratios - running.ratios)[both[log.call]])
+    return Estimate(new.interval(), old.interval(), gain, verdict, int(new.calls.sum()), new.effective, lean)
+
+
+def _covering(log: Log, ratios: Floats) -> Mask:
+    """The calls of the arms that could have done all that a policy does.
+
+    An arm that never explored holds only the calls in which the two happened to agree, mostly the easy ones.
+    """
+    arms = np.unique([labels.arm for labels in log.labels], return_inverse=True)[1][log.label]
+    departures = (log.probability == 1) & (ratios < 1)
+    return ~np.isin(arms, arms[log.call[departures]])
 
 
 def _lean(log: Log, rewards: Floats, shifts: Floats) -> Literal["gain", "loss"] | None:
     """Weights each step by its own ratio, not by its whole call's, and tests the sum against zero."""
     totals = log.per_call(shifts)
-    untried = abs(totals.sum()) > 3 * np.sqrt(totals @ totals) or shifts[log.probability == 1].any()
+    untried = abs(totals.sum()) > 3 * np.sqrt(totals @ totals)
     if untried or np.count_nonzero(totals) < FEWEST_TO_LEAN:
         return None
-    slope = mean_interval(totals * (rewards - rewards.mean()))
-    return "gain" if slope.low > 0 else "loss" if slope.high < 0 else None
+    terms = totals * (rewards - rewards.mean())
+    # The few calls that count most may all have gone alike by chance, so all the calls set a floor.
+    noise = np.sqrt(max(terms @ terms, totals @ totals * rewards.var()))
+    return None if abs(terms.sum()) <= Z * noise else "gain" if terms.sum() > 0 else "loss"
 
 
 class _Mean:
@@ -118,7 +156,10 @@ class _Mean:
     calls that were never seen, and those could have had any reward.
     """
 
-    def __init__(self, rewards: Floats, weights: Floats) -> None:
+    def __init__(self, log: Log, rewards: Floats, ratios: Floats, calls: Mask) -> None:
+        with np.errstate(divide="ignore"):
+            weights = np.exp(np.minimum(log.per_call(np.log(ratios)), 100)) * calls
+        self.calls = calls
         self.least, self.most = float(rewards.min()), float(rewards.max())
         if {self.least, self.most} <= {0, 1}:
             self.least, self.most = 0.0, 1.0
@@ -130,7 +171,12 @@ class _Mean:
         self.centre = (self.mean * total + 2 * heavy * float(ends.sum())) / padded
         self.influence = weights * (rewards - self.centre) / padded
         self.padding = 2 * float(((heavy * (ends - self.centre) / padded) ** 2).sum())
-        self.unseen = max(0.0, 1 - float(weights.mean() + Z * weights.std() / np.sqrt(len(weights))))
+        counted = weights[calls]
+        self.unseen = max(0.0, 1 - float(counted.mean() + Z * counted.std() / np.sqrt(len(counted))))
+
+    def width(self) -> float:
+        _, low, high = self.interval()
+        return high - low
 
     def interval(self) -> Interval:
         margin = Z * float(np.sqrt(self.influence @ self.influence + self.padding))

@@ -1,6 +1,6 @@
 """PARADISE: user satisfaction predicted from task success and costs, as a reward for calls with no survey."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
@@ -33,16 +33,6 @@ class Performance:
         return f"performance = {terms}, from {self.surveys:,} surveys (R squared {self.explained:.2f})"
 
 
-def with_kappa(log: Log) -> Log:
-    """Corrects each call's share of right values for chance, by the confusion matrix's column totals."""
-    if "agreement" not in log.measures:
-        return log
-    measures = dict(log.measures)
-    agreement = measures.pop("agreement")
-    chance = float(((log.goals / log.goals.sum()) ** 2).sum())
-    return replace(log, measures={**measures, "kappa": (agreement - chance) / (1 - chance or 1)} | measures)
-
-
 def fit_performance(log: Log) -> Performance:
     """Regresses satisfaction on every factor, then drops the least significant until all are."""
     usable = [name for name, values in log.measures.items() if np.isfinite(values).mean() >= NEARLY_ALL]
@@ -58,13 +48,11 @@ def fit_performance(log: Log) -> Performance:
     kept = [column for column in range(1, table.shape[1]) if deviations[column] and deviations[0]]
     while kept:
         weights, p_values, explained = _regress(scores[:, kept], scores[:, 0])
-        # A cost that seems to please callers is standing in for something else, and must not be sought.
-        p_values[
-            [weight > 0 and names[column - 1] in COSTS for weight, column in zip(weights, kept, strict=True)]
-        ] += 1
+        factors = [names[column - 1] for column in kept]
+        # A cost that seems to please callers, or success that seems not to, stands in for something else.
+        p_values += (weights > 0) == np.isin(factors, COSTS)
         if p_values.max() < SIGNIFICANT:
             raw = weights * deviations[0] / deviations[kept]
-            factors = [names[column - 1] for column in kept]
             return Performance(
                 dict(zip(factors, weights.tolist(), strict=True)),
                 dict(zip(factors, raw.tolist(), strict=True)),

@@ -8,7 +8,7 @@ from voice_agent.learning.batch import Setup, simulate
 from voice_agent.learning.conditions import conditions_named
 from voice_agent.learning.episodes import Episode
 from voice_agent.learning.gathering import Gatherer, gather
-from voice_agent.learning.rewards import reward_named, rewarded, with_derived
+from voice_agent.learning.rewards import reward_named, rewarded
 from voice_agent.learning.statistics import mean_interval
 from voice_agent.learning.training import METHODS, Progress, learn, noted, simulated_prior
 
@@ -55,12 +55,12 @@ def train_by_simulation(
 
     for number in range(len(EXPLORE)):
         gatherer.add(round_of_calls(number))
-        log = with_derived(gatherer.log()).choices(agent.manager, agent.name)
+        log = gatherer.log().choices(agent.manager, agent.name)
         aim = reward_named(reward, log)
         log, rewards = rewarded(log, aim, lambda warning: None)
         agent = agent.with_policy(learn(log, rewards, agent, aim, method, prior))
     trial = simulate(agent, Setup(people, keypad=keypad), calls // 10 + 2, f"trial {seed}")
-    expected = mean_interval(rewarded(with_derived(gather(trial, log.source)), aim, lambda warning: None)[1])
+    expected = mean_interval(rewarded(gather(trial, log.source), aim, lambda warning: None)[1])
     progress("Done", 1)
     data = {"source": "simulation", "calls": calls, "conditions": conditions}
     return noted(agent.policy, data=data, seed=seed, expected=expected._asdict())

@@ -108,6 +108,7 @@ class Simulator:
             "agent": agent.name,
             "space": agent.policy.space,
             "policy": agent.policy_name,
+            "explore": self.explore,
             "task": caller.task,
             "caller": caller.kind,
             "steps": steps,

@@ -18,25 +18,34 @@ class Interval(NamedTuple):
 
 
 def mean_interval(values: Floats) -> Interval:
-    """Wilson's interval for a share, and Student's for any other mean. One value gives no bounds."""
+    """Wilson's interval for a share, and Student's for any other mean. With no spread, it has no bounds."""
     n, mean = len(values), float(values.mean())
     if ((values == 0) | (values == 1)).all():
         centre = (n * mean + Z**2 / 2) / (n + Z**2)
         margin = Z * float(np.sqrt(n * mean * (1 - mean) + Z**2 / 4)) / (n + Z**2)
         return Interval(mean, max(0.0, centre - margin), min(1.0, centre + margin))
-    margin = float(special.stdtrit(n - 1, 0.975) * values.std(ddof=1) / np.sqrt(n)) if n > 1 else np.inf
+    margin = (
+        float(special.stdtrit(n - 1, 0.975) * values.std(ddof=1) / np.sqrt(n)) if np.ptp(values) else np.inf
+    )
     return Interval(mean, mean - margin, mean + margin)
 
 
 def p_difference(first: Floats, second: Floats) -> float | None:
-    """Welch's two-sided test that two means are equal."""
-    if min(len(first), len(second)) < 2:
+    """The two-sided t-test that two means are equal: Welch's or Student's, whichever is less sure.
+
+    Welch's alone takes a small sample that happens not to vary, such as ten successes in ten calls, for an
+    exact measurement. Student's alone fails when the smaller sample really varies more.
+    """
+    n, m = len(first), len(second)
+    if min(n, m) < 2:
         return None
-    a, b = first.var(ddof=1) / len(first), second.var(ddof=1) / len(second)
-    if not a + b:
-        return 1.0 if first[0] == second[0] else float(2 / special.comb(len(first) + len(second), len(first)))
-    freedom = (a + b) ** 2 / (a**2 / (len(first) - 1) + b**2 / (len(second) - 1))
-    return float(2 * special.stdtr(freedom, -abs(first.mean() - second.mean()) / np.sqrt(a + b)))
+    if not (np.ptp(first) or np.ptp(second)):
+        return 1.0 if first[0] == second[0] else float(2 / special.comb(n + m, n))
+    a, b = first.var(ddof=1), second.var(ddof=1)
+    apart, pooled = a / n + b / m, ((n - 1) * a + (m - 1) * b) / (n + m - 2) * (1 / n + 1 / m)
+    freedoms = apart**2 / ((a / n) ** 2 / (n - 1) + (b / m) ** 2 / (m - 1)), n + m - 2
+    distances = abs(first.mean() - second.mean()) / np.sqrt([apart, pooled])
+    return float(2 * special.stdtr(freedoms, -distances).max())
 
 
 def two_way_anova(values: Floats, first: Ints, second: Ints) -> tuple[float | None, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, select
 
 from voice_agent.learning.episodes import Episode, episode
 from voice_agent.store.assessments import Assessment, assessed
@@ -10,10 +10,19 @@ from voice_agent.store.browsing import REAL
 from voice_agent.store.calls import Store, completion
 from voice_agent.store.schema import calls
 
+PEOPLE = ("sip", "audiosocket", "twilio", "study")
+"""The channels of real callers. On the others, an operator is trying the agent out."""
+
 
 def stored_episodes(store: Store, agent: str | None, *where: ColumnElement[bool]) -> Iterator[Episode]:
-    """Oldest first, without replays. The measure `completion` is the most trustworthy one that a call has."""
-    where += (REAL, calls.c.agent == agent) if agent else (REAL,)
+    """Oldest first. The measure `completion` is the most trustworthy one that a call has.
+
+    Replays are left out, and so are an agent's simulated calls once real callers have reached it.
+    """
+    others = calls.alias()
+    in_service = select(others.c.agent).where(others.c.channel.in_(PEOPLE))
+    where += (REAL, (calls.c.channel != "simulator") | calls.c.agent.not_in(in_service))
+    where += (calls.c.agent == agent,) if agent else ()
     later = assessed(store, *where)
     for log in store.logs(*where):
         call = episode(log)

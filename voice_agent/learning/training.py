@@ -18,8 +18,8 @@ from voice_agent.learning.advantage import advantage_learning
 from voice_agent.learning.episodes import Episode, Warn
 from voice_agent.learning.gathering import gather
 from voice_agent.learning.log import Floats, Log
-from voice_agent.learning.off_policy import Estimate, choice_ratios, estimate, running_policy
-from voice_agent.learning.rewards import Reward, reward_named, rewarded, with_derived
+from voice_agent.learning.off_policy import Estimate, Running, choice_ratios, estimate, running_policy
+from voice_agent.learning.rewards import Reward, reward_named, rewarded
 from voice_agent.learning.sources import for_agent
 from voice_agent.learning.value_iteration import Table, value_iteration
 
@@ -70,10 +70,10 @@ def train(
     warnings: list[str] = []
     progress("Reading the calls", 0)
     log = calls if isinstance(calls, Log) else gather(calls, "the stored calls")
-    log, agent = for_agent(with_derived(log), agent, space, warnings.append)
+    log, agent = for_agent(log, agent, space, warnings.append)
     aim = reward_named(reward, log)
     log, rewards = rewarded(log, aim, warnings.append)
-    _check(log, rewards, aim, warnings.append)
+    _check(log, rewards, aim, agent, warnings.append)
     log = replace(log, measures={})  # Each fold would copy them.
     prior = simulated_prior(agent) if use_prior else None
 
@@ -85,9 +85,9 @@ def train(
         held = folds == fold
         partial = learn(log.take(~held), rewards[~held], agent, aim, method, prior)
         ratios[held[log.call]] = choice_ratios(log.take(held), partial)
-    running, name = running_policy(log, agent.policy, agent.policy_name)
     test = log.take(scored)
-    gain = estimate(test, rewards[scored], ratios[scored[log.call]], choice_ratios(test, running))
+    running = running_policy(test, agent.policy, agent.policy_name)
+    gain = estimate(test, rewards[scored], ratios[scored[log.call]], running)
 
     progress("Training on all the calls", (FOLDS + 1) / (FOLDS + 2))
     policy = noted(
@@ -98,9 +98,8 @@ def train(
         **{provenance.KEY: provenance.fingerprints(log)},
     )
     progress("Done", 1)
-    return policy, Report(
-        len(log), aim.formula, name, gain, differences(log, agent, running, policy), warnings
-    )
+    changes = _differences(log, agent, running, policy)
+    return policy, Report(len(log), aim.formula, running.arm, gain, changes, warnings)
 
 
 def learn(
@@ -150,7 +149,7 @@ def _standardized(prior: Policy) -> Table:
     return {state: {action: q / deviation for action, q in row.items()} for state, row in prior.q.items()}
 
 
-def _check(log: Log, rewards: Floats, reward: Reward, warn: Warn) -> None:
+def _check(log: Log, rewards: Floats, reward: Reward, agent: Agent, warn: Warn) -> None:
     if np.ptp(rewards) == 0:
         raise InputError(
             f"{log.source}: the reward {reward.name} is constant ({rewards[0]:g} in every call), "
@@ -160,9 +159,14 @@ def _check(log: Log, rewards: Floats, reward: Reward, warn: Warn) -> None:
         raise InputError(f"{log.source}: no call has a step with a choice; check --agent and --space")
     if (log.probability == 1).all():
         warn("no choice was made at random, so these calls say little about other policies; use --explore")
+    if reward.overlooks_errors(log) and not agent.spec.acts:
+        warn(
+            f"the reward {reward.name} counts a wrong result as a success, so it teaches the agent not to "
+            "confirm; mark calls in the console, give --outcomes, or ask callers for feedback"
+        )
 
 
-def differences(log: Log, agent: Agent, old: Policy, new: Policy) -> list[Difference]:
+def _differences(log: Log, agent: Agent, running: Running, new: Policy) -> list[Difference]:
     """The states of the log in which two policies choose differently."""
 
     def words(actions: tuple[str, ...], options: tuple[str, ...]) -> str:
@@ -174,8 +178,8 @@ def differences(log: Log, agent: Agent, old: Policy, new: Policy) -> list[Differ
     found = []
     for state, row in log.counts.items():
         options = offers[state]
-        before, after = old.best(state, options), new.best(state, options)
-        if before != after:
+        before, after = running.best(state, options), new.best(state, options)
+        if before and before != after:
             texts = words(before, options), words(after, options)
             found.append(Difference(state, agent.manager.describe(state), sum(row.values()), *texts))
     return sorted(found, key=lambda difference: -difference.visits)

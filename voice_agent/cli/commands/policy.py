@@ -83,7 +83,9 @@ def policy(
     expected = estimate_text(report.estimate) if report else interval_text(Interval(**notes["expected"]))
     print(f"Expected reward on held-out calls: {expected}.")
     if report:
-        print(f"The policy that was running: {interval_text(report.estimate.running)}.\n{report.estimate}")
+        running = f" ({report.running})" * bool(report.running)
+        print(f"The policy that was running{running}: {interval_text(report.estimate.running)}.")
+        print(report.estimate)
         print(f"\nThey differ in {len(report.differences)} of the states that these calls reached.")
         for _, words, visits, before, after in report.differences[:DIFFERENCES_SHOWN]:
             print(f"  {words} ({visits:,} visits)\n    was: {before}\n    now: {after}")
@@ -110,7 +112,7 @@ def evaluate(
     from voice_agent.cli.reporting import print_record, progress_bar, warn
     from voice_agent.learning.evaluation import compare, estimate_policy
     from voice_agent.learning.paradise import fit_performance
-    from voice_agent.learning.rewards import DEFAULTS, reward_named
+    from voice_agent.learning.rewards import default_reward, reward_named
     from voice_agent.learning.sources import check_agent
 
     with progress_bar() as progress:
@@ -118,7 +120,7 @@ def evaluate(
     if agent:
         check_agent(log, load_agent(agent))
     candidates = [load_agent(name, policy=each) for each in policy or ()]
-    if not (reward or candidates or log.measures.keys() & DEFAULTS):
+    if not (reward or candidates or default_reward(log)):
         reward = next(iter(log.measures), None)  # The tables need no particular one.
     aim = reward_named(reward, log)
     estimates = [(c.policy_name, estimate_policy(log, c, aim, warn)) for c in candidates]

@@ -1,0 +1,72 @@
+"""What is learned of calls later, such as whether the patient came, read from a table."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from voice_agent.errors import InputError
+from voice_agent.files import Row, read_table
+from voice_agent.learning.episodes import LARGEST, Warn
+from voice_agent.learning.log import Floats, Log
+
+ID_COLUMNS = ("call_id", "call", "id")
+"""Beside one of the first two, `id` is more likely the number of a booking."""
+
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d\d?)?")
+_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_WORDS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
+
+
+def with_outcomes(log: Log, path: Path, warn: Warn) -> Log:
+    """Adds each column of numbers, or of yes and no, as a measure of the calls that the table names."""
+    key, rows = _read(path)
+    places = {id.casefold(): place for place, id in enumerate(log.ids) if id}
+    uses = Counter(id.casefold() for id in log.ids if id)
+    if shared := next((row for row in rows if uses[row.cells[key].casefold()] > 1), None):
+        raise InputError(f"{path}, line {shared.line}: several calls have the id {shared.cells[key]}")
+    unknown = sum(row.cells[key].casefold() not in places for row in rows)
+    if unknown == len(rows):
+        raise InputError(f"{path}: none of its ids is a call in {log.source}")
+    columns: dict[str, Floats] = {}
+    for name in rows[0].cells:
+        filled = [(row, _number(row.cells[name])) for row in rows if row.cells[name]]
+        wordy = 2 * sum(value is None for _, value in filled) >= len(filled)
+        if name in ID_COLUMNS or (wordy and name != "outcome"):
+            continue
+        column = np.full(len(log), np.nan)
+        for (line, cells), value in filled:
+            if value is None:
+                raise InputError(
+                    f'{path}, line {line}: {name}: "{cells[name]}" is not a number such as 1250.5, yes or no'
+                )
+            if (place := places.get(cells[key].casefold())) is not None:
+                if not np.isnan(column[place]) and column[place] != value:
+                    raise InputError(f"{path}, line {line}: call {cells[key]} already has another {name}")
+                column[place] = value
+        columns[name] = np.where(np.isnan(column), log.measures.get(name, column), column)
+    if not columns:
+        raise InputError(f"{path}: has no column of numbers beside {key}; add one named outcome")
+    if unknown:
+        warn(f"{path}: {unknown:,} of its {len(rows):,} ids are not among these calls")
+    return replace(log, measures=log.measures | columns)
+
+
+def _read(path: Path) -> tuple[str, list[Row]]:
+    for key in ID_COLUMNS[:-1]:
+        try:
+            return key, read_table(path, [key])
+        except InputError as error:
+            if f"no column named {key}" not in str(error):
+                raise
+    return ID_COLUMNS[-1], read_table(path, ID_COLUMNS[-1:])
+
+
+def _number(cell: str) -> float | None:
+    """`1,250` could be either of two numbers, so it is neither."""
+    if not _NUMBER.fullmatch(cell) or _AMBIGUOUS.fullmatch(cell):
+        return _WORDS.get(cell.casefold())
+    number = float(cell.replace(",", "."))
+    return number if abs(number) <= LARGEST else None
