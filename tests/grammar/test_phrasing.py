@@ -41,6 +41,11 @@ noon -> time=afternoon
 before noon -> time=morning
 after dinner -> time=evening
 anywhere but Newark -> !location=Newark
+any town but Newark -> location=any !location=Newark
+why don't you have a zoo -> activity=zoo
+a zoo isn't what I want -> !activity=zoo
+the morning is no good for me -> no !time=morning
+Newark's museums -> activity=museum location=Newark
 """
 COMMANDS = """
 help -> #help
@@ -55,6 +60,9 @@ let's start over, I want a zoo -> #start_over activity=zoo
 thanks, bye -> #goodbye
 I don't want to hang up ->
 could I possibly talk to a real person -> #operator
+put me through to someone -> #operator
+can I speak to someone in Newark -> location=Newark
+sorry? -> #repeat
 more ->
 cancel -> #cancel
 please cancel my order -> #cancel
@@ -112,6 +120,10 @@ is that right? ->
 yes, hold on ->
 okay wait ->
 no problem ->
+that doesn't work -> no
+I can't make it -> no
+yes, unless it rains -> no
+what's wrong with Trenton -> location=Trenton
 yes but on a different day -> no
 yes, wait -> no
 okay, but cheaper -> no
@@ -194,6 +206,24 @@ def test_no_before_an_optional_value_rules_it_out():
         == "drink=latte size=twelve ounce !sugar=sugar"
     )
     assert "!sugar=sugar" in meaning(shipped("coffee"), "no sugar")
+
+
+@pytest.mark.parametrize(
+    ("text", "confidence"),
+    table("""
+        oat milk -> 0.4
+        do you have any chocolate milk -> 0.4
+        milk powder please -> 0.4
+        I'm ordering milk -> 1
+        gimme fresh milk today -> 1
+        oats, milk -> 1
+        the milk aisle -> 1
+        the milk doesn't work -> 1
+    """),
+)
+def test_an_unknown_word_that_may_change_a_value_leaves_it_less_likely_than_not(text, confidence):
+    heard = Language([choice("item", "milk")]).parse(text, OPEN, TODAY)
+    assert heard.slots["item"] == Guess("milk", float(confidence))
 
 
 def test_a_value_inside_another_name_is_not_that_value():

@@ -37,6 +37,24 @@ ANSWERS = {
         2027-09-01 -> 2027-09-01
         3/4/2028 -> 2028-03-04
         25/12/2027 -> 2027-12-25
+        1/15/27 -> 2027-01-15
+        a week on Friday -> 2027-01-15
+        two weeks today -> 2027-01-20
+        Friday in two weeks -> 2027-01-22
+        the day before Friday -> 2027-01-07
+        three days ago -> 2027-01-03
+        the first Monday in March -> 2027-03-01
+        the last Friday of this month -> 2027-01-29
+        March 3rd next year -> 2028-03-03
+        March, um, third -> 2027-03-03
+        March third, sorry, fourth -> 2027-03-04
+        first thing tomorrow -> 2027-01-07
+        Friday's good -> 2027-01-08
+        thurs -> 2027-01-07
+        the fifth Monday in February ->
+        the third week of March ->
+        the first available ->
+        after Friday ->
         February 30th ->
         Friday the 13th ->
     """,
@@ -59,6 +77,18 @@ ANSWERS = {
         in the morning -> 09:00
         5.33 in the morning -> 05:33
         721 p.m. -> 19:21
+        two to four pm -> 14:00
+        ten to four -> 15:50
+        from 11 to 2 pm -> 11:00
+        not before 10 -> 10:00
+        ten, um, thirty -> 10:30
+        oh, two thirty -> 14:30
+        0630 -> 06:30
+        late afternoon -> 16:00
+        the one at three -> 15:00
+        the later one ->
+        in 20 minutes ->
+        I have two kids ->
         25:00 ->
         5.77 in the morning ->
     """,
@@ -71,6 +101,11 @@ ANSWERS = {
         minus two point five -> -2.5
         2.50 -> 2.5
         three, no, four -> 4
+        two, no, make that one -> 1
+        two dozen -> 24
+        .5 -> 0.5
+        no more than four -> 4
+        which one ->
         1.2.3 ->
     """,
     "pin": """
@@ -81,6 +116,10 @@ ANSWERS = {
         twenty oh one -> 2001
         eight hundred five five five -> 800555
         two hundred and five -> 205
+        one hundred twenty three -> 123
+        two thousand five -> 2005
+        one two, erm, three four -> 1234
+        I don't have one ->
         oh ->
     """,
     "phone": """
@@ -94,6 +133,7 @@ ANSWERS = {
         B as in boy, O, D for dog -> Bod
         D as in boy, O, B -> Bob
         kilo india mike -> Kim
+        Mike, S M, er, I T H, I think -> Smith
         O apostrophe N E I L -> O'Neil
     """,
     "message": """
@@ -115,12 +155,38 @@ def test_answers_are_read_as_spoken_and_as_written(slot, text, value):
         January 9 in the morning -> date=2027-01-09 time=09:00
         May 1 2028 in the evening -> date=2028-05-01 time=18:00
         call me on 555 0123 -> phone=5550123
+        this afternoon -> date=2027-01-06 time=14:00
+        it's Lee, L E E -> surname=Lee
+        Monday doesn't work -> !date=2027-01-11
+        I'm away on Monday -> !date=2027-01-11
         I have one question, I am a b student ->
         may I have the first table ->
     """),
 )
 def test_numbers_and_letters_count_only_when_asked_for_or_pointed_to(text, meant):
     assert meaning(DESK, text) == meant
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    table("""
+        5/23/80 -> 1980-05-23
+        May twenty third, eighty -> 1980-05-23
+        June first oh five -> 2005-06-01
+        3/4/30 -> 1930-03-04
+        May 23rd, um, 1980 -> 1980-05-23
+        May 23rd ->
+    """),
+)
+def test_a_date_of_birth_needs_its_year_and_lies_in_the_past(text, value):
+    heard = meaning(Language([Vocabulary("dob", "date")]), text, Listening(("dob",)))
+    assert heard == (value and f"dob={value}")
+
+
+def test_a_phone_number_may_begin_with_one_and_is_dropped_when_only_its_end_is_corrected():
+    language, asked = Language([Vocabulary("phone", "digits", length=10)]), Listening(("phone",))
+    assert meaning(language, "+1 973 555 0142", asked) == "phone=9735550142"
+    assert meaning(language, "973 555 0143, sorry, 0142", asked) == ""
 
 
 def test_the_times_on_offer_decide_between_morning_and_evening():

@@ -10,7 +10,7 @@ from voice_agent.grammar.parsed import CANCEL, Parsed
 
 _INTERRUPTIONS = ("help", "repeat", "back", "start_over", "operator")
 _HAVING = ("have", "has", "had", "got", "with", "there's")
-_QUALIFIERS = ("but", "except", "wait", "actually", "although")
+_QUALIFIERS = ("but", "except", "wait", "actually", "although", "unless", "provided")
 _THANKS = re.compile(r"(oh |well )?(thanks|thank you)( (very|so) much| a lot)?")
 
 

@@ -178,9 +178,9 @@ class Automaton:
         """The spans on the cheapest path that says `words`, or None if there is no such path."""
         paths: dict[State, tuple[float, _Trail]] = {self.start: (0.0, None)}
         for position, word in enumerate(words):
-            arcs = [(word, 0.0), (GARBAGE, GARBAGE_COST)] + [(NUMERAL, 0.0)] * word.replace(
-                ".", ""
-            ).isdecimal()
+            arcs = [(word, 0.0), (GARBAGE, GARBAGE_COST)]
+            if word.replace(".", "").isdecimal():
+                arcs.append((NUMERAL, 0.0))
             longer: dict[State, tuple[float, _Trail]] = {}
             for state, (cost, trail) in paths.items():
                 for reached, toll, tags in self.moves(state):

@@ -5,31 +5,26 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from voice_agent.grammar.automaton import Span
+from voice_agent.grammar.numbers import ordinal, ordinal_numeral
 from voice_agent.grammar.parsed import CANCEL, COMMAND, PHRASED, SLOT, Parsed
 from voice_agent.grammar.rules import ALWAYS
 
-_ORDINALS = {
-    "first": "first",
-    "1st": "first",
-    "second": "second",
-    "2nd": "second",
-    "third": "third",
-    "3rd": "third",
-}
+_ORDINALS = {word: ordinal(n) for n in (1, 2, 3) for word in (ordinal(n), ordinal_numeral(n))}
 _CANCELLED = {"order", "booking", "reservation", "appointment", "request", "everything", "whole", "thing"}
 
 
 def with_ordinals(parsed: Parsed, active: Collection[str]) -> Parsed:
     """While there is a list to pick from, "for the first one" holds no date."""
-    spans = parsed.spans
+    spans: list[Span] = []
     for span in parsed.spans:
         *before, last = parsed.words[span.start : span.end] or ("",)
         picks = before[-1:] == ["the"] and parsed.words[span.end : span.end + 1] == ("one",)
         if picks and span.name.startswith(SLOT) and _ORDINALS.get(last) in active:
             sure = Span("", span.end, span.end, literal="anywhere")
-            spans = [other for other in spans if not span.start <= other.start <= span.end]
             spans.append(Span(COMMAND + _ORDINALS[last], span.start, span.end + 1, [sure]))
-    return parsed if spans is parsed.spans else replace(parsed, spans=sorted(spans, key=lambda s: s.start))
+        elif not spans or span.start >= spans[-1].end:
+            spans.append(span)
+    return parsed if spans == parsed.spans else replace(parsed, spans=spans)
 
 
 def find_commands(parsed: Parsed, active: Collection[str]) -> tuple[list[str], list[Span]]:
@@ -40,10 +35,13 @@ def find_commands(parsed: Parsed, active: Collection[str]) -> tuple[list[str], l
     """
     if parsed.only("pause"):
         return ["wait"], []
+    if parsed.words == ("sorry",):
+        return ["repeat"], []
     valued = any(span.name.startswith(SLOT) for top in parsed.spans for span in (top, *top.walk()))
     content = Counter(
         parsed.clauses[s.start] for s in parsed.spans if s.name not in ("filler", "no", "correction")
     )
+    qualified = {parsed.clauses[place] for place in parsed.unknown if parsed.words[place] not in _CANCELLED}
     found = [(span, name) for span, name in parsed.tagged("command") if name in active]
     spare = []
     for span in parsed.spans:
@@ -53,7 +51,13 @@ def find_commands(parsed: Parsed, active: Collection[str]) -> tuple[list[str], l
             fires = content[parsed.clauses[span.start]] == 1 and not (valued or parsed.unsure(span))
             fires &= parsed.words[max(span.start - 1, 0)] != "with"
         elif span.name == CANCEL:
-            fires = not valued and _cancels(parsed, span)
+            # "Cancel my order" does, unless "cancel" is a value. "Can I cancel later?" does not.
+            fires = not (valued or parsed.listed(span) or parsed.clauses[span.start] in qualified)
+        elif span.name == COMMAND + "operator" and parsed.words[span.end : span.end + 1] in (
+            ("in",),
+            ("from",),
+        ):
+            fires = _is_sure(span) and not valued  # "Speak to someone in billing" asks for billing.
         else:
             fires = _is_sure(span) or not (valued or parsed.unsure(span))
         if fires:
@@ -80,13 +84,3 @@ def _is_label(parsed: Parsed, span: Span) -> bool:
     """A slot's name alone may ask for a change, but not in "the date is fine"."""
     words = parsed.words[span.start + (parsed.words[span.start] == "the") : span.end]
     return any(words in slot.name_phrases for slot in parsed.slots.values())
-
-
-def _cancels(parsed: Parsed, span: Span) -> bool:
-    """ "Cancel my order" does, unless "cancel" is a value. "Can I cancel later?" does not."""
-    if any(parsed.words[span.start : span.end] in book.meanings for book in parsed.books.values()):
-        return False
-    clause = parsed.clauses[span.start]
-    return all(
-        parsed.words[place] in _CANCELLED for place in parsed.unknown if parsed.clauses[place] == clause
-    )

@@ -16,7 +16,7 @@ from voice_agent.grammar.rules import ALWAYS, Rules
 from voice_agent.grammar.sampling import Speaker
 from voice_agent.grammar.vocabulary import Phrasebook
 from voice_agent.grammar.vocabulary import Vocabulary as Vocabulary
-from voice_agent.grammar.words import utterance
+from voice_agent.grammar.words import Phrase, utterance
 
 MAX_CHARACTERS = 10_000
 PROMPTS_KEPT = 128
@@ -59,10 +59,18 @@ class Language:
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"a turn of {len(text):,} characters is past the limit of {MAX_CHARACTERS:,}")
         prompt, said = self._prompt(_essence(listening)), utterance(text)
-        spans = prompt.for_text.match(said.words) or []
-        parsed = Parsed(
-            said.words, said.clauses, said.capitals, spans, listening, self.slots, prompt.books, today
-        )
+
+        def read(words: Phrase) -> Parsed:
+            spans = prompt.for_text.match(words) or []
+            return Parsed(
+                words, said.clauses, said.capitals, spans, listening, self.slots, prompt.books, today
+            )
+
+        parsed = read(said.words)
+        # "Friday's fine" and "Dr. Kim's office" hold values, but so may "St. Mary's" as it stands.
+        bare = tuple(w.removesuffix("'s") if p in parsed.unknown else w for p, w in enumerate(said.words))
+        if bare != said.words:
+            parsed = read(bare)
         return interpret(text, parsed, prompt.commands)
 
     def sample(self, meaning: Heard, listening: Listening, rng: random.Random, today: date) -> str:

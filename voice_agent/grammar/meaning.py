@@ -9,6 +9,8 @@ from voice_agent.grammar.indifference import indifferent_slots
 from voice_agent.grammar.mentions import Mention, find_mentions
 from voice_agent.grammar.parsed import COMMAND, PHRASED, Parsed, in_question
 
+DOUBTFUL = 0.4
+"""Less likely than not, so that no policy may accept the value without a question."""
 _UNFINISHED = "a an the and or but with without in at on to from for of near my is i i'd um uh er not maybe"
 _DANGLING = set(_UNFINISHED.split())
 
@@ -51,7 +53,7 @@ def _guess(mention: Mention, earlier: Guess | None) -> Guess:
     value = mention.values[mention.slot]
     if earlier and mention.rival and earlier.value != value:
         return Guess(earlier.value, 0.5, tuple(dict.fromkeys([*earlier.others, (value, 0.5)])))
-    return Guess(value, 0.5 if mention.guessed else 1.0)
+    return Guess(value, DOUBTFUL if mention.doubtful else 0.5 if mention.guessed else 1.0)
 
 
 def _dictation(text: str, parsed: Parsed, slot: str, command: str | None) -> Heard:

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
-from voice_agent.grammar import dates, numbers, typed
+from voice_agent.grammar import dates, neighbours, numbers, typed
 from voice_agent.grammar.automaton import Span
 from voice_agent.grammar.parsed import CANCEL, SLOT, Parsed, in_question
-from voice_agent.grammar.words import Phrase
+from voice_agent.grammar.words import DETERMINERS, Phrase
 
 _LINKS = {"the", "a", "an", "is", "was", "be", "will", "of", "on", "at", "um", "uh", "er", "about", "around"}
 """May stand between a cue or a slot's name and the value."""
-_DETERMINERS = {"a", "an", "the", "some", "any"}
 _TURNS = {"um", "uh", "er", "erm", "hmm", "oh", "well", "instead", "then"}
 
 
@@ -24,6 +23,8 @@ class Mention:
     slot: str = ""
     guessed: bool = False
     """Neither the words nor the question said which slot was meant."""
+    doubtful: bool = False
+    """The words may stand for something that the agent does not know: "oat milk"."""
     denied: bool = False
     fallback: bool = False
     """A second choice: "Thai, or else Indian"."""
@@ -36,13 +37,14 @@ class Mention:
 def find_mentions(parsed: Parsed, spare: Sequence[Span]) -> list[Mention]:
     """`spare` are spans that were not the commands that they looked like, and so may be values."""
     found = [half for span in parsed.spans for m in _mentions(parsed, span) for half in _halves(parsed, m)]
-    found += [Mention(s.start, s.end, values) for s in spare if (values := _listed(parsed, s))]
-    found = [m for m in sorted(found, key=lambda m: m.start) if m.values and not _part_of_name(parsed, m)]
+    found += [Mention(s.start, s.end, values) for s in spare if (values := parsed.listed(s))]
+    found = [m for m in sorted(found, key=lambda m: m.start) if m.values and _is_whole(parsed, m)]
     for mention in found:
         mention.slot = _cued(parsed, mention) or mention.slot
     found = [mention for mention in found if _stands(parsed, mention)]
     _assign(parsed, found)
     _deny(parsed, found)
+    _doubt(parsed, found)
     firm = {m.slot for m in found if not _yields(parsed, m)}
     ends = {mention.end for mention in found}
     unread = {end for end, word in enumerate(parsed.words, 1) if word[0].isdecimal() and end not in ends}
@@ -53,6 +55,9 @@ def find_mentions(parsed: Parsed, spare: Sequence[Span]) -> list[Mention]:
 def _mentions(parsed: Parsed, span: Span) -> Iterator[Mention]:
     if span.name.startswith(SLOT):
         yield Mention(span.start, span.end, _values(parsed, span))
+        if parsed.words[span.start] == "this" and parsed.words[span.end - 1] in dates.PERIODS:
+            days = [name for name, slot in parsed.slots.items() if slot.type == "date" and not slot.birth]
+            yield Mention(span.start, span.start + 1, dict.fromkeys(days, parsed.today.isoformat()))
     elif span.name == "phrase":
         for mention in _in_rule(parsed, span):
             # Where the agent's grammar has words around a slot, they tell which slot it is.
@@ -69,7 +74,7 @@ def _in_rule(parsed: Parsed, span: Span) -> Iterator[Mention]:
         elif part.name.startswith(SLOT):
             values, slot = _values(parsed, part), part.name.removeprefix(SLOT)
             yield Mention(part.start, part.end, values, slot * (slot in values))
-        elif (values := _listed(parsed, part)) and not any(
+        elif (values := parsed.listed(part)) and not any(
             inner.literal or inner.name.startswith(SLOT) for inner in part.walk()
         ):
             yield Mention(part.start, part.end, values, part.name * (part.name in values))
@@ -77,18 +82,15 @@ def _in_rule(parsed: Parsed, span: Span) -> Iterator[Mention]:
             yield from _in_rule(parsed, part)
 
 
-def _listed(parsed: Parsed, span: Span) -> dict[str, str]:
-    phrase = parsed.words[span.start : span.end]
-    return {name: book.meanings[phrase] for name, book in parsed.books.items() if phrase in book.meanings}
-
-
 def _values(parsed: Parsed, span: Span) -> dict[str, str]:
     kind = parsed.slots[span.name.removeprefix(SLOT)].type
     if kind == "choice":
-        return _listed(parsed, span)
+        return parsed.listed(span)
     offered, said = dict(parsed.listening.values), parsed.words[span.start : span.end]
     values = {
-        name: typed.read(slot, span, parsed.words, parsed.today, offered.get(name, slot.values))
+        name: typed.read(
+            slot, span, parsed.words, parsed.today, offered.get(name, slot.values), parsed.period
+        )
         for name, slot in parsed.slots.items()
         if slot.type == kind or typed.also_reads(slot, said)
     }
@@ -100,23 +102,24 @@ def _halves(parsed: Parsed, mention: Mention) -> list[Mention]:
     for place in range(mention.start + 1, mention.end):
         if not parsed.joined(place) and mention.values.keys() & parsed.books.keys():
             spans = Span("", mention.start, place), Span("", place, mention.end)
-            halves = [Mention(span.start, span.end, _listed(parsed, span)) for span in spans]
+            halves = [Mention(span.start, span.end, parsed.listed(span)) for span in spans]
             if all(half.values for half in halves):
                 return halves
     return [mention]
 
 
-def _part_of_name(parsed: Parsed, mention: Mention) -> bool:
-    """Whether the value stands inside another name: "New York", "Pizza Hut", but not "a new museum"."""
-    if not mention.values.keys() & parsed.books.keys():
-        return False
-    if mention.start in parsed.capitals and all(value.islower() for value in mention.values.values()):
-        beside = {mention.start - 1: mention.start, mention.end: mention.end}
-        if any(parsed.joined(beside[word]) for word in beside.keys() & parsed.capitals & parsed.unknown):
-            return True
-    described = mention.start > 1 and parsed.words[mention.start - 2] in _DETERMINERS
-    prefixed = parsed.before(mention.start) == "prefix" and not described
-    return prefixed or parsed.after(mention.end) == "suffix"
+def _is_whole(parsed: Parsed, mention: Mention) -> bool:
+    """Drops the readings in which the words are only a piece of something else."""
+    where = parsed, mention.start, mention.end
+    if mention.values.keys() & parsed.books.keys():
+        return not neighbours.inside_name(*where, all(value.islower() for value in mention.values.values()))
+    for name in list(mention.values):
+        kind = parsed.slots[name].type
+        if kind in ("date", "time") and neighbours.is_fragment(*where, kind):
+            del mention.values[name]
+    if mention.slot not in mention.values:
+        mention.slot = ""
+    return bool(mention.values) and not neighbours.is_pronoun(*where)
 
 
 def _cued(parsed: Parsed, mention: Mention) -> str:
@@ -160,6 +163,8 @@ def _stands(parsed: Parsed, mention: Mention) -> bool:
             book = parsed.books[name]
             named = mention.start in parsed.capitals or (said in book.surnames and _as_name(parsed, mention))
             return said not in book.weak or named
+        if slot.type == "spelled":
+            return sum(len(word) == 1 for word in said) >= 3
         return (slot.type in ("date", "time") and not bare) or (slot.length or 0) >= 4
 
     if not mention.slot:
@@ -217,7 +222,7 @@ def _replaces(parsed: Parsed, earlier: Mention, mention: Mention) -> bool:
 def _restarts(parsed: Parsed, earlier: Mention, mention: Mention) -> bool:
     """Whether the caller hesitates, changes course, or says the words before the value over again."""
     gap = parsed.words[earlier.end : mention.start]
-    again = not _DETERMINERS.issuperset(gap) and _ends(parsed.words, earlier.start, gap)
+    again = not DETERMINERS.issuperset(gap) and _ends(parsed.words, earlier.start, gap)
     suggests = {("how", "about"), ("what", "about")} & set(pairwise(gap))
     closing = {"instead", "then"} & set(parsed.words[mention.end : mention.end + 2])
     return bool(again or suggests or closing or _TURNS.intersection(gap))
@@ -236,8 +241,27 @@ def _deny(parsed: Parsed, mentions: list[Mention]) -> None:
         elif previous and previous.denied and {"or", "nor"} & set(parsed.words[previous.end : mention.start]):
             mention.denied = mention.start - previous.end <= 3
         else:
-            mention.denied = parsed.negated(mention.start)
+            timed = parsed.slots[mention.slot].type in ("date", "time")
+            refused = neighbours.is_refused(parsed, mention.start, mention.end, timed)
+            mention.denied = refused or parsed.negated(mention.start)
         seen.add(mention.slot)
+
+
+def _doubt(parsed: Parsed, mentions: list[Mention]) -> None:
+    """A correction may mend only the end of a number: "555 0143, no, 0142" is neither of the two."""
+    for mention, following in zip_longest(mentions, mentions[1:]):
+        if mention.slot in parsed.books:
+            mention.doubtful = neighbours.modified(parsed, mention.start, mention.end)
+            continue
+        place = mention.end
+        while (span := parsed.starting.get(place)) and span.name in ("no", "correction"):
+            place = span.end
+        if mention.end < place < len(parsed.words) and numbers.is_number(parsed.words[place]):
+            if not following or following.start > place:
+                mention.withdrawn = True
+            elif following.slot == mention.slot and parsed.slots[mention.slot].type == "digits":
+                old, new = mention.values[mention.slot], following.values[mention.slot]
+                following.doubtful = 2 * len(new) <= len(old)
 
 
 def _yields(parsed: Parsed, mention: Mention) -> bool:

@@ -39,6 +39,13 @@ def ordinal_numeral(number: int) -> str:
     return f"{number}{ordinal(number)[-2:]}"
 
 
+_ORDINAL_WORDS = {ordinal(number) for number in _NAMES}
+
+
+def is_number(word: str) -> bool:
+    return word in VALUES or word in _ORDINAL_WORDS or word[0].isdecimal()
+
+
 def two_digits(number: int) -> str:
     """The second half of a time, a year or a room number: "oh five", "thirty"."""
     return "oh " * (number < 10) + cardinal(number)

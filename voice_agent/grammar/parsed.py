@@ -7,6 +7,7 @@ from functools import cached_property
 
 from voice_agent.acts import Listening
 from voice_agent.grammar.automaton import Span
+from voice_agent.grammar.dates import PERIODS
 from voice_agent.grammar.vocabulary import Phrasebook, Vocabulary
 from voice_agent.grammar.words import Phrase
 
@@ -22,7 +23,7 @@ _UNDER_NEGATION = (
 )
 _REACHED = set(_UNDER_NEGATION.split())
 """What a "not" reaches across."""
-_OPEN_ENDED = ("not", "don't", "didn't", "isn't", "really", "quite", "exactly", "that", "nothing")
+_OPEN_ENDED = ("not", "don't", "can't", "didn't", "isn't", "really", "quite", "exactly", "that", "nothing")
 
 
 @dataclass
@@ -53,8 +54,19 @@ class Parsed:
     def _unknown_clauses(self) -> set[int]:
         return {self.clauses[place] for place in self.unknown}
 
+    @cached_property
+    def period(self) -> str:
+        """The last part of the day that is spoken of, greetings aside."""
+        places = [p for p, word in enumerate(self.words) if word in PERIODS and self.words[p - 1] != "good"]
+        return next((self.words[place] for place in reversed(places) if not self.negated(place)), "")
+
     def named(self, *names: str) -> list[Span]:
         return [span for span in self.spans if span.name in names]
+
+    def listed(self, span: Span) -> dict[str, str]:
+        """The value that the span's words are, in each slot that lists it."""
+        phrase = self.words[span.start : span.end]
+        return {name: book.meanings[phrase] for name, book in self.books.items() if phrase in book.meanings}
 
     def only(self, tag: str) -> bool:
         """Whether the utterance has phrases with this tag, and nothing else but fillers."""
@@ -89,6 +101,8 @@ class Parsed:
             # After a yes/no question, "I don't" is found as an answer even in "I don't want Italian".
             if name == "not" or (name == "disagreement" and self.words[place - 1] in _OPEN_ENDED):
                 return True
+            if self.joined(place) and self.words[place - 1] == "but":  # "Any doctor but Patel"
+                return self.words[max(place - 3, 0)] == "any"
             if not self.joined(place) or self.words[place - 1] not in _REACHED:
                 break
         return False

@@ -13,6 +13,8 @@ from voice_agent.grammar.srgs import Grammar, load_grammar
 from voice_agent.grammar.vocabulary import Vocabulary
 from voice_agent.grammar.words import Phrase, split
 
+NATIONAL_DIGITS = 10
+"""Of a North American phone number, which callers may begin with a 1."""
 _MARKS = {"space": " ", "hyphen": "-", "dash": "-", "apostrophe": "'"}
 
 
@@ -41,14 +43,16 @@ def _automaton(kind: str) -> Automaton:
     return Automaton(grammar().rules[grammar().key(kind)], grammar().rules)
 
 
-def read(slot: Vocabulary, span: Span, words: Phrase, today: date, offered: Collection[str]) -> str | None:
-    """The value of a span, or None if it cannot be one."""
+def read(
+    slot: Vocabulary, span: Span, words: Phrase, today: date, offered: Collection[str], period: str
+) -> str | None:
+    """The value of a span, or None if it cannot be one. `period` is the part of the day spoken of, if any."""
     said = words[span.start : span.end]
     match slot.type:
         case "date":
-            return dates.read_date(span, words, today)
+            return dates.read_date(span, words, today, slot.birth)
         case "time":
-            return dates.read_time(span, words, offered)
+            return dates.read_time(span, words, offered, period)
         case "number":
             return numbers.read_number(said)
         case "digits":
@@ -57,19 +61,26 @@ def read(slot: Vocabulary, span: Span, words: Phrase, today: date, offered: Coll
 
 
 def _read_digits(words: Phrase, length: int | None) -> str | None:
-    digits = numbers.read_digits(words)
     if words == ("oh",):  # Alone it is a sigh, or a misheard "four".
         return None
-    if length is None:
-        return digits
-    if len(digits) == length + 1 and words[0] == "oh":
-        return digits[1:]
-    return digits if len(digits) == length else None
+    digits = numbers.read_digits(words)
+    readings = [digits]
+    if {"hundred", "thousand"}.intersection(words) and _automaton("number").match(words) is not None:
+        readings.insert(0, numbers.read_number(words) or digits)
+    country_code = length == NATIONAL_DIGITS and digits[0] == "1"
+    if country_code or words[0] == "oh":
+        readings.append(digits[1:])
+    return next((reading for reading in readings if length in (None, len(reading))), None)
 
 
 def _read_spelling(span: Span, words: Phrase) -> str:
-    letters = ""
-    for part in span.walk():
+    letters, parts = "", list(span.walk())
+    names = [part.name for part in parts]
+    if names.count("code_word") == 1 and names.count("letter") > 2:
+        # In "Mike, S M I T H" it is a first name.
+        word = parts[names.index("code_word")]
+        parts = [part for part in parts if word.start > span.start or part not in word.parts]
+    for part in parts:
         if part.name == "letter":
             letters += words[part.start][0]
         elif part.name == "word" and letters[-1] not in words[part.start] and words[part.start].isalpha():
@@ -85,7 +96,7 @@ def _read_spelling(span: Span, words: Phrase) -> str:
 def say(slot: Vocabulary, value: str, today: date, rng: random.Random) -> str:
     match slot.type:
         case "date":
-            return dates.say_date(value, today, rng)
+            return dates.say_date(value, today, rng, slot.birth)
         case "time":
             return dates.say_time(value, rng)
         case "number":

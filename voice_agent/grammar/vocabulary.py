@@ -1,5 +1,6 @@
 """A slot as the grammar sees it, and the phrases that stand for its values."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -43,6 +44,11 @@ class Vocabulary:
     """The caller may do without: "no sugar"."""
     indifferent: tuple[str, ...] = ()
     """Answers that mean "any" for this slot alone: "no", if the question invites it."""
+
+    @property
+    def birth(self) -> bool:
+        """A date of birth, which needs its year."""
+        return self.type == "date" and bool(re.search("birth|born|^dob$", self.name))
 
     @cached_property
     def name_phrases(self) -> tuple[Phrase, ...]:

@@ -11,6 +11,7 @@ from voice_agent.grammar import numbers
 Phrase: TypeAlias = tuple[str, ...]
 
 MAX_FORMS = 24
+DETERMINERS = frozenset({"a", "an", "the", "some", "any"})
 
 _LETTER = r"(?:[^\W\d_]|[\u0900-\u0dff\u0e31-\u0e4e])"
 _PIECE = re.compile(
@@ -18,6 +19,7 @@ _PIECE = re.compile(
     r"|[&+@%]|(?<=\b[a-z])#|(?<!\S)-(?=\d)|(?P<pause>[,;:.?!\n\u2014]| - )",
     re.IGNORECASE,
 )
+_BARE_POINT = re.compile(r"(?<!\S)\.(?=\d)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _APOSTROPHES = str.maketrans("\u2019\u2018\u02bc", "'''")
 _PLAIN = str.maketrans("\u00f8\u0142\u0111\u0131", "oldi", ",")
@@ -53,17 +55,14 @@ def utterance(text: str) -> Utterance:
     if not text.isascii():
         bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("\u00b4", "'")))
         text = unicodedata.normalize("NFC", bare).translate(_APOSTROPHES)
+    text = _BARE_POINT.sub("0.", text)
     words: list[str] = []
     clauses: list[int] = []
     capitals, clause = set(), 0
     for piece in _PIECE.finditer(text):
         if not piece["pause"]:
-            if (
-                piece[0][0].isupper()
-                and piece[0].isalpha()
-                and len(piece[0]) > 1
-                and clauses[-1:] == [clause]
-            ):
+            capitalized = piece[0][0].isupper() and piece[0].isalpha() and len(piece[0]) > 1
+            if capitalized and clauses[-1:] == [clause]:
                 capitals.add(len(words))
             word = piece[0].casefold().translate(_PLAIN)
             words.append(_SPOKEN.get(word, word))
