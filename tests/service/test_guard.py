@@ -74,6 +74,8 @@ def test_the_start_says_what_is_kept_and_the_log_holds_neither_token_nor_numbers
         (["--register", "sip:100@127.0.0.1"], "needs --sip"),
         (["--sip", "5060", "--register", "sip:100:hunter2@127.0.0.1"], "VOICE_AGENT_SIP_PASSWORD"),
         (["--public-url", "agent.example"], "--public-url"),
+        (["--sip", "5060", "--register", "sip:100@127.0.0.1:99999"], "--register"),
+        (["--advertise", "192.0.2"], "--advertise"),
     ],
 )
 def test_bad_options_are_refused(cli, options, message):

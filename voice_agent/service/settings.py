@@ -11,7 +11,7 @@ from voice_agent.channels.leg import Address, Network
 from voice_agent.errors import InputError
 
 LOOPBACK = (ipaddress.ip_network("127.0.0.0/8"), ipaddress.ip_network("::1"))
-ACCOUNT = re.compile(r"sip:[\w.+-]+@([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?")
+ACCOUNT = re.compile(r"sip:[\w.+-]+@([\w.-]+|\[[\da-fA-F:]+\])(:(?P<port>\d{1,5}))?")
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,9 @@ class Settings:
             raise InputError("VOICE_AGENT_TOKEN: use plain ASCII, with no space at either end")
         if self.register and not self.sip:
             raise InputError("--register: needs --sip, the address at which the PBX will call")
-        if self.register and not ACCOUNT.fullmatch(self.register):
+        if self.register and not _is_account(self.register):
             raise InputError("--register: give sip:USER@HOST, and the password in VOICE_AGENT_SIP_PASSWORD")
-        if self.advertise and not re.fullmatch(r"[\d.]+|[\da-fA-F]*:[\da-fA-F:]+", self.advertise):
+        if self.advertise and not _is_ip_address(self.advertise):
             raise InputError("--advertise: give an IP address")
         if not all(map(math.isfinite, (self.max_call_seconds, self.drain_seconds, self.retention_days))):
             raise InputError(
@@ -56,6 +56,18 @@ class Settings:
                 url = urlsplit("")
             if url.scheme not in ("http", "https") or not url.netloc or url.path.strip("/") or url.query:
                 raise InputError("--public-url: give a scheme and a host, such as https://agent.example.org")
+
+
+def _is_account(text: str) -> bool:
+    found = ACCOUNT.fullmatch(text)
+    return found is not None and 0 < int(found["port"] or 5060) < 2**16
+
+
+def _is_ip_address(text: str) -> bool:
+    try:
+        return bool(ipaddress.ip_address(text))
+    except ValueError:
+        return False
 
 
 def parse_address(text: str, option: str) -> Address:
