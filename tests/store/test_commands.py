@@ -33,12 +33,20 @@ def test_exports_are_what_replay_and_train_policy_read(cli, folder, tmp_path):
     turns = cli("replay", tmp_path / "out" / "new", "--json").lines
     assert any(turn.get("query", {}).get("location") == "Lambertville" for turn in turns)
 
-    cli("calls", "export", "--episodes", "--out", tmp_path / "calls.jsonl", "--data", folder)
+    export = cli("calls", "export", "--episodes", "--out", tmp_path / "calls.jsonl", "--data", folder)
+    assert "Exported 2 calls" in export.stderr
     assert [json.loads(line)["id"] for line in (tmp_path / "calls.jsonl").open()] == ["old", "new"]
     cli("train", "policy", tmp_path / "calls.jsonl", "--out", tmp_path / "policy.json")
     assert json.loads((tmp_path / "policy.json").read_text())["agent"] == "njfun"
 
 
-def test_a_mistyped_folder_is_not_taken_for_an_empty_store(cli, tmp_path):
-    assert "no such folder" in cli("calls", "list", "--data", tmp_path / "dta", code=2).stderr
+@pytest.mark.parametrize("command", ["calls list", "swap --policy explore", "rollback"])
+def test_a_mistyped_folder_is_not_taken_for_an_empty_store(cli, tmp_path, command):
+    assert "no such folder" in cli(*command.split(), "--data", tmp_path / "dta", code=2).stderr
     assert not (tmp_path / "dta").exists()
+
+
+def test_a_store_that_fails_after_it_was_opened_gives_one_message(cli, folder):
+    with Store(folder) as store, store.engine.begin() as connection:
+        connection.exec_driver_sql("DROP TABLE events")
+    assert "the store failed: no such table" in cli("calls", "show", "new", "--data", folder, code=2).stderr

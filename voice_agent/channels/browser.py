@@ -14,14 +14,10 @@ from voice_agent.audio.convert import Samples, from_pcm16, to_pcm16
 from voice_agent.channels.leg import Answerer, Leg, PeerError
 from voice_agent.channels.websocket import BUSY, Socket, running
 from voice_agent.events import RATE, Event, Reason
-from voice_agent.store.calls import EVENT
+from voice_agent.store.calls import to_json
 
 Show: TypeAlias = Callable[[Event], str | None]
 """The text that the page gets for an event, if any."""
-
-
-def as_json(event: Event) -> str:
-    return EVENT.dump_json(event).decode()
 
 
 class _Key(BaseModel):
@@ -69,7 +65,7 @@ class BrowserLeg(Leg):
 
 
 async def browser_call(
-    websocket: WebSocket, answerer: Answerer, channel: str = "browser", show: Show = as_json
+    websocket: WebSocket, answerer: Answerer, channel: str = "browser", show: Show = to_json
 ) -> Reason | None:
     """Holds one call and tells how it ended. With no room, closes with code 1013 and returns nothing."""
     async with Socket(websocket) as socket:

@@ -11,6 +11,7 @@ from urllib.parse import quote
 import platformdirs
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, select
+from sqlalchemy.exc import DBAPIError
 
 from voice_agent.errors import InputError
 from voice_agent.events import RATE, Ended, Event, Started, counted_turns
@@ -52,6 +53,13 @@ class Store:
         self.recordings = self.folder / "recordings"
         """Holds a folder, named by its id, for each call whose audio was kept."""
 
+    @classmethod
+    def existing(cls, location: str | None) -> Self:
+        """For commands that hold no calls, where a mistyped folder must not pass for an empty store."""
+        if location and "://" not in location and not Path(location).expanduser().is_dir():
+            raise InputError(f"{location}: no such folder of stored calls")
+        return cls(location)
+
     @property
     def name(self) -> str:
         """Where it is, without a password."""
@@ -61,8 +69,10 @@ class Store:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self.close()
+        if isinstance(error, DBAPIError):
+            raise InputError(f"{self.name}: the store failed: {database.cause(error)}") from None
 
     def close(self) -> None:
         self.engine.dispose()
@@ -78,10 +88,7 @@ class Store:
     def write(self, entries: Sequence[Entry]) -> None:
         """Stores all of them or none. Writing an entry twice does no harm."""
         begun = [_first_columns(entry.event) for entry in entries if isinstance(entry.event, Started)]
-        rows = [
-            {"call": call, "number": number, "data": EVENT.dump_json(event).decode()}
-            for call, number, event in entries
-        ]
+        rows = [{"call": call, "number": number, "data": to_json(event)} for call, number, event in entries]
         given = {entry.call: entry.event for entry in entries if isinstance(entry.event, Ended)}
         with self.engine.begin() as connection:
             for table, values in ((calls, begun), (events, rows)):
@@ -101,6 +108,11 @@ class Store:
                 select(calls).where(*where).order_by(calls.c.time.desc()).limit(limit)
             ).all()
 
+    def ids(self, *where: ColumnElement[bool]) -> Sequence[str]:
+        """Oldest first."""
+        with self.engine.connect() as connection:
+            return connection.scalars(select(calls.c.id).where(*where).order_by(calls.c.time)).all()
+
     def resolve(self, prefix: str) -> str:
         """The id of the one call that begins so."""
         query = select(calls.c.id).where(calls.c.id.startswith(prefix, autoescape=True)).limit(2)
@@ -118,13 +130,14 @@ class Store:
 
     def logs(self, *where: ColumnElement[bool], agent: str | None = None) -> Iterator[list[Event]]:
         """The log of each call that matches, oldest first, a few in memory at a time."""
-        query = select(calls.c.id).where(*where).order_by(calls.c.time)
-        with self.engine.connect() as connection:
-            ids = connection.scalars(query.where(calls.c.agent == agent) if agent else query).all()
-        for some in batches(ids):
+        for some in batches(self.ids(*where, *([calls.c.agent == agent] if agent else []))):
             with self.engine.connect() as connection:
                 found = dict(read_logs(connection, some))
             yield from (found[id] for id in some if id in found)
+
+
+def to_json(event: Event) -> str:
+    return EVENT.dump_json(event).decode()
 
 
 def completion(measures: Mapping[str, float | None]) -> float | None:

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, bindparam, func, null, or_, select
 from voice_agent.acts import Act, Guess, Heard, Input, Keys, Outcome
 from voice_agent.events import HIDDEN, Event, Started, Turn
 from voice_agent.speaking import cache
-from voice_agent.store.calls import EVENT, Store, batches, read_logs
+from voice_agent.store.calls import EVENT, Store, batches, read_logs, to_json
 from voice_agent.store.database import insert_once
 from voice_agent.store.schema import calls, deletions, events, metadata
 
@@ -63,6 +63,11 @@ def expire(store: Store, agent: str, days: float) -> int:
     return len(ids)
 
 
+def deleted_among(store: Store, ids: Sequence[str]) -> Sequence[str]:
+    with store.engine.connect() as connection:
+        return connection.scalars(select(deletions.c.id).where(deletions.c.id.in_(ids))).all()
+
+
 def keep_erased(store: Store, id: str) -> None:
     """For after adding to a call: if its words have been erased, so are the new ones."""
     with store.engine.begin() as connection:
@@ -103,7 +108,7 @@ def _input_without_words(given: Input | None) -> Input | None:
 
 def _erase(connection: Connection, ids: Sequence[str]) -> None:
     rows = [
-        {"of": call, "at": number, "data": EVENT.dump_json(without_words(EVENT.validate_json(data))).decode()}
+        {"of": call, "at": number, "data": to_json(without_words(EVENT.validate_json(data)))}
         for call, number, data in connection.execute(select(events).where(events.c.call.in_(ids))).all()
     ]
     place = events.c.call == bindparam("of"), events.c.number == bindparam("at")

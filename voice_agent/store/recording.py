@@ -18,7 +18,7 @@ from voice_agent.files import read_lines, write_atomic
 
 EVENTS = "events.jsonl"
 AUDIO = "audio.flac"
-CALLER, AGENT = 0, 1
+CALLER = 0
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 

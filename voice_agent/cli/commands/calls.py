@@ -1,5 +1,6 @@
 """`calls`: list, show, export and delete stored calls."""
 
+import itertools
 import json
 import sys
 from datetime import datetime
@@ -38,9 +39,9 @@ def list_calls(
     as_json: JsonOption = False,
 ) -> None:
     """The newest calls."""
-    store = _open(data)
-    where = _where(store, None, agent, caller, since, before)
-    rows = store.find(*where, limit=limit or (None if as_json else 50))
+    with _open(data) as store:
+        where = _where(store, None, agent, caller, since, before)
+        rows = store.find(*where, limit=limit or (None if as_json else 50))
     table = [["id", "time", "agent", "channel", "caller", "policy", "turns", "ended"]]
     for row in rows:
         time = datetime.fromtimestamp(row.time).astimezone().isoformat(timespec="seconds")
@@ -59,12 +60,12 @@ def list_calls(
 @calls.command()
 def show(id: str, data: DataOption = None, as_json: JsonOption = False) -> None:
     """One call, turn by turn. With --json, its events."""
-    from voice_agent.store.calls import EVENT
+    from voice_agent.store.calls import to_json
     from voice_agent.store.transcript import transcript
 
-    store = _open(data)
-    log = store.events(store.resolve(id))
-    print("\n".join((EVENT.dump_json(event).decode() for event in log) if as_json else transcript(log)))
+    with _open(data) as store:
+        log = store.events(store.resolve(id))
+    print("\n".join(map(to_json, log) if as_json else transcript(log)))
 
 
 @calls.command()
@@ -80,37 +81,50 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write a folder for each call, for `replay`. Without --out, print JSON Lines."""
-    from voice_agent.events import Started
+    with _open(data) as store:
+        where = _where(store, ids, agent, caller, since, before)
+        count = (_export_episodes if episodes else _export_logs)(store, where, out)
+    if out and as_json:
+        print(json.dumps({"calls": count, "out": str(out)}))
+    print(f"Exported {_calls(count)}" + f" to {out}" * bool(out) + ".", file=sys.stderr)
+
+
+def _export_episodes(store: "Store", where: "list[ColumnElement[bool]]", out: Path | None) -> int:
     from voice_agent.files import write_atomic
     from voice_agent.learning.episodes import to_line
     from voice_agent.learning.stored import stored_episodes
-    from voice_agent.store import recording, schema
-    from voice_agent.store.calls import EVENT
+    from voice_agent.store import schema
 
-    store = _open(data)
-    where = _where(store, ids, agent, caller, since, before)
-    if episodes:
-        # A call that has not ended has no measures, and so no reward.
-        ended = stored_episodes(store, None, schema.calls.c.reason.is_not(None), *where)
-        lines = [to_line(episode).rstrip("\n") + "\n" for episode in ended]
-        if out:
-            write_atomic(out, "".join(lines))
-        else:
-            sys.stdout.writelines(lines)
-        count = len(lines)
+    # A call that has not ended has no measures, and so no reward.
+    ended, counter = (
+        stored_episodes(store, None, schema.calls.c.reason.is_not(None), *where),
+        itertools.count(),
+    )
+    lines = (to_line(episode) for episode, _ in zip(ended, counter, strict=False))
+    if out:
+        write_atomic(out, map(str.encode, lines))
     else:
-        count = 0
-        for count, log in enumerate(store.logs(*where), 1):  # noqa: B007
-            assert isinstance(log[0], Started)
-            if out is None:
-                print("\n".join(EVENT.dump_json(event).decode() for event in log))
-                continue
-            recording.write_events(out / log[0].id, log)
-            if (audio := store.recordings / log[0].id / recording.AUDIO).is_file():
-                write_atomic(out / log[0].id / recording.AUDIO, audio.read_bytes())
-    if out and as_json:
-        print(json.dumps({"calls": count, "out": str(out)}))
-    print(f"Exported {count:,} call{'s' * (count != 1)}" + f" to {out}" * bool(out) + ".", file=sys.stderr)
+        sys.stdout.writelines(lines)
+    return next(counter)
+
+
+def _export_logs(store: "Store", where: "list[ColumnElement[bool]]", out: Path | None) -> int:
+    from voice_agent.events import Started
+    from voice_agent.files import write_atomic
+    from voice_agent.store import recording
+    from voice_agent.store.calls import to_json
+
+    count = 0
+    for log in store.logs(*where):
+        assert isinstance(log[0], Started)
+        count += 1
+        if out is None:
+            print("\n".join(map(to_json, log)))
+            continue
+        recording.write_events(out / log[0].id, log)
+        if (audio := store.recordings / log[0].id / recording.AUDIO).is_file():
+            write_atomic(out / log[0].id / recording.AUDIO, audio.read_bytes())
+    return count
 
 
 @calls.command()
@@ -123,27 +137,25 @@ def delete(
     data: DataOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Delete calls for good, with their recordings and cached prompts."""
+    """Delete calls for good, with their recordings and cached prompts. A call under way is hung up."""
     from voice_agent.store import erasure
 
     if not (ids or caller or before or every):
         raise InputError("calls delete: say which calls, by id, --caller, --before or --all")
-    store = _open(data)
-    found = [row.id for row in store.find(*_where(store, ids, agent, caller, None, before))]
-    erasure.delete(store, found)
-    print(
-        json.dumps({"deleted": found})
-        if as_json
-        else f"Deleted {len(found):,} call{'s' * (len(found) != 1)}."
-    )
+    with _open(data) as store:
+        found = store.ids(*_where(store, ids, agent, caller, None, before))
+        erasure.delete(store, found)
+    print(json.dumps({"deleted": found}) if as_json else f"Deleted {_calls(len(found))}.")
+
+
+def _calls(count: int) -> str:
+    return f"{count:,} call{'s' * (count != 1)}"
 
 
 def _open(data: str | None) -> "Store":
     from voice_agent.store.calls import Store
 
-    if data and "://" not in data and not Path(data).expanduser().is_dir():
-        raise InputError(f"{data}: no such folder of stored calls")
-    return Store(data)
+    return Store.existing(data)
 
 
 def _where(

@@ -1,12 +1,15 @@
 """`swap` and `rollback`: change what a running service uses, through the store that it follows."""
 
+import contextlib
 import json
+from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from voice_agent.cli.app import AgentOption, DataOption, JsonOption, app
+from voice_agent.errors import InputError
 
 if TYPE_CHECKING:
     from voice_agent.service.deployment import Deployment
@@ -26,40 +29,38 @@ def swap(
     as_json: JsonOption = False,
 ) -> None:
     """Give new calls another policy or ranker, on every node. With neither, show the history."""
-    from voice_agent.errors import InputError
-
-    deployment = _open(agent, data)
-    rollouts, own = deployment.rollouts, deployment.agent
-    weights: dict[str, float] = {}
-    for given in policy or []:
-        name, weight = _weighted(given)
-        if name not in (own.policy_name, *rollouts.versions("policy")):
-            name = deployment.save_policy(own.with_policy(name))
-        if name in weights:
-            raise InputError(f"--policy: {name} is given twice")
-        weights[name] = weight
-    if ranker and ranker not in (own.ranker_name, *rollouts.versions("ranker")):
-        ranker = deployment.save_ranker(own.with_ranker(ranker))
-    if weights or ranker:
-        deployment.swap(weights, ranker)
-    _show(deployment, 1 if weights or ranker else 20, as_json)
+    with _open(agent, data) as deployment:
+        rollouts, own = deployment.rollouts, deployment.agent
+        weights: dict[str, float] = {}
+        for name, weight in map(_weighted, policy or []):
+            if name not in (own.policy_name, *rollouts.versions("policy")):
+                name = deployment.save_policy(own.with_policy(name))
+            if name in weights:
+                raise InputError(f"--policy: {name} is given twice")
+            weights[name] = weight
+        if ranker and ranker not in (own.ranker_name, *rollouts.versions("ranker")):
+            ranker = deployment.save_ranker(own.with_ranker(ranker))
+        if weights or ranker:
+            deployment.swap(weights, ranker)
+        _show(deployment, 1 if weights or ranker else 20, as_json)
 
 
 @app.command()
 def rollback(agent: AgentOption = "njfun", data: DataOption = None, as_json: JsonOption = False) -> None:
     """Undo the last swap, on every node."""
-    deployment = _open(agent, data)
-    deployment.roll_back()
-    _show(deployment, 1, as_json)
+    with _open(agent, data) as deployment:
+        deployment.roll_back()
+        _show(deployment, 1, as_json)
 
 
-def _open(agent: str, data: str | None) -> "Deployment":
+@contextlib.contextmanager
+def _open(agent: str, data: str | None) -> Iterator["Deployment"]:
     from voice_agent.agent.load import load_agent
     from voice_agent.service.deployment import Deployment
     from voice_agent.store.calls import Store
 
-    loaded = load_agent(agent)
-    return Deployment(Store(data), loaded)
+    with Store.existing(data) as store:
+        yield Deployment(store, load_agent(agent))
 
 
 def _weighted(given: str) -> tuple[str, float]:
