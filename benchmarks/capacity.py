@@ -28,6 +28,7 @@ from voice_agent.audio.convert import PHONE_RATE, from_g711, resample
 from voice_agent.call.conversation import Conversation
 from voice_agent.call.understanding import hear
 from voice_agent.channels import twilio_codec
+from voice_agent.channels.twilio_tickets import Tickets
 from voice_agent.channels.websocket import running
 from voice_agent.hearing.recognizer import load_recognizer
 from voice_agent.models import cache_folder
@@ -109,7 +110,8 @@ def ours(run: str, callers: Callers, lines: int, seconds: float, model: str | No
         signature = {
             "X-Twilio-Signature": twilio_codec.signature("token", "wss://agent.example/twilio/stream")
         }
-        twilio = TwilioExchange(node.url.replace("http", "ws") + "/twilio/stream", signature)
+        url = node.url.replace("http", "ws") + "/twilio/stream"
+        twilio = TwilioExchange(url, signature, Tickets(node.store, "token").issue)
         process = psutil.Process(node.process.pid)
         idle = megabytes(process)
         load = Load(

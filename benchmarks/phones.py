@@ -8,7 +8,7 @@ import socket
 import struct
 import time
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 import numpy as np
 from aiosipua import SipUAC, SipUAS, build_sdp
@@ -191,9 +191,11 @@ class _TwilioPhone(Phone):
 
 
 class TwilioExchange(Exchange):
-    def __init__(self, url: str, headers: dict[str, str] | None = None) -> None:
+    def __init__(
+        self, url: str, headers: dict[str, str] | None = None, ticket: Callable[[str], str] = str
+    ) -> None:
         super().__init__()
-        self._url, self._headers = url, headers
+        self._url, self._headers, self._ticket = url, headers, ticket
 
     @contextlib.asynccontextmanager
     async def dial(self, number: str) -> AsyncIterator[Phone]:
@@ -202,7 +204,8 @@ class TwilioExchange(Exchange):
         async with connect(
             self._url, additional_headers=self._headers, open_timeout=60, **options
         ) as websocket:
-            start = {"streamSid": "MZ", "callSid": number, "customParameters": {"caller": number}}
+            parameters = {"caller": number, "ticket": self._ticket(number)}
+            start = {"streamSid": "MZ", "callSid": number, "customParameters": parameters}
             await websocket.send(json.dumps({"event": "connected"}))
             await websocket.send(json.dumps({"event": "start", "streamSid": "MZ", "start": start}))
             self.phones.add(phone)

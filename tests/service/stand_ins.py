@@ -97,14 +97,13 @@ def open_socket(node, path, headers):
 
 
 class Twilio(Peer):
-    def __init__(self, node, number, call):
+    def __init__(self, node, twiml, call):
         self.events = []
         signature = twilio_signature("wss://agent.example/twilio/stream/")
         self.socket = open_socket(node, "/twilio/stream", signature)
         self.send("connected", protocol="Call", version="1.0.0")
-        self.send(
-            "start", start={"streamSid": "MZ1", "callSid": call, "customParameters": {"caller": number}}
-        )
+        parameters = {each.get("name"): each.get("value") for each in twiml.iter("Parameter")}
+        self.send("start", start={"streamSid": "MZ1", "callSid": call, "customParameters": parameters})
         self.start()
 
     def send(self, event, **body):

@@ -99,7 +99,7 @@ def test_the_signature_is_that_of_twilios_own_example():
 
 @given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1))
 def test_text_stays_text_in_twiml(text):
-    connect = ElementTree.fromstring(twilio_codec.connect("wss://a/b", text, "https://a/c"))
+    connect = ElementTree.fromstring(twilio_codec.connect("wss://a/b", "https://a/c", caller=text))
     assert connect.find(".//Parameter").get("value") == text
     assert ElementTree.fromstring(twilio_codec.dial("sip:" + text, "https://a/c"))[0][0].text == "sip:" + text
 

@@ -65,7 +65,7 @@ def test_twilio_does_a_task_barges_in_and_is_transferred_at_the_second_try(node,
     number, sid = new_number(), {"CallSid": "CA1"}
     answer = webhook(node, "/twilio/voice", From=number, **sid)
     assert answer.find("Connect/Stream").get("url") == "wss://agent.example/twilio/stream"
-    twilio = dial(Twilio(node, answer.find(".//Parameter").get("value"), "CA1"))
+    twilio = dial(Twilio(node, answer, "CA1"))
     call = Followed(node.store, number)
     twilio.wait_for_speech()
     assert call.do_task(twilio.say) == TASK
@@ -74,8 +74,9 @@ def test_twilio_does_a_task_barges_in_and_is_transferred_at_the_second_try(node,
     assert twilio.closed.wait(60)
     assert set(twilio.events) == {("media", "MZ1"), ("clear", "MZ1"), ("mark", "MZ1")}
     assert webhook(node, "/twilio/next", **sid).findtext("Dial/Sip") == f"sip:desk@127.0.0.1:{desk_port}"
-    assert webhook(node, "/twilio/next", DialCallStatus="no-answer", **sid)[0].tag == "Connect"
-    twilio = dial(Twilio(node, number, "CA1"))
+    replayed = dial(Twilio(node, answer, "CA1"))
+    assert replayed.closed.wait(60) and not replayed.heard
+    twilio = dial(Twilio(node, webhook(node, "/twilio/next", DialCallStatus="no-answer", **sid), "CA1"))
     call.act("transfer_failed")
 
     twilio.send("dtmf", dtmf={"digit": "0"})
@@ -96,6 +97,15 @@ def test_what_twilio_did_not_sign_is_refused(node, headers):
     assert node.http.post("/twilio/voice", data={"From": "1"}, headers=headers).status_code == 403
     with pytest.raises(InvalidStatus, match="403"):
         open_socket(node, "/twilio/stream", headers)
+
+
+def test_a_call_that_is_deleted_under_way_is_hung_up_and_no_other(node, dial, cli):
+    deleted, other = dial(Asterisk(node)), dial(Asterisk(node))
+    call = deleted.follow()
+    cli("calls", "delete", call.id, "--data", node.data)
+    assert deleted.closed.wait(60) and not other.closed.is_set()
+    until(lambda: any("deleted" in line["event"] and line["call"] == call.id for line in node.log))
+    assert call.log == [] and node.metric("store_lost_events") == 0
 
 
 def test_a_browser_gets_sound_and_events_and_an_oversized_frame_ends_its_call(node, dial):

@@ -14,8 +14,10 @@ from voice_agent.audio.convert import Samples, from_g711
 from voice_agent.channels import twilio_codec as codec
 from voice_agent.channels.leg import START_SECONDS, Answerer, PeerError
 from voice_agent.channels.stream import StreamLeg, Streams
+from voice_agent.channels.twilio_tickets import Tickets
 from voice_agent.channels.websocket import BUSY, Socket, running
 from voice_agent.events import Event, Interrupted, TakenBack
+from voice_agent.store.calls import Store
 
 logger = logging.getLogger(__name__)
 
@@ -40,8 +42,8 @@ class TwilioLeg(StreamLeg[Stream]):
 
 
 class Twilio:
-    def __init__(self, answerer: Answerer, public_url: str, token: str) -> None:
-        self._answerer, self._token = answerer, token
+    def __init__(self, answerer: Answerer, store: Store, public_url: str, token: str) -> None:
+        self._answerer, self._token, self._tickets = answerer, token, Tickets(store, token)
         self._url = public_url.rstrip("/")
         self._socket_url = "ws" + self._url.removeprefix("http")
         self._streams = Streams(answerer, TwilioLeg)
@@ -66,7 +68,8 @@ class Twilio:
             return Response(status_code=403)
         fields = dict(form)
         call, dialled = fields.get("CallSid", ""), fields.get("DialCallStatus")
-        connect = codec.connect(self._socket_url + STREAM, fields.get("From", ""), self._url + NEXT)
+        caller, ticket = fields.get("From", ""), self._tickets.issue(call)
+        connect = codec.connect(self._socket_url + STREAM, self._url + NEXT, caller=caller, ticket=ticket)
         if request.scope["path"] == VOICE:
             reply = connect if self._answerer.admits("twilio") else codec.twiml('<Reject reason="busy"/>')
         elif dialled in ("busy", "no-answer", "failed"):
@@ -86,10 +89,11 @@ class Twilio:
             messages = (codec.decode(message) async for message in socket)
             try:
                 start = await asyncio.wait_for(_start(messages), START_SECONDS)
+                await self._tickets.redeem(start.ticket, start.call)
             except (PeerError, TimeoutError) as error:
                 return logger.warning("refused a Twilio stream: %s", str(error) or "it did not start in time")
             stream = Stream(socket, start.stream)
-            if (leg := self._streams.connect(start.call or start.stream, stream, start.caller)) is None:
+            if (leg := self._streams.connect(start.call, stream, start.caller)) is None:
                 socket.close_code = BUSY
                 return None
             async with running(_read(messages, leg, stream)) as reading:

@@ -18,6 +18,7 @@ class Start(BaseModel):
     stream: str = Field(validation_alias=AliasPath("start", "streamSid"), max_length=64)
     call: str = Field("", validation_alias=AliasPath("start", "callSid"), max_length=64)
     caller: str = Field("", validation_alias=AliasPath("start", "customParameters", "caller"))
+    ticket: str = Field("", validation_alias=AliasPath("start", "customParameters", "ticket"))
 
 
 class Media(BaseModel):
@@ -77,10 +78,13 @@ def twiml(verbs: str) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?><Response>{verbs}</Response>'
 
 
-def connect(stream_url: str, caller: str, next_url: str) -> str:
-    parameter = f'<Parameter name="caller" value={quoteattr(caller)}/>'
+def connect(stream_url: str, next_url: str, **parameters: str) -> str:
+    """The `parameters` come back in the stream's start message."""
+    nouns = "".join(
+        f'<Parameter name="{name}" value={quoteattr(text)}/>' for name, text in parameters.items()
+    )
     return twiml(
-        f"<Connect><Stream url={quoteattr(stream_url)}>{parameter}</Stream></Connect>"
+        f"<Connect><Stream url={quoteattr(stream_url)}>{nouns}</Stream></Connect>"
         f"<Redirect>{escape(next_url)}</Redirect>"
     )
 

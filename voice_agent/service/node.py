@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 FOLLOW_SECONDS = 1.0
 RETRY_SECONDS = 3.0
 EXPIRE_SECONDS = 3_600.0
-PARTS = ("store", "recording", "registration", "rollout", "agent", "retention")
+PARTS = ("store", "recording", "registration", "rollout", "agent", "retention", "deletion")
 
 
 class Node:
@@ -89,12 +89,20 @@ class Node:
         await asyncio.gather(
             self._repeat("rollout", self.deployment.follow, FOLLOW_SECONDS),
             self._repeat("agent", self.deployment.reload, FOLLOW_SECONDS),
+            self._repeat("deletion", self._end_deleted, FOLLOW_SECONDS),
             self._repeat("retention", self._expire, min(EXPIRE_SECONDS, max(days * erasure.DAY, 1))),
         )
 
     def close(self) -> None:
         self.tapes.close()
         self.writer.close()
+
+    def _end_deleted(self) -> None:
+        """A call that went on without its log could place an order of which there is no record."""
+        if calls := {call.id: call for call in self.switchboard.calls}:
+            for id in erasure.deleted_among(self.store, list(calls)):
+                logger.warning("hanging up on a call that has been deleted", extra={"call": id})
+                calls[id].deadline = 0
 
     def _expire(self) -> None:
         if erased := erasure.expire(self.store, self.agent.name, self.settings.retention_days):

@@ -39,6 +39,10 @@ class Call:
     deadline: float
     transfer: asyncio.Task[bool] | None = None
 
+    @property
+    def id(self) -> str:
+        return self.line.conversation.context.id
+
 
 class Switchboard:
     """Use it from the event loop."""
@@ -136,7 +140,7 @@ class Switchboard:
             except PeerError as error:
                 call.leg.leave(error)
             except Exception:
-                logger.exception("a call failed", extra={"call": call.line.conversation.context.id})
+                logger.exception("a call failed", extra={"call": call.id})
                 with contextlib.suppress(Exception):  # The fault may lie in the very act of ending it.
                     call.line.hang_up("error")
                 if not call.ended.done():

@@ -56,7 +56,8 @@ def web_app(node: Node) -> ASGIApp:
     app.include_router(_operations(node))
     app.include_router(_versions(node), prefix="/api")
     if settings.public_url and settings.twilio_token:
-        app.routes.extend(Twilio(node.switchboard, settings.public_url, settings.twilio_token).routes)
+        twilio = Twilio(node.switchboard, node.store, settings.public_url, settings.twilio_token)
+        app.routes.extend(twilio.routes)
 
     @app.exception_handler(InputError)
     def refuse(_: Request, error: InputError) -> Response:

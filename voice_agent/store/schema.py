@@ -73,6 +73,13 @@ deletions = Table(  # Tells every node which recordings and prompts to take off 
     Column("until", Double, nullable=False, index=True),
 )
 
+spent_tickets = Table(  # Keeps a stream that Twilio has opened on one node from being opened on another.
+    "spent_tickets",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("until", Double, nullable=False),
+)
+
 versions = Table(
     "versions",
     metadata,

@@ -65,6 +65,12 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_rollouts_agent"), "rollouts", ["agent"])
     op.create_table(
+        "spent_tickets",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "studies",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("agent", sa.String(), nullable=False),
