@@ -71,6 +71,16 @@ def test_system_initiative_counts_the_mail_and_says_what_to_say():
     assert call.say("read").kinds[-1] == "prompt"
 
 
+def test_an_ordinal_counts_in_the_order_said_and_the_oldest_goes_by_date(tmp_path):
+    oldest_first = [("Kim", "Taxes"), ("Ann", "Party"), ("Bob", "Hello"), ("Kim", "Lunch")]
+    messages = [message(sender, subject, number=n) for n, (sender, subject) in enumerate(oldest_first)]
+    call = Call(mailbox=write_mbox(tmp_path / "mail", messages))
+    said = [subject for _, _, subject, _ in call.say("by_both").tallies]
+    assert said == ["Lunch", "Taxes", "Hello", "Party"]
+    assert [call.say(ordinal).reading for ordinal in ("first", "second", "third", "fourth")] == said
+    assert [call.say(word).reading for word in ("last", "oldest", "latest")] == ["Party", "Taxes", "Lunch"]
+
+
 def test_mixed_initiative_leaves_it_to_the_caller():
     call = Call("MixInit")
     assert call.kinds == ["greet", "got_mail"]

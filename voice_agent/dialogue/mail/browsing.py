@@ -21,7 +21,8 @@ from voice_agent.dialogue.mail.strategies import READINGS, SUMMARIES, Progress, 
 from voice_agent.dialogue.manager import Choose
 
 SUMMARIZE_BY = {"by_sender": summary.SENDER, "by_subject": summary.SUBJECT, "by_both": summary.BOTH}
-ORDINALS = {"first": 0, "second": 1, "third": 2, "last": -1}
+BY_DATE = {"latest": 0, "oldest": -1}
+ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "sixth": 5, "last": -1, **BY_DATE}
 IN_ANY_FOLDER = (*SUMMARIZE_BY, *ORDINALS, "read", "read_new", "whats_new", "count", "summarize")
 COMMANDS = (*IN_ANY_FOLDER, "next", "previous", "more", "when", "folders", "from", "about", "stop", "change")
 FOLDERS_AT_ONCE = 8
@@ -82,7 +83,7 @@ class Browsing:
             asked_how = self.place.moment == "how" and not folder
             return self._summarize(self.place.selection if asked_how else everything, command)
         if command in ORDINALS:
-            return self._read_at(self.place.selection, ORDINALS[command])
+            return self._read_at(self.place.selection, self._position(command))
         match command:
             case "whats_new" | "read_new" if not everything.only_new().messages:
                 return self._stay(counts(self.place.folder))
@@ -127,6 +128,13 @@ class Browsing:
         if now._body(self.place) is None:
             return now._go(self.place, *self.state.said, Act("cannot_open", "message"))
         return now._read_out(self.place, *self.state.said)
+
+    def _position(self, ordinal: str) -> int:
+        """After a list, "the second one" is the second that was said, whatever its date."""
+        listed, number = self.place.listed, ORDINALS[ordinal]
+        if ordinal in BY_DATE or not listed or number >= len(listed):
+            return number
+        return self.place.selection.messages.index(listed[number])
 
     def _has_more(self) -> bool:
         if self.place.moment == "message":
@@ -270,13 +278,15 @@ class Browsing:
 
     def _moved(self, selection: Selection, moment: Moment) -> Place:
         old = self.place
-        return Place(old.folder, old.senders, old.subjects, selection, moment, before=old)
+        listed = old.listed if selection is old.selection else ()
+        return Place(old.folder, old.senders, old.subjects, selection, moment, listed=listed, before=old)
 
     def _told(self, place: Place, contents: summary.Summary) -> Place:
         """Whatever has been said can be asked for."""
         senders = widened(place.senders, contents.said("sender"))
         subjects = widened(place.subjects, contents.said("subject"))
-        return replace(place, summary=contents.rest(), senders=senders, subjects=subjects)
+        listed = contents.one_by_one(place.selection.messages)
+        return replace(place, summary=contents.rest(), listed=listed, senders=senders, subjects=subjects)
 
     def _go(self, place: Place, *acts: Act, **changes: Any) -> Step:
         return Step(replace(self.state, place=place, said=acts, **changes), acts)

@@ -15,12 +15,12 @@ MAX_SUBJECTS = 100
 _WORD = re.compile(r"\w[\w']*")
 _COMMON = frozenset(
     """a about after again all also an and any anything are at back bad been before both but can change could
-    did do does email emails find first folder folders for from get go good goodbye has have hear hello help
-    her here him his how i in into is it just last like list mail me message messages more my need new next no
-    not now of okay on one open operator or our out over please previous read repeat say second sender sent
-    should some start stop subject summarize summary tell than thank thanks that the their them then there
-    these they third this to undo unknown unread up us want was we were what what's when which who will with
-    would yes you your""".split()  # noqa: SIM905
+    did do does email emails fifth find first folder folders for fourth from get go good goodbye has have
+    hear hello help her here him his how i in into is it just last latest like list mail me message messages
+    more my need new next no not now of okay oldest on one open operator or our out over please previous
+    read repeat say second sender sent should sixth some start stop subject summarize summary tell than
+    thank thanks that the their them then there these they third this to undo unknown unread up us want was
+    we were what what's when which who will with would yes you your""".split()  # noqa: SIM905
 )
 """Words that fill out a request, and so cannot stand for a name or a subject by themselves."""
 

@@ -27,6 +27,8 @@ class Place:
     moment: Moment = "top"
     summary: Summary = field(default_factory=lambda: Summary(()))
     """What is left of the last summary or list."""
+    listed: tuple[Message, ...] = ()
+    """Those of the selection that were just named one by one, in the order said."""
     position: int | None = None
     """Of the current message, in the selection."""
     part: int = 0

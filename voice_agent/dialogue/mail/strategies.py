@@ -40,8 +40,8 @@ def policy_state(initiative: str, progress: Progress, goal: str, messages: int) 
 
 STATES = {GREETING: ("the mailbox has just been opened", INITIATIVE)} | {
     f"{initiative} {progress.value} {goal} {size}": (
-        f"{_INITIATIVES[initiative]}; the caller has heard {_HEARD[progress]}, "
-        f"and {_GOALS[goal][0]} {_SIZES[size]} messages",
+        f"the caller {_GOALS[goal][0]} {_SIZES[size]} messages, "
+        f"having heard {_HEARD[progress]}, with {_INITIATIVES[initiative]}",
         _GOALS[goal][1],
     )
     for initiative, progress, goal, size in product(_INITIATIVES, _HEARD, _GOALS, _SIZES)

@@ -20,7 +20,10 @@ class Summary:
 
     @property
     def page(self) -> tuple[tuple[Pairs, int], ...]:
-        return self.groups if len(self.groups) <= PAGE + 1 else self.groups[:PAGE]
+        """In the order said, which keeps a sender's groups together."""
+        page = self.groups if len(self.groups) <= PAGE + 1 else self.groups[:PAGE]
+        order = [pairs[0] for pairs, _ in page]
+        return tuple(sorted(page, key=lambda group: order.index(group[0][0])))
 
     def rest(self) -> "Summary":
         return Summary(self.groups[len(self.page) :])
@@ -28,11 +31,18 @@ class Summary:
     def said(self, slot: str) -> list[str]:
         return list(dict.fromkeys(value for pairs, _ in self.page for name, value in pairs if name == slot))
 
+    def one_by_one(self, messages: Sequence[Message]) -> tuple[Message, ...]:
+        """The messages of this page, or none if it counts any of them together."""
+        if any(count > 1 for _, count in self.page):
+            return ()
+        return tuple(
+            next(m for m in messages if all(getattr(m, slot) == value for slot, value in pairs))
+            for pairs, _ in self.page
+        )
+
     def acts(self) -> list[Act]:
-        order = [pairs[0] for pairs, _ in self.page]
         acts = [
-            Act("tally", "message", (str(count),), about=self.scope + pairs)
-            for pairs, count in sorted(self.page, key=lambda group: order.index(group[0][0]))
+            Act("tally", "message", (str(count),), about=self.scope + pairs) for pairs, count in self.page
         ]
         if left := sum(count for _, count in self.rest().groups):
             acts.append(Act("others", values=(str(left),)))
