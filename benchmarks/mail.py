@@ -1,4 +1,4 @@
-"""How soon the mail agent greets and replies with 10,000 messages, beside NJFun on the same line."""
+"""How soon the mail agent greets and replies at two sizes of mailbox, beside NJFun on the same line."""
 
 import argparse
 import math
@@ -20,6 +20,7 @@ from voice_agent.audio.convert import count, silence
 from voice_agent.call.conversation import Conversation
 from voice_agent.call.line import Line
 from voice_agent.call.speech import Speech
+from voice_agent.cli.reporting import print_table
 from voice_agent.hearing.recognizer import load_recognizer
 from voice_agent.speaking.cache import PromptCache
 from voice_agent.speaking.piper import PiperVoice
@@ -30,11 +31,14 @@ LISTENING_SECONDS = 2
 """The caller hears this much of each reply, and then cuts in."""
 PATIENCE_SECONDS = 12
 AUDIBLE = 0.01
+COLUMNS = (
+    "mailbox, messages", "greeting starts", "mail is announced", "in the next call", "median reply",
+    "slowest reply", "understood",
+)  # fmt: skip
 
 MAIL_TURNS = (
     "What's new?", "Read the messages from Kim Parker.", "Next.", "Summarize by sender.",
-    "Read the one about the budget review.", "Repeat that.", "Next message.", "Previous.",
-    "Summarize by subject.", "The last one.",
+    "Read the one about the budget review.", "Summarize by subject.", "The last one.",
 )  # fmt: skip
 NJFUN_CALLS = (
     ("A winery in Lambertville in the morning.", "Yes.", "Start over.", "A museum.", "Morristown."),
@@ -53,7 +57,7 @@ def made_up_mail(size):
         subject = fake.bs().capitalize()
         if number % 10 == 0:
             subject = f"=?utf-8?Q?Caf=C3=A9?= {subject}"
-        if number in (size - 3, size - 400, size - 4000):
+        if number in (size - 3, size * 9 // 10, size // 2):
             sender, subject = "Kim Parker", "Budget review" if number == size - 3 else subject
         yield relays + message(sender, subject, rng.choice(texts), number)
 
@@ -77,9 +81,12 @@ class Call:
                 return time.perf_counter()
         return math.inf
 
+    def reply_begins(self):
+        """The first one that is not just a word before a task."""
+        return self.until(lambda audible: audible and not self.line.conversation.replies[-1].move.task)
+
     def hear_reply(self):
-        replies = self.line.conversation.replies
-        began = self.until(lambda audible: audible and not replies[-1].move.task)
+        began = self.reply_begins()
         self.until(lambda _: time.perf_counter() > began + LISTENING_SECONDS)
         return began
 
@@ -99,48 +106,58 @@ class Call:
 
 def row(name, agent, scripts, speech, caller):
     print(name, file=sys.stderr)
-    greetings, ready, turns = [], [], []
+    greetings, announcements, turns = [], [], []
     for script in [[caller.speak(text) for text in script] for script in scripts]:
         call = Call(agent, speech)
         greetings.append(call.until(lambda audible: audible) - call.began)
-        ready.append(call.hear_reply() - call.began)
+        announcements.append((call.hear_reply() if script else call.reply_begins()) - call.began)
         turns += [call.turn(samples) for samples in script if not call.line.ended]
         call.line.hang_up()
     waits = [1000 * wait for wait, understood in turns if understood]
-    opened = f"{max(ready):.2f} s" if agent.name == "mail" else ""
-    return (
-        f"| {name} | {max(greetings):.2f} s | {opened} | {np.median(waits):.0f} ms | {max(waits):.0f} ms "
-        f"| {sum(understood for _, understood in turns)} of {len(turns)} |"
-    )
+    return [
+        name,
+        f"{max(greetings):.2f} s",
+        *(
+            f"{seconds:.2f} s" if agent.name == "mail" else ""
+            for seconds in (announcements[0], announcements[-1])
+        ),
+        f"{np.median(waits):.0f} ms",
+        f"{max(waits):.0f} ms",
+        f"{len(waits)} of {len(turns)}",
+    ]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--messages", type=int, default=10_000)
-    parser.add_argument("--data", help="Not used: the mail is made up and the callers are synthesized.")
-    size = parser.parse_args().messages
-    messages, seen = list(made_up_mail(size)), range(size - 200)
+def mailbox_rows(size, speech, caller):
+    """For each kind of mailbox, a call with requests, and then one that only waits for the mail."""
+    messages, seen = list(made_up_mail(size)), range(size - size // 50)
     program = shutil.which("dovecot", path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
-    caller = PiperVoice("en_US-john-medium", steady=True)
     with (
-        ThreadPoolExecutor(2) as executor,
         tempfile.TemporaryDirectory() as folder,
         dovecot(program, lambda path: write_maildir(path, messages, seen)) as server,
     ):
         os.environ |= server.environment
-        speech = Speech(load_recognizer(), PromptCache(load_voice(), disk_bytes=0), executor)
-        njfun = load_agent("njfun")
-        row("Warming up the models", njfun, [NJFUN_CALLS[0][:1]], speech, caller)
-        rows = [row("NJFun", njfun, NJFUN_CALLS, speech, caller)]
         mailboxes = {
             "Maildir": write_maildir(Path(folder) / "maildir", messages, seen),
             "mbox": write_mbox(Path(folder) / "mbox", messages, seen),
             "IMAP on loopback": server.url,
         }
         for name, mailbox in mailboxes.items():
-            rows.append(row(name, load_agent("mail", mailbox=str(mailbox)), [MAIL_TURNS], speech, caller))
-    print("| mailbox | greeting starts | mail is announced | median reply | slowest reply | understood |")
-    print("|---|---|---|---|---|---|", *rows, sep="\n")
+            agent = load_agent("mail", mailbox=str(mailbox))
+            yield row(f"{name}, {size:,}", agent, [MAIL_TURNS, ()], speech, caller)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--messages", type=int, default=10_000, help="In the larger mailbox.")
+    parser.add_argument("--data", help="Not used: the mail is made up and the callers are synthesized.")
+    most = parser.parse_args().messages
+    caller, njfun = PiperVoice("en_US-john-medium", steady=True), load_agent("njfun")
+    with ThreadPoolExecutor(2) as executor:
+        speech = Speech(load_recognizer(), PromptCache(load_voice(), disk_bytes=0), executor)
+        row("Warming up the models", njfun, [NJFUN_CALLS[0][:1]], speech, caller)
+        rows = [row("NJFun", njfun, NJFUN_CALLS, speech, caller)]
+        small, large = (list(mailbox_rows(size, speech, caller)) for size in (most // 10, most))
+    print_table(COLUMNS, rows + [row for pair in zip(small, large, strict=True) for row in pair])
 
 
 if __name__ == "__main__":

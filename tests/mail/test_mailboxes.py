@@ -2,11 +2,12 @@ import ssl
 
 import keyring
 import pytest
-from imapclient import IMAPClient
+from imapclient import SEEN, IMAPClient
 
 from tests.mail.mailboxes import PASSWORD, dovecot, message, snapshot, write_maildir, write_mbox
 from voice_agent.acts import Task
-from voice_agent.agent.mail import local, tasks
+from voice_agent.agent.mail import imap, local, tasks
+from voice_agent.agent.mail.headers import fields
 from voice_agent.agent.mail.imap import ImapMailbox
 from voice_agent.agent.mail.local import LocalMailbox
 from voice_agent.agent.mail.pin import PinGate
@@ -102,6 +103,35 @@ def test_reading_over_imap_changes_no_flag(server):
     for entry in mailbox.listing("inbox")[0]:
         text(mailbox, entry)
     assert flags() == [{b"\\Seen", b"\\Recent"}, *[{b"\\Recent"}] * 3]
+
+
+def test_a_later_imap_listing_fetches_only_new_headers_and_follows_every_change(server, monkeypatch):
+    fetched = []
+    monkeypatch.setattr(imap, "fields", lambda head: fetched.append(head) or fields(head))
+    with IMAPClient("127.0.0.1", server.port, ssl_context=ssl.create_default_context()) as client:
+        client.login("alex@example.org", PASSWORD)
+        client.create_folder("Changing")
+        try:
+            mailbox = ImapMailbox(f"{server.url}/Changing")
+            assert mailbox.listing("inbox")[0] == []
+            for subject in ("Deleted", "Read"):
+                client.append("Changing", message(subject=subject))
+            mailbox.listing("inbox")
+            client.select_folder("Changing")
+            client.delete_messages([1])
+            client.add_flags([2], [SEEN])
+            client.append("Changing", message(subject="Arrived"))
+            later = mailbox.listing("inbox")[0]
+        finally:
+            client.select_folder("INBOX", readonly=True)
+            client.delete_folder("Changing")
+    assert [(entry.subject, entry.unread) for entry in later] == [("Read", False), ("Arrived", True)]
+    assert len(fetched) == 3
+
+
+def test_past_the_limit_the_latest_imap_messages_are_listed(server, monkeypatch):
+    monkeypatch.setattr(imap, "MAX_MESSAGES", 2)
+    assert [entry.subject for entry in ImapMailbox(server.url).listing("inbox")[0]] == ["Nested", "Plans"]
 
 
 def test_an_untrusted_certificate_is_refused(server, monkeypatch):

@@ -5,6 +5,7 @@ import logging
 import os
 import ssl
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -20,12 +21,14 @@ PASSWORD = "VOICE_AGENT_MAIL_PASSWORD"
 KEYRING_SERVICE = "voice-agent"
 TIMEOUT_SECONDS = 10
 
+_HEADERS = "BODY.PEEK[HEADER.FIELDS (FROM SUBJECT DATE)]"
+
 # At the debug level it logs all that the server sends.
 logging.getLogger("imapclient").setLevel(logging.WARNING)
 
 
 class ImapMailbox:
-    """`imaps://USER@HOST[:PORT][/FOLDER]`. Each use has its own connection, so calls share nothing."""
+    """`imaps://USER@HOST[:PORT][/FOLDER]`. Each use has its own connection, so no call waits."""
 
     def __init__(self, url: str) -> None:
         form = "write it as imaps://USER@HOST[:PORT][/FOLDER]"
@@ -45,6 +48,8 @@ class ImapMailbox:
         self.location = f"imaps://{self._user}@{self._host}:{self._port}"
         self._password = os.environ.get(PASSWORD) or _from_keyring(f"{self._user}@{self._host}")
         self._tls = ssl.create_default_context()
+        self._listed: dict[tuple[str, int], dict[int, Message]] = {}
+        """By folder, UIDVALIDITY and UID. Headers never change, so a later call fetches only the new ones."""
 
     def check(self) -> None:
         with self._client() as client:
@@ -54,13 +59,17 @@ class ImapMailbox:
     def listing(self, folder: str) -> tuple[list[Message], list[str]]:
         with self._client() as client:
             folders = self._folders(client)
-            validity = client.select_folder(folders[folder], readonly=True)[b"UIDVALIDITY"]
-            uids = sorted(client.search("UNDELETED"))[-MAX_MESSAGES:]
-            unread = set(client.search("UNSEEN"))
-            heads = _fetch(client, uids, "BODY.PEEK[HEADER.FIELDS (FROM SUBJECT DATE)]")
-        return [listed(f"{validity} {uid}", fields(head), uid in unread) for uid, head in heads], list(
-            folders
-        )
+            status = client.select_folder(folders[folder], readonly=True)
+            validity, older = status[b"UIDVALIDITY"], status[b"EXISTS"] - MAX_MESSAGES
+            # The answer to a search is one line, and imaplib refuses one of more than a megabyte.
+            latest = f"{older + 1}:*" if older > 0 else "ALL"
+            uids, unread = client.search(f"{latest} UNDELETED"), set(client.search(f"{latest} UNSEEN"))
+            known = self._listed.get((folders[folder], validity), {})
+            heads = _fetch(client, [uid for uid in uids if uid not in known], _HEADERS)
+        known = known | {uid: listed(f"{validity} {uid}", fields(head), False) for uid, head in heads}
+        messages = {uid: replace(known[uid], unread=uid in unread) for uid in sorted(uids) if uid in known}
+        self._listed[folders[folder], validity] = messages
+        return list(messages.values()), list(folders)
 
     def fetch(self, folder: str, keys: Sequence[str], limit: int) -> dict[str, bytes]:
         with self._client() as client:
