@@ -81,10 +81,10 @@ class Desk:
     def table(self, address):
         return list(csv.DictReader(io.StringIO(self.client.get(address).content.decode("utf-8-sig"))))
 
-    def call(self, *lines, agent=None, ends=True, **details):
+    def call(self, *lines, agent=None, ends=True, seed=1, **details):
         """Stores a typed call, and gives its id."""
         log = []
-        call = TextCall(Conversation(agent or self.node.agent, seed=1, emit=log.append, **details))
+        call = TextCall(Conversation(agent or self.node.agent, seed=seed, emit=log.append, **details))
         call.greet()
         for line in lines:
             call.say(line)

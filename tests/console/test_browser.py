@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.console import simulated_calls
 from benchmarks.nodes import TOKEN, Node, until
+from benchmarks.stores import simulated_calls
 from tests.console.desk import WINERY, trusting
 from voice_agent.agent.load import load_agent
 from voice_agent.audio.convert import silence
@@ -126,7 +126,7 @@ def test_a_whole_spoken_call_is_shown_live_then_played_back_corrected_and_rated(
     page.keyboard.press("Enter")
     expect(page.get_by_role("row", name="ann 1 2")).to_be_visible()
     page.get_by_role("button", name="Train").click()
-    expect(page.get_by_text("Trained everyone@")).to_be_visible(timeout=5 * PATIENCE_MS)  # It yields to all.
+    expect(page.get_by_text("Saved as everyone@")).to_be_visible(timeout=5 * PATIENCE_MS)  # It yields to all.
 
 
 def test_keys_can_be_clicked_or_typed(page):

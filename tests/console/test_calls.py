@@ -4,6 +4,8 @@ import pytest
 
 from tests.console.desk import WINERY, trusting
 from voice_agent.agent.load import load_agent
+from voice_agent.errors import InputError
+from voice_agent.service.console.values import typed_values
 from voice_agent.store import erasure
 from voice_agent.store.corrections import corrected_turns
 
@@ -24,6 +26,7 @@ def test_each_filter_finds_its_calls(desk, njfun):
         ({"find": "LAMBERTVILLE"}, [good]),
         ({"find": "%"}, [lost]),
         ({"find": "+1555"}, [good]),
+        ({"find": "(555) 01-01"}, [good]),
         ({"find": denied[:10]}, [denied]),
         ({"outcome": "completed"}, [good]),
         ({"outcome": "failed"}, [denied, lost]),
@@ -33,6 +36,7 @@ def test_each_filter_finds_its_calls(desk, njfun):
         ({"reason": "hang-up", "until": "2026-03-02", "since": "2026-03-02"}, [lost]),
         ({"trouble": "silence"}, [lost]),
         ({"trouble": "any", "question": "confirm", "slot": "activity"}, [denied]),
+        ({"trouble": "any", "question": "confirm"}, []),
     ]:
         assert listed(desk.get("/calls", **parameters)) == expected, parameters
 
@@ -141,6 +145,28 @@ def test_dates_and_times_can_be_typed_as_stored_or_as_said(open_desk):
         assert [corrected.truth.slots[slot].value for slot in ("date", "time")] == ["2027-03-02", "06:30"]
 
 
+@pytest.fixture
+def clinic(tmp_path):
+    (tmp_path / "diary.py").write_text("def free(request):\n    return ['14:30']\n")
+    (tmp_path / "agent.toml").write_text(
+        'name = "clinic"\n[slots]\nday.type = "date"\nsurname.type = "spelled"\n'
+        'time = { type = "time", source = "diary.py:free" }\n'
+    )
+    return load_agent(tmp_path)
+
+
+def test_typed_values_are_spelled_as_a_call_would_hold_them(clinic):
+    typed = {"day": "9 February", "surname": "smith", "time": "2:30 pm"}
+    held = {"day": "2027-02-09", "surname": "Smith", "time": "14:30"}
+    assert typed_values(clinic, typed, "", datetime(2027, 1, 1).date()) == held
+
+
+@pytest.mark.parametrize("typed", [{"day": "01/02/2027"}, {"day": "2027-02-30"}, {"time": "25:99"}])
+def test_a_typed_value_that_is_impossible_or_could_be_two_is_refused(clinic, typed):
+    with pytest.raises(InputError, match=next(iter(typed.values()))):
+        typed_values(clinic, typed, "", datetime(2027, 1, 1).date())
+
+
 def test_erasure_takes_the_words_from_every_table_and_leaves_the_rewards(desk):
     call = desk.call("zeppelin", WINERY, time=datetime(2020, 1, 1))
     desk.correct(call, 1, {"text": "a winery in Morristown in the morning"})
@@ -165,3 +191,11 @@ def test_nothing_can_be_typed_into_the_calls_of_an_agent_with_secrets(open_desk)
     call = desk.call("read my mail")
     assert not desk.get(f"/calls/{call}").values("input[name=text]")
     desk.post(f"/calls/{call}/turns/2", {"text": "my pin is 1234"}, 404)
+
+
+def test_the_pages_of_an_agent_with_secrets_say_what_is_not_kept(open_desk):
+    desk = open_desk(load_agent("mail"))
+    page = desk.get(f"/calls/{desk.call('zeppelin', 'read my mail')}")
+    assert page.texts(".caller .words") == ["not kept"] * 2
+    assert page.texts(".agent .words")[-1] == "not kept (heading, quote)"
+    assert "words are not kept" in desk.get("/calls/failures").text

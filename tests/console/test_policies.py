@@ -2,11 +2,12 @@ import os
 
 import pytest
 
-from benchmarks.console import simulated_calls
+from benchmarks.stores import simulated_calls
 from tests.console.desk import WINERY, trusting
 from voice_agent.dialogue.policy import Policy
 from voice_agent.learning.stored import stored_episodes
 from voice_agent.service.console.plots import BOTTOM, TOP, plot
+from voice_agent.service.console.training import train_policy
 
 
 def shares(desk):
@@ -14,11 +15,10 @@ def shares(desk):
 
 
 def test_a_policy_is_trained_on_marked_outcomes_at_low_priority_and_shown_with_its_gain(desk, njfun):
-    logs = simulated_calls(njfun, 120)
-    desk.node.store.add(*logs)
-    for log in logs:  # An operator who is pleased by directive greetings alone.
-        outcome = "yes" if log[1].choices[0].action == "GreetS" else "no"
-        desk.client.post(f"/calls/{log[0].id}/outcome", data={"outcome": outcome}, follow_redirects=False)
+    for seed in range(120):  # An operator who is pleased by directive greetings alone.
+        call = desk.call(seed=seed, explore=1)
+        outcome = "yes" if desk.node.store.events(call)[1].choices[0].action == "GreetS" else "no"
+        desk.client.post(f"/calls/{call}/outcome", data={"outcome": outcome}, follow_redirects=False)
 
     page = desk.submit(desk.get("/policies"), "#training form")
     assert page.texts("#job p")[0].startswith("Training a policy")
@@ -33,8 +33,14 @@ def test_a_policy_is_trained_on_marked_outcomes_at_low_priority_and_shown_with_i
         "summary"
     )
     assert page.texts(".estimate")[0].startswith("+") and " to " in page.texts(".estimate small")[0]
-    assert f"Compared with {njfun.policy_name} on 120 calls" in page.text
+    assert f"Compared with {njfun.policy_name}" in page.text and "on 120 calls" in page.text
     assert shares(desk) == {njfun.policy_name: 1}
+
+
+def test_no_gain_is_shown_when_too_few_calls_bear_on_it(desk, njfun):
+    desk.node.store.add(*simulated_calls(njfun, 12))
+    train_policy(desk.node.store, njfun, lambda *_: None, reward="completion", method="advantage")
+    assert desk.get("/policies").texts("#training tbody td")[2] == "Too few calls to tell"
 
 
 def test_training_that_cannot_be_done_or_is_stopped_says_so_and_can_be_tried_again(desk):

@@ -22,6 +22,7 @@ def test_each_turn_is_offered_once_to_each_rater_with_its_context(desk):
     assert "NJFun" in before
     assert said == WINERY and all("Lambertville" in text for text in results.texts(".rated p"))
     assert "Nothing left to rate" in desk.submit(results, FORM, {"skip": ""}).text
+    assert "Nothing left to rate" in desk.get("/ratings").text
     assert desk.get("/ratings", rater="Bo").texts(".rated p") == greetings.texts(".rated p")
     assert desk.get("/ratings", rater=" ANN").rows()["ann"] == ["1", str(len(greetings.texts(".rated p")))]
 

@@ -1,3 +1,6 @@
+import re
+from datetime import date
+
 import pytest
 from starlette.websockets import WebSocketDisconnect
 
@@ -89,10 +92,19 @@ def test_a_survey_must_be_whole(desk):
     assert "user_satisfaction" not in desk.episode(call)["measures"]
 
 
-@pytest.mark.parametrize(("reported", "strong"), [("It is in Room 12.", 1), ("room 120", 0), ("", 0)])
-def test_a_task_can_be_to_find_something_out_in_the_mail(open_desk, reported, strong):
+@pytest.mark.parametrize(
+    ("answer", "reported", "strong"),
+    [
+        ("room 12", "It is in Room 12.", 1),
+        ("room twelve", "room 12", 1),
+        ("555-0123", "call 5550123", 1),
+        ("room 12", "room 120", 0),
+        ("room 12", "", 0),
+    ],
+)
+def test_a_task_can_be_to_find_something_out_in_the_mail(open_desk, answer, reported, strong):
     desk = open_desk(load_agent("mail"))
-    person = Participant(desk, {"text": "Find the room.", "question": "Where is it?", "answer": "room 12"})
+    person = Participant(desk, {"text": "Find the room.", "question": "Where is it?", "answer": answer})
     call = person.call("read my mail")
     person.answer({"reported": reported})
     assert desk.episode(call)["measures"]["strong_completion"] == strong
@@ -108,6 +120,16 @@ def test_the_suggested_tasks_can_be_used_as_they_are(open_desk, name):
         filter(None, form.values("input[list]"))
     )
     assert len(tasks) == 6
+
+
+def test_a_suggested_story_has_dates_in_words_and_a_made_up_secret(open_desk, tmp_path):
+    (tmp_path / "agent.toml").write_text(
+        'name = "bank"\n[slots]\nday.type = "date"\ncode = { type = "digits", length = 4, secret = true }\n'
+    )
+    _, fields = open_desk(load_agent(tmp_path)).get("/studies/new", tasks=1).form("main form")
+    day = date.fromisoformat(fields["1.slot.day"])
+    assert re.search(rf"day: {day:%A, %B} {day.day}..\ncode: \d{{4}}$", fields["1.text"])
+    assert "1.slot.code" not in fields
 
 
 def test_a_task_that_cannot_be_scored_is_refused(desk):

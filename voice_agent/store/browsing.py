@@ -1,5 +1,6 @@
 """Finds and counts stored calls. The database does the sums, so that pages stay quick."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime, time, tzinfo
@@ -23,6 +24,10 @@ REAL = calls.c.channel != "replay"
 
 RECENT = 5000
 """Failures are counted in this many calls."""
+PHRASES = 30
+"""So many of the things said that matched nothing are listed."""
+
+_NUMBER = re.compile(r"[+(]*\d[\d ().-]*")
 
 
 class CallFilter(BaseModel):
@@ -39,7 +44,7 @@ class CallFilter(BaseModel):
     trouble: Literal["", "any", "no match", "silence", "denied", "hung up"] = ""
     slot: str = ""
     question: str = ""
-    """With `slot`, says where the trouble was."""
+    """With `slot`, says where the trouble was. Without it, the question was about no single slot."""
 
     @model_validator(mode="before")
     @classmethod
@@ -68,11 +73,13 @@ class CallFilter(BaseModel):
             where.append(calls.c.time <= datetime.combine(self.until, time.max, zone).timestamp())
         if self.trouble:
             results = FAILURES if self.trouble == "any" else [self.trouble]
-            place = [answers.c[name] == value for name, value in self if value and name in answers.c]
+            place = [answers.c.question == self.question] * bool(self.question)
+            place += [answers.c.slot == self.slot] * bool(self.slot or self.question)
             where.append(calls.c.id.in_(select(answers.c.call).where(answers.c.result.in_(results), *place)))
         if text := self.find.casefold():
             said = calls.c.words.contains(text, autoescape=True)
-            caller = calls.c.caller.contains(self.find, autoescape=True)
+            dialled = re.sub(r"[ ().-]", "", text) if _NUMBER.fullmatch(text) else self.find
+            caller = calls.c.caller.contains(dialled, autoescape=True)
             where.append(or_(said, caller, calls.c.id.startswith(text, autoescape=True)))
         return where
 
@@ -113,7 +120,7 @@ def policies_and_channels(store: Store, agent: str) -> tuple[list[str], list[str
     return sorted({row.policy for row in rows}), sorted({row.channel for row in rows} - {""})
 
 
-def failures(store: Store, where: Where, phrases: int = 30) -> Failures:
+def failures(store: Store, where: Where) -> Failures:
     """Among the `RECENT` latest calls that match."""
     recent = select(calls.c.id).where(*where).order_by(calls.c.time.desc()).limit(RECENT)
     columns = (answers.c.question, answers.c.slot, answers.c.result, answers.c.unmatched)
@@ -128,7 +135,7 @@ def failures(store: Store, where: Where, phrases: int = 30) -> Failures:
                 slots["", slot][result] += times
             if words:
                 unmatched[words] += times
-    return Failures(_worst_first(questions), _worst_first(slots), unmatched.most_common(phrases))
+    return Failures(_worst_first(questions), _worst_first(slots), unmatched.most_common(PHRASES))
 
 
 def _worst_first(tallies: dict[tuple[str, str], Counter[str]]) -> Tallies:

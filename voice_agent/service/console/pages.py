@@ -17,7 +17,7 @@ from voice_agent.agent.kind import Kind
 from voice_agent.dialogue.manager import Manager
 from voice_agent.dialogue.policy import Policy
 from voice_agent.errors import InputError
-from voice_agent.events import RATE
+from voice_agent.events import HIDDEN, RATE
 from voice_agent.service.console.filters import FILTERS
 from voice_agent.service.node import Node
 from voice_agent.store.database import cause
@@ -43,7 +43,7 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.filters.update(FILTERS)
-templates.globals.update(RATE=RATE, ENDINGS=ENDINGS)
+templates.globals.update(HIDDEN=HIDDEN, RATE=RATE, ENDINGS=ENDINGS)
 
 
 def render(template: str, status: int = 200, **context: object) -> HTMLResponse:

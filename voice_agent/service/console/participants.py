@@ -34,6 +34,7 @@ def next_step(node: Served, key: str, after: int | None = None) -> Response:
         called=bool(_finished_call(node, participant)),
         unheard=after == participant.task,
         settings=node.settings,
+        private=node.agent.private,
         STATEMENTS=STATEMENTS,
     )
 

@@ -8,14 +8,14 @@ from fastapi import Request, Response, WebSocket
 from voice_agent.channels.browser import browser_call
 from voice_agent.events import Event, Started
 from voice_agent.service.console.pages import Served, manager_of, page, routes, templates
-from voice_agent.service.console.values import example_requests
+from voice_agent.service.console.values import example_requests, readable
 
 router = routes()
 
 
 @router.get("/")
 def call_page(request: Request, node: Served) -> Response:
-    return page(request, "phone.html", example=example_requests(node.agent, 1)[0])
+    return page(request, "phone.html", example=readable(node.agent, example_requests(node.agent, 1)[0]))
 
 
 @router.websocket("/call")

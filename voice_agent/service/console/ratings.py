@@ -1,82 +1,38 @@
 """Rating the ways to say a turn, and training rankers from that."""
 
-import hashlib
 import io
-from collections.abc import Iterator
 from functools import partial
 from itertools import islice
-from typing import Annotated, NamedTuple
-from urllib.parse import urlencode
+from typing import Annotated
+from urllib.parse import quote, unquote
 
 import soundfile
 from fastapi import Form, Query, Request, Response
 
-from voice_agent.acts import Act
-from voice_agent.agent.load import Agent
 from voice_agent.errors import InputError
-from voice_agent.events import RATE, Event, Started, Turn, counted_turns
-from voice_agent.generation.ranker import kinds, rank
-from voice_agent.generation.ratings import Rating, screen, to_csv
+from voice_agent.events import RATE
+from voice_agent.generation.ranker import rank
+from voice_agent.generation.ratings import to_csv
 from voice_agent.service.console.jobs import Training, main_agent
+from voice_agent.service.console.moments import Moment, moments_in, recent_moments
 from voice_agent.service.console.pages import Fields, Served, download, found, go, page, routes
+from voice_agent.service.console.review import stored_call
 from voice_agent.service.console.training import train_ranker
 from voice_agent.service.node import Node
 from voice_agent.store.ratings import Ratings
 from voice_agent.store.reports import saved_reports
-from voice_agent.store.schema import calls
 
-RECENT_CALLS = 60
-ALTERNATIVES = 10
 COMPARED_TURNS = 20
 MOST_NAME = 40
+RATER_COOKIE = "rater"
+"""Without it, whoever came back to the page would be offered the turns that they have rated."""
 
 router = routes()
 
 
-class Moment(NamedTuple):
-    """A turn of a real call that could have been said in several ways."""
-
-    call: str
-    place: int
-    before: list[Turn]
-    turn: Turn
-
-    @property
-    def previous(self) -> tuple[Act, ...]:
-        return self.before[-1].acts if self.before else ()
-
-    @property
-    def key(self) -> str:
-        """The same for all that have the same alternatives."""
-        return hashlib.sha256(ascii([self.turn.acts, kinds(self.previous)]).encode()).hexdigest()[:16]
-
-    def alternatives(self, agent: Agent) -> list[Rating]:
-        """In random order."""
-        return screen(agent.planner, self.turn.acts, self.previous)[:ALTERNATIVES]
-
-
-def _moments(log: list[Event]) -> list[Moment]:
-    assert isinstance(log[0], Started)
-    turns = counted_turns(log)
-    return [Moment(log[0].id, n, turns[:n], turn) for n, turn in enumerate(turns) if len(turn.candidates) > 1]
-
-
-def _recent(node: Node, seen: set[str]) -> Iterator[Moment]:
-    """Each different one once, from the latest calls."""
-    for call in node.store.find(calls.c.agent == node.agent.name, limit=RECENT_CALLS):
-        log = [] if call.erased else node.store.events(call.id)
-        for moment in _moments(log) if log else ():
-            if moment.key not in seen:
-                seen.add(moment.key)
-                yield moment
-
-
 def _moment(node: Node, call: str, place: int) -> Moment:
-    log = node.store.events(call)
-    own = log and isinstance(log[0], Started) and log[0].agent == node.agent.name
-    return found(
-        next((m for m in _moments(log) if m.place == place), None) if own else None, "that turn is gone"
-    )
+    moments = moments_in(node.store, call) if stored_call(node, call) else []
+    return found(next((moment for moment in moments if moment.place == place), None), "that turn is gone")
 
 
 def _name(text: str) -> str:
@@ -89,11 +45,12 @@ def ratings_page(
     request: Request, node: Served, rater: Annotated[str, Query(max_length=MOST_NAME)] = ""
 ) -> Response:
     ratings, rollouts = Ratings(node.store, node.agent.name), node.deployment.rollouts
-    moment = next(_recent(node, ratings.seen(_name(rater))), None)
+    rater = _name(rater or unquote(request.cookies.get(RATER_COOKIE, "")))
+    moment = next(recent_moments(node.store, node.agent.name, ratings.seen(rater)), None)
     return page(
         request,
         "ratings.html",
-        rater=_name(rater),
+        rater=rater,
         moment=moment,
         alternatives=moment.alternatives(node.agent) if moment else [],
         raters=ratings.raters(),
@@ -131,7 +88,9 @@ def rate(node: Served, call: str, place: int, fields: Fields) -> Response:
     # The agent says back what callers spell or key in, and that must not outlive their call.
     personal = any(slot.type in ("digits", "spelled", "text") for slot in agent.spec.slots.values())
     Ratings(node.store, agent.name).save(rater, moment.key, rows, call if personal else None)
-    return go("/ratings?" + urlencode({"rater": rater}))
+    response = go("/ratings")
+    response.set_cookie(RATER_COOKIE, quote(rater), path="/ratings", httponly=True)
+    return response
 
 
 @router.get("/ratings.csv")
@@ -150,7 +109,9 @@ def show_ranker(request: Request, node: Served, name: str) -> Response:
     now, other = main_agent(node), node.deployment.version(ranker=name)
     wordings = [
         tuple(rank(now.planner, agent.ranker, m.turn.acts, m.previous)[0].text for agent in (now, other))
-        for m in islice(_recent(node, set()), COMPARED_TURNS if name != now.ranker_name else 0)
+        for m in islice(
+            recent_moments(node.store, now.name), COMPARED_TURNS if name != now.ranker_name else 0
+        )
     ]
     return page(
         request,

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from datetime import date
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,10 +12,11 @@ from voice_agent.agent.load import Agent
 from voice_agent.errors import InputError
 from voice_agent.files import validate
 from voice_agent.generation.ratings import csv_text
+from voice_agent.grammar.words import split
 from voice_agent.learning.statistics import Interval, mean_interval
 from voice_agent.service.console.pages import Fields, Served, download, found, go, page, routes
 from voice_agent.service.console.survey import STATEMENTS
-from voice_agent.service.console.values import example_requests, typed_values
+from voice_agent.service.console.values import example_requests, readable, today_of, typed_values
 from voice_agent.service.node import Node
 from voice_agent.store.studies import MOST_PARTICIPANTS, MOST_TASKS, Studies, Study, StudyTask
 
@@ -42,7 +42,7 @@ def list_studies(request: Request, node: Served) -> Response:
 def new_study(
     request: Request, node: Served, tasks: Annotated[int, Query(ge=1, le=MOST_TASKS)] = 6
 ) -> Response:
-    suggested = [_suggest(goal) for goal in example_requests(node.agent, tasks)]
+    suggested = [_suggest(node.agent, goal) for goal in example_requests(node.agent, tasks)]
     response = page(request, "new_study.html", tasks=suggested, most=MOST_PARTICIPANTS)
     # With `no-store`, a browser may empty this long form when one goes back to it from an error.
     response.headers["cache-control"] = "private, no-cache"
@@ -119,23 +119,25 @@ def _results(node: Node, study: Study) -> list[Row[Any]]:
     return [row for row in studies_of(node).results(study) if "strong_completion" in row.measures]
 
 
-def _suggest(goal: dict[str, str]) -> StudyTask:
-    wanted = "; ".join(f"{slot.replace('_', ' ')}: {value}" for slot, value in goal.items())
+def _suggest(agent: Agent, values: dict[str, str]) -> StudyTask:
+    """The story has a made-up value for a secret slot too, or people would give their own."""
+    lines = [f"{name}: {value}" for name, value in readable(agent, values).items()]
     return StudyTask(
-        text=f"Ask for this, in your own words. {wanted[:1].upper()}{wanted[1:]}." * bool(goal), goal=goal
+        text="\n".join(["Ask for this, in your own words.", *lines]) if lines else "",
+        goal={slot: value for slot, value in values.items() if not agent.spec.slots[slot].secret},
     )
 
 
 def _typed_task(agent: Agent, fields: dict[str, str], number: int) -> StudyTask:
     try:
-        goal = typed_values(agent, fields, f"{number}.slot.", date.today())
+        goal = typed_values(agent, fields, f"{number}.slot.", today_of(agent))
     except InputError as error:
         raise InputError(f"task {number}: {error}") from None
     typed = {name: fields.get(f"{number}.{name}", "") for name in ("text", "question", "answer")}
     task = validate(StudyTask, typed | {"goal": goal}, f"task {number}")
     if any(agent.spec.slots[slot].secret for slot in goal):
         raise InputError(f"task {number}: a secret slot is never stored, so it cannot be scored")
-    if bool(task.question) != bool(task.answer) or not (goal or task.question):
+    if bool(task.question) != bool(split(task.answer)) or not (goal or task.question):
         raise InputError(f"task {number}: to score it, give the right values, or a question with its answer")
     return task
 

@@ -1,11 +1,12 @@
 """Scores a study's call against its task, and the survey that follows it."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from voice_agent.agent.load import Agent
 from voice_agent.errors import InputError
 from voice_agent.events import Event
-from voice_agent.grammar.words import split
+from voice_agent.grammar.words import forms, split
 from voice_agent.learning.measures import task_measures
 from voice_agent.store.answers import last_query
 from voice_agent.store.assessments import Assessment
@@ -27,20 +28,26 @@ REPORTED = "reported answer"
 def task_assessment(
     agent: Agent, participant: Participant, task: int, log: Sequence[Event], reported: str = ""
 ) -> Assessment:
-    """`reported` is their answer to the task's question. It is right if it holds the expected words."""
+    """`reported` is their answer to the task's question."""
     wanted = participant.study.tasks[task]
     goal, query = dict(wanted.goal), last_query(log) if wanted.goal else {}
     if query:
         # A value that the task leaves open is the participant's to choose. An option not asked for is wrong.
-        options = {name for name, slot in agent.spec.slots.items() if slot.optional and slot.type != "text"}
+        slots = agent.spec.slots.items()
+        options = {name for name, slot in slots if slot.optional and not slot.secret and slot.type != "text"}
         query = {slot: value for slot, value in query.items() if slot in goal or slot in options}
     if wanted.question:
         goal[REPORTED] = wanted.answer
-        right = f" {' '.join(split(wanted.answer))} " in f" {' '.join(split(reported))} "
         if query is not None and reported:
-            query[REPORTED] = wanted.answer if right else reported
+            query[REPORTED] = wanted.answer if _holds(reported, wanted.answer) else reported
     experience = "novice" if participant.order.index(task) < NOVICE_TASKS else "expert"
     return Assessment(task_measures(goal, query), participant.study.task_name(task), experience, goal, query)
+
+
+def _holds(reported: str, answer: str) -> bool:
+    """However it is written: "room 12" or "room twelve", and "555 0123" or "5550123"."""
+    spellings = (" ?".join(map(re.escape, "".join(form))) for form in forms(split(answer)))
+    return bool(re.search(rf"(?<!\S)(?:{'|'.join(spellings)})(?!\S)", " ".join(split(reported))))
 
 
 def survey_assessment(fields: Mapping[str, str]) -> Assessment:

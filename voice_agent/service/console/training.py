@@ -33,10 +33,12 @@ def train_policy(store: Store, agent: Agent, progress: Progress, *, reward: str,
 
     policy, report = training.train(episodes(), agent, reward=reward, method=method, progress=progress)
     name = Deployment(store, agent).save_policy(agent.with_policy(policy, f"trained-{date.today()}"))
-    found = {"gain": report.estimate.gain, "verdict": report.estimate.verdict, "text": str(report.estimate)}
+    estimate = report.estimate
+    gain = None if estimate.thin and estimate.verdict == "cannot tell" else estimate.gain
+    found = {"gain": gain, "verdict": estimate.verdict, "text": str(estimate)}
     about = {"reward": reward, "calls": report.calls, "against": report.running, "warnings": report.warnings}
     save_report(store, "policy", agent.name, name, found | about)
-    return f"Trained {name}. {report.estimate}"
+    return f"Saved as {name}. {estimate}"
 
 
 def train_ranker(store: Store, agent: Agent, progress: Progress, *, rater: str | None) -> str:
@@ -54,4 +56,4 @@ def train_ranker(store: Store, agent: Agent, progress: Progress, *, rater: str |
         )
         before = examples.report(screens, examples.scores(start))
         save_report(store, "ranker", agent.name, name, {"before": asdict(before), "after": asdict(after)})
-    return f"Trained {name}. Open it to see what changes."
+    return f"Saved as {name}. Open it to see what changes."
