@@ -5,6 +5,7 @@
 """
 
 import argparse
+import sys
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -76,6 +77,8 @@ def fit_models(options) -> list[tuple[str, ...]]:
         values = simulator("explore", setup).population.values
         models[name] = [fit((exchanges for _, exchanges in calls[n::step]), values) for n in range(step)]
         rows.append(row("explore", name, calls))
+        if not all(trials for errors in models[name] for trials in errors.trials.values()):
+            sys.exit(f"the {name} calls lack some kind of turn, so nothing was written; raise --calls")
     models["clear"] = [models["quiet"][TRAINING_VOICES.index(voice)] for voice in CLEAR_VOICES]
     source = f"Whisper base.en on NJFun's calls, in the voices {', '.join(TRAINING_VOICES)}"
     write_atomic(FITTED, ErrorModels(source=source, models=models).model_dump_json() + "\n")
@@ -96,9 +99,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=("fit", "confirm"))
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--calls", type=int, default=160, help="For each row.")
+    parser.add_argument(
+        "--calls", type=int, help="For each row. The default is 160 to fit and 72 to confirm."
+    )
     parser.add_argument("--jobs", type=int, help="Processes. The default is one per core.")
     options = parser.parse_args()
+    options.calls = options.calls or {"fit": 160, "confirm": 72}[options.job]
     rows = fit_models(options) if options.job == "fit" else confirm(options)
     print_table(("policy", "conditions", "calls", "completion", "turns", "hang-ups"), rows)
 

@@ -1,6 +1,6 @@
 from voice_agent.call.parallel import Workers
 from voice_agent.files import SHIPPED
-from voice_agent.learning import experiment
+from voice_agent.learning import experiment, shipped
 from voice_agent.learning.conditions import CONDITIONS
 
 HARD = CONDITIONS["hard"]
@@ -14,8 +14,8 @@ def test_the_papers_design_is_followed_and_repeats_with_its_seed():
 
 
 def test_retraining_makes_every_shipped_form_policy(monkeypatch):
-    monkeypatch.setattr(experiment, "PRACTICE_CALLS", dict.fromkeys(experiment.PRACTICE_CALLS, 150))
-    made = dict(experiment.shipped_policies(HARD, 1, lambda doing, share: None))
+    monkeypatch.setattr(shipped, "PRACTICE_CALLS", dict.fromkeys(shipped.PRACTICE_CALLS, 150))
+    made = dict(shipped.shipped_policies(1, lambda doing, share: None))
     folder = SHIPPED / "policies"
     assert set(made) == {
         path.relative_to(folder) for path in folder.glob("*/*.json") if path.parent.name != "mail"

@@ -10,13 +10,16 @@ from voice_agent.acts import Guess, Heard, Listening
 from voice_agent.agent.load import load_agent
 from voice_agent.call.conversation import Conversation
 from voice_agent.channels.text import TextCall
+from voice_agent.errors import InputError
 from voice_agent.learning import strategies
 from voice_agent.learning.batch import Setup, simulate
 from voice_agent.learning.conditions import CONDITIONS
+from voice_agent.learning.goals import MONDAY
 from voice_agent.learning.mishearing import Exchange, Mishearing, error_models, fit
 from voice_agent.learning.practice import train_by_simulation
 from voice_agent.learning.sound import Sound
 from voice_agent.learning.spoken import spoken_call
+from voice_agent.learning.tasks import read_tasks
 
 FORM_AGENTS = ("njfun", "restaurants", "travel", "coffee")
 FLAWLESS = replace(CONDITIONS["typed"], hang_up=0, silence=0, wrong_key=0, wrong_value=0)
@@ -120,21 +123,89 @@ def test_fitting_recovers_the_errors_that_were_made():
     assert (fitted.unheard, fitted.persistence, np.mean(top)) == pytest.approx((0.1, 0.4, 0.91), abs=0.04)
 
 
-def test_any_form_agent_gets_a_policy_by_simulation(tmp_path):
-    (tmp_path / "hooks.py").write_text(
-        "def free(request):\n    return ['09:30', '14:00']\n\ndef book(request):\n    1 / 0\n"
-    )
-    (tmp_path / "agent.toml").write_text(
-        'name = "clinic"\naction = "hooks.py:book"\n[hours]\nsat = "9:00-12:00"\n'
-        '[slots.doctor]\nvalues = ["Patel", "Jones"]\n[slots.date]\ntype = "date"\n'
-        '[slots.time]\ntype = "time"\nsource = "hooks.py:free"\n[slots.phone]\ntype = "digits"\nlength = 10\n'
-        '[slots.party]\ntype = "number"\noptional = true\n[slots.surname]\ntype = "spelled"\n'
-        '[slots.reason]\ntype = "text"\n'
-    )
-    clinic = load_agent(tmp_path)
-    clinic = clinic.with_policy(train_by_simulation(clinic, calls=1500))
+CLINIC = """
+name = "clinic"
+action = "hooks.py:hook"
+messages = "hooks.py:hook"
+hours.sat = "9:00-12:00"
+
+[slots]
+doctor.values = ["Doctor Patel", "Doctor Jones"]
+date.type = "date"
+time = { type = "time", source = "hooks.py:hook" }
+room.source = "hooks.py:hook"
+phone.type = "digits"
+pin = { type = "digits", length = 4, secret = true }
+surname.type = "spelled"
+reason.type = "text"
+"""
+HOOKS = """
+def hook(request):
+    with open(__file__ + ".called", "a") as file:
+        print(request["task"], file=file)
+    return {"time": ["07:05"], "room": ["attic"]}.get(request.get("slot"))
+"""
+TASKS = "Doctor;Date;Phone;PIN;Surname;Reason\ndoctor patel;{};(201) 555-0123;0042;o'brien;My knee hurts.\n"
+
+
+@pytest.fixture
+def clinic(tmp_path):
+    (tmp_path / "hooks.py").write_text(HOOKS)
+    (tmp_path / "agent.toml").write_text(CLINIC)
+    return load_agent(tmp_path)
+
+
+def test_any_form_agent_gets_a_policy_by_simulation_and_none_of_its_hooks_is_called(clinic, tmp_path):
+    clinic = clinic.with_policy(train_by_simulation(clinic, calls=600))
     calls = list(simulate(clinic, Setup(FLAWLESS), 200, 1))
     assert mean(calls) == mean(calls, "completed") == 1
+    assert not (tmp_path / "hooks.py.called").exists()
+
+
+def test_only_the_hooks_that_give_values_are_called_and_only_on_request(clinic, tmp_path):
+    calls = list(simulate(clinic, Setup(FLAWLESS, ask_sources=True), 20, 1))
+    assert {(call["query"]["time"], call["query"]["room"]) for call in calls} == {("07:05", "attic")}
+    assert set((tmp_path / "hooks.py.called").read_text().split()) == {"values"}
+
+
+def test_what_callers_say_is_understood_as_their_goal_when_it_is_put_in_words(clinic, monkeypatch):
+    def hear(self, meant, listening):
+        words = clinic.language.sample(meant, listening, rng, MONDAY.date())
+        return clinic.language.parse(words.capitalize() + ".", listening, MONDAY.date())
+
+    rng = Random(1)
+    monkeypatch.setattr(Mishearing, "hear", hear)
+    assert mean(simulate(clinic, Setup(replace(FLAWLESS, wrong_value=0.03)), 40, 1)) >= 0.9
+
+
+@pytest.mark.parametrize("day", ["2026-01-15", "15 January 2026", "2026/01/15"])
+def test_tasks_are_read_as_people_write_them_and_their_dates_are_never_past(clinic, tmp_path, day):
+    (tmp_path / "tasks.csv").write_text(TASKS.format(day))
+    (task,) = tasks = read_tasks(tmp_path / "tasks.csv", clinic)
+    assert list(task.values.values()) == [
+        "Doctor Patel",
+        "2026-01-15",
+        "2015550123",
+        "0042",
+        "Obrien",
+        "My knee hurts.",
+    ]
+    assert mean(simulate(clinic, Setup(FLAWLESS, tasks=tasks), 10, 1)) == 1
+
+
+@pytest.mark.parametrize(
+    ("day", "message"),
+    [
+        ("01/02/2027", "could have the day or the month first"),
+        ("any", "needs a value"),
+        ("", "is empty"),
+        ("blue", "not a value"),
+    ],
+)
+def test_a_task_that_no_caller_could_have_is_refused(clinic, tmp_path, day, message):
+    (tmp_path / "tasks.csv").write_text(TASKS.format(day))
+    with pytest.raises(InputError, match=f"tasks.csv, line 2: date: .*{message}"):
+        read_tasks(tmp_path / "tasks.csv", clinic)
 
 
 def test_a_caller_who_really_speaks_completes_a_task_over_the_phone_line(program):

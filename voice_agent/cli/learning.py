@@ -42,7 +42,7 @@ def read_calls(
         from voice_agent.store.calls import Store
 
         own = read_toml(find_agent(name or DEFAULT_AGENT), Spec).name
-        with Store(data) as store:
+        with Store.existing(data) as store:
             log = gather(counted(stored_episodes(store, own)), f"the stored calls of {own}")
     if len(agents := [agent for agent in log.values("agent") if agent]) > 1:
         raise InputError(
@@ -53,7 +53,7 @@ def read_calls(
 
 
 def interval_text(interval: Interval) -> str:
-    digits = 3 if abs(interval.value) <= 1 else 2 if abs(interval.value) < 100 else 0
+    digits = 3 if abs(interval.value) <= 1 else 2 if abs(interval.value) < 100 else 1
     value, low, high = (f"{number:.{digits}f}" for number in interval)
     return f"{value} ({low} to {high})" if math.isfinite(interval.high) else value
 
@@ -69,15 +69,22 @@ def p_text(p: float) -> str:
 
 
 def print_comparison(table: Comparison, reward: str) -> None:
-    def text(cell: Cell | None) -> str:
+    sizes = [
+        max(cell.calls if cell else 0 for cell in column) for column in zip(*table.rows.values(), strict=True)
+    ]
+    whole = table.by == "measure"
+
+    def text(cell: Cell | None, size: int) -> str:
         if cell is None:
             return "-"
-        return f"{interval_text(cell.mean)}, n = {cell.calls:,}" + (
-            f", {p_text(cell.p)}" if cell.p is not None else ""
-        )
+        count = f", n = {cell.calls:,}" * (cell.calls < size or not whole)
+        return interval_text(cell.mean) + count + (f", {p_text(cell.p)}" if cell.p is not None else "")
 
-    title = "measure" if table.by == "measure" else f"{reward} by {table.by}"
-    header = [title, *(name or "logged calls" for name in table.policies)]
-    print_table(header, ([name, *map(text, cells)] for name, cells in table.rows.items()))
+    header = [
+        table.by if whole else f"{reward} by {table.by}",
+        *(name or "logged calls" for name in table.policies),
+    ]
+    rows = [[name, *map(text, cells, sizes)] for name, cells in table.rows.items()]
+    print_table(header, [["calls", *(f"{size:,}" for size in sizes)]] * whole + rows)
     if tested := [f"{factor} {p_text(p)}" for factor, p in table.anova.items() if p is not None]:
         print(f"Analysis of variance: {', '.join(tested)}.\n")

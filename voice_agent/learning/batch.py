@@ -3,8 +3,8 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from voice_agent.agent.load import Agent, load_agent
 from voice_agent.call.parallel import Workers
 from voice_agent.dialogue.policy import Policy
+from voice_agent.generation.ranker import Ranker
 from voice_agent.learning.conditions import Conditions
 from voice_agent.learning.episodes import Episode, to_line
 from voice_agent.learning.goals import Goal
@@ -35,22 +36,22 @@ class Setup:
     tasks: tuple[Goal, ...] = ()
     sound: Sound | None = None
     """With this, callers really speak."""
+    ask_sources: bool = False
 
     def simulator(self, agent: Agent) -> Simulator:
-        return Simulator(
-            agent if self.keypad else without_keypad(agent), self.conditions, self.explore, self.tasks
-        )
+        agent = agent if self.keypad else without_keypad(agent)
+        return Simulator(agent, self.conditions, self.explore, self.tasks, self.ask_sources)
 
 
-class _Batch(NamedTuple):
+class _Recipe(NamedTuple):
+    """What a worker makes the agent from."""
+
     path: Path
     mailbox: str | None
     policy: str
     """As JSON."""
     policy_name: str
-    setup: Setup
-    seed: str
-    numbers: range
+    ranker: Ranker
 
 
 def simulate(agent: Agent, setup: Setup, calls: int, seed: int | str) -> Iterator[Episode]:
@@ -67,13 +68,9 @@ def simulate_batches(
     simulator, batches = setup.simulator(agent), _batches(setup, calls)
     if not workers.cluster and (workers.jobs == 1 or len(batches) < (2 if workers.jobs else WORTH_SHARING)):
         return (logged(_calls(simulator, setup, str(seed), numbers)) for numbers in batches)
-    common = (
-        agent.path.resolve(),
-        agent.mailbox,
-        agent.policy.model_dump_json(include=_NEEDED),
-        agent.policy_name,
-    )
-    return workers.map(_run, [_Batch(*common, setup, str(seed), numbers) for numbers in batches])
+    policy = agent.policy.model_dump_json(include=_NEEDED)
+    recipe = _Recipe(agent.path.resolve(), agent.mailbox, policy, agent.policy_name, agent.ranker)
+    return workers.map(partial(_run, recipe, setup, str(seed)), batches)
 
 
 def _batches(setup: Setup, calls: int) -> list[range]:
@@ -100,12 +97,13 @@ def logged(calls: Iterable[Episode]) -> tuple[bytes, Tally]:
     return "".join(map(to_line, done)).encode(), tally
 
 
-def _run(batch: _Batch) -> tuple[bytes, Tally]:
-    agent = _agent(batch.path, batch.mailbox, batch.policy, batch.policy_name).refreshed()
-    return logged(_calls(batch.setup.simulator(agent), batch.setup, batch.seed, batch.numbers))
+def _run(recipe: _Recipe, setup: Setup, seed: str, numbers: range) -> tuple[bytes, Tally]:
+    # A cluster's workers outlive the command, so the agent's files may have changed since it was loaded.
+    return logged(_calls(setup.simulator(_agent(recipe).refreshed()), setup, seed, numbers))
 
 
 @lru_cache(maxsize=1)
-def _agent(path: Path, mailbox: str | None, policy: str, name: str) -> Agent:
-    table = Policy.model_validate_json(policy)
-    return load_agent(path, policy=table, mailbox=mailbox).with_policy(table, name.rpartition("@")[0])
+def _agent(recipe: _Recipe) -> Agent:
+    policy = Policy.model_validate_json(recipe.policy)
+    agent = load_agent(recipe.path, policy=policy, ranker=recipe.ranker, mailbox=recipe.mailbox)
+    return replace(agent, policy_name=recipe.policy_name)

@@ -36,4 +36,4 @@ class Population(Protocol):
     def caller(self, rng: Random) -> Caller: ...
 
     def perform(self, task: Task) -> Outcome:
-        """Stands in for the outside world, so that a simulated call never places a real order."""
+        """Stands in for the outside world: a simulated call never places an order or rings anyone."""

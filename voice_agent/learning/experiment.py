@@ -1,31 +1,26 @@
-"""The NJFun experiment on simulated callers, and the policies that ship."""
+"""The NJFun experiment on simulated callers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import chain
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from voice_agent.agent.load import Agent, find_agent, load_agent, shipped_agents
-from voice_agent.agent.spec import Spec
+from voice_agent.agent.load import Agent, blank_policy, load_agent
 from voice_agent.call.parallel import Workers
-from voice_agent.dialogue.policy import Policy
-from voice_agent.files import SHIPPED, read_toml
 from voice_agent.learning import strategies
 from voice_agent.learning.batch import Setup, simulate
-from voice_agent.learning.conditions import Conditions
-from voice_agent.learning.evaluation import Comparison, compare
+from voice_agent.learning.conditions import Conditions, conditions_named
+from voice_agent.learning.episodes import Episode
+from voice_agent.learning.evaluation import PAPER_MEASURES, Comparison, compare
 from voice_agent.learning.gathering import gather
 from voice_agent.learning.goals import Goal
-from voice_agent.learning.log import Log
-from voice_agent.learning.practice import train_by_simulation
+from voice_agent.learning.log import Floats, Log
 from voice_agent.learning.rewards import Reward
-from voice_agent.learning.sources import in_space
 from voice_agent.learning.statistics import Interval, mean_interval
-from voice_agent.learning.training import Progress, learn, noted, simulated_prior
+from voice_agent.learning.training import learn, simulated_prior
 
 TRAINING_CALLS, TEST_CALLS = 311, 124
 TASKS = tuple(
@@ -48,11 +43,18 @@ LEARNERS = {
 """Each with its method, and whether it starts from the shipped prior."""
 CURVE_SIZES = (50, 150, 311, 1000, 3000)
 CURVE_TEST_CALLS = 1000
-PRACTICE_CALLS = {"paper": 100_000, "full": 300_000, "other agents": 45_000}
+ELSEWHERE = {
+    "good": tuple(strategies.FIXED),
+    "noisy": ("explore",),
+    "confusions": ("explore",),
+    "dstc2": ("explore",),
+}
+"""Other conditions, each with the policies that the default is set beside."""
 
 
 @dataclass(frozen=True)
 class Score:
+    conditions: str
     policy: str
     space: str
     completion: Interval
@@ -67,21 +69,20 @@ class Point(NamedTuple):
 
 
 @cache
-def _exploring() -> Agent:
+def exploring() -> Agent:
     # No policy file is read, so that all can be made anew after the states have changed.
-    agent = load_agent("njfun", policy=Policy(format=1, agent="njfun", space="paper", q={}))
+    agent = load_agent("njfun", policy=blank_policy("njfun", "paper"))
     return agent.with_policy(strategies.exploratory(agent), "explore")
 
 
-def _learned(log: Log) -> dict[str, Agent]:
-    agent = _exploring()
-    choices, prior = log.choices(agent.manager, agent.name), simulated_prior(agent)
-    return {
-        name: agent.with_policy(
-            learn(choices, COMPLETION.of(log), agent, COMPLETION, method, prior if use_prior else None), name
-        )
-        for name, (method, use_prior) in LEARNERS.items()
-    }
+def training_calls(conditions: Conditions, seed: int | str, calls: int = TRAINING_CALLS) -> list[Episode]:
+    return list(simulate(exploring(), Setup(conditions, tasks=TASKS), calls, f"train {seed}"))
+
+
+def learned(log: Log, learner: str) -> Agent:
+    agent, (method, use_prior) = exploring(), LEARNERS[learner]
+    choices, prior = log.choices(agent.manager, agent.name), simulated_prior(agent) if use_prior else None
+    return agent.with_policy(learn(choices, COMPLETION.of(log), agent, COMPLETION, method, prior), learner)
 
 
 def replicate(conditions: Conditions, seed: int) -> list[Comparison]:
@@ -89,37 +90,36 @@ def replicate(conditions: Conditions, seed: int) -> list[Comparison]:
 
     The prior is not used, since it was learned from these same simulated callers.
     """
-    setup = Setup(conditions, tasks=TASKS)
-    training = list(simulate(_exploring(), setup, TRAINING_CALLS, f"train {seed}"))
-    learned = _learned(gather(training, "training calls"))
-    tests = (
-        simulate(learned[name], setup, TEST_CALLS, f"{name} {seed}")
-        for name in ("value iteration", "advantage, no prior")
-    )
-    return compare(gather(chain(training, *tests), "the experiment"), COMPLETION)
+    calls, names = training_calls(conditions, seed), ["value iteration", "advantage, no prior"]
+    log = gather(calls, "training calls")
+    for name in names:
+        calls += simulate(learned(log, name), Setup(conditions, tasks=TASKS), TEST_CALLS, f"{name} {seed}")
+    measures, *groups = compare(gather(calls, "the experiment"), COMPLETION)
+    measures = replace(measures, rows={name: measures.rows[name] for name in PAPER_MEASURES})
+    return [replace(table, policies=["explore", *names]) for table in (measures, *groups)]
 
 
-def score(agent: Agent, setup: Setup, calls: int, seed: int | str) -> Score:
-    measures = gather(simulate(agent, setup, calls, f"test {seed}"), "test calls").measures
-    name = agent.policy_name.rpartition("@")[0] + ", keypad off" * (not setup.keypad)
-    completion = mean_interval(measures["strong_completion"])
-    return Score(name, agent.policy.space, completion, measures["turns"].mean(), measures["hang_up"].mean())
+def scores(folder: Path, conditions: str, calls: int, seed: int, workers: Workers) -> Iterator[Score]:
+    """Each of NJFun's policies in `folder` on many calls, which shows what 124 cannot."""
+    full = ["hand-written", "default"]
+    names = ["explore", *strategies.FIXED, "value-iteration", "paper", *full]
+    jobs = [(name, conditions, True) for name in names] + [(name, conditions, False) for name in full]
+    for other, rivals in ELSEWHERE.items():
+        jobs += [(name, other, True) for name in (*rivals, "default") if other != conditions]
+    return workers.map(partial(_score, folder.resolve(), calls, seed), jobs)
 
 
-def scores(conditions: Conditions, calls: int, seed: int, workers: Workers) -> Iterator[Score]:
-    """Every shipped policy of NJFun on many calls, which shows what 124 cannot."""
-    setup = Setup(conditions, tasks=TASKS)
-    names = ["explore", *strategies.FIXED, "value-iteration", "paper", "hand-written", "default"]
-    jobs = [(name, setup, calls, seed) for name in names]
-    jobs += [(name, replace(setup, keypad=False), calls, seed) for name in names[-2:]]
-    return workers.map(_score_shipped, jobs)
+def _score(folder: Path, calls: int, seed: int, job: tuple[str, str, bool]) -> Score:
+    name, conditions, keypad = job
+    agent = exploring().with_policy(folder / "njfun" / f"{name}.json")
+    measures = _tested(agent, Setup(conditions_named(conditions), keypad=keypad, tasks=TASKS), calls, seed)
+    completion, name = mean_interval(measures["strong_completion"]), name + ", keypad off" * (not keypad)
+    turns, hang_ups = measures["turns"].mean(), measures["hang_up"].mean()
+    return Score(conditions, name, agent.policy.space, completion, turns, hang_ups)
 
 
-def _score_shipped(job: tuple[str, Setup, int, int]) -> Score:
-    name, setup, calls, seed = job
-    return score(
-        _exploring().with_policy(SHIPPED / "policies" / "njfun" / f"{name}.json"), setup, calls, seed
-    )
+def _tested(agent: Agent, setup: Setup, calls: int, seed: int | str) -> dict[str, Floats]:
+    return gather(simulate(agent, setup, calls, f"test {seed}"), "test calls").measures
 
 
 def learning_curve(conditions: Conditions, runs: int, seed: int, workers: Workers) -> Iterator[Point]:
@@ -133,43 +133,12 @@ def learning_curve(conditions: Conditions, runs: int, seed: int, workers: Worker
 
 def _curve_run(job: tuple[Conditions, int, str]) -> list[float]:
     conditions, size, seed = job
-    setup = Setup(conditions, tasks=TASKS)
-    learned = _learned(gather(simulate(_exploring(), setup, size, f"curve {seed}"), "training calls"))
-    return [score(agent, setup, CURVE_TEST_CALLS, seed).completion.value for agent in learned.values()]
-
-
-def shipped_policies(conditions: Conditions, seed: int, progress: Progress) -> Iterator[tuple[Path, Policy]]:
-    """Each with its place in the policies folder. None of them depends on a policy that was there before."""
-    explorer = _exploring()
-    yield Path("njfun", "explore.json"), explorer.policy
-    for name in strategies.FIXED:
-        yield Path("njfun", f"{name}.json"), strategies.fixed(explorer, name)
-    yield Path("njfun", "hand-written.json"), strategies.hand_written(explorer)
-
-    log = gather(
-        simulate(explorer, Setup(conditions, tasks=TASKS), TRAINING_CALLS, f"train {seed}"), "training calls"
+    log, setup = (
+        gather(training_calls(conditions, seed, size), "training calls"),
+        Setup(conditions, tasks=TASKS),
     )
-    policy = learn(
-        log.choices(explorer.manager, "njfun"), COMPLETION.of(log), explorer, COMPLETION, "vi", None
-    )
-    data = {"source": "simulation", "calls": TRAINING_CALLS}
-    yield Path("njfun", "value-iteration.json"), noted(policy, data=data, seed=seed)
-
-    for name, line in (("paper", "hard"), ("prior", "varied")):
-        policy = train_by_simulation(
-            explorer, seed, calls=PRACTICE_CALLS["paper"], conditions=line, reward=COMPLETION.name,
-            use_prior=False, progress=progress,
-        )  # fmt: skip
-        yield Path("njfun", f"{name}.json"), policy
-    calls = PRACTICE_CALLS["full"]
-    default = train_by_simulation(
-        in_space(explorer, "full"), seed, calls=calls, use_prior=False, progress=progress
-    )
-    yield Path("njfun", "default.json"), default
-    for name in shipped_agents():
-        if name != "njfun" and read_toml(find_agent(name), Spec).manager == "form":
-            agent, calls = load_agent(name, policy=noted(default, agent=name)), PRACTICE_CALLS["other agents"]
-            yield Path(name, "default.json"), train_by_simulation(agent, seed, calls=calls, progress=progress)
+    tests = (_tested(learned(log, name), setup, CURVE_TEST_CALLS, seed) for name in LEARNERS)
+    return [float(measures["strong_completion"].mean()) for measures in tests]
 
 
 def plot_curve(points: list[Point], levels: dict[str, float]) -> bytes:

@@ -1,19 +1,21 @@
 """A simulated caller of a form agent. It knows its goal and what the agent says, and nothing else."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from datetime import date
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from voice_agent.acts import ANY, Act, Guess, Heard, Keys, Outcome, Pairs, Silence, Task
-from voice_agent.agent.load import Agent
 from voice_agent.dialogue.form.form import Form
 from voice_agent.dialogue.form.keypad import keys_for
 from voice_agent.dialogue.form.state import FormState
 from voice_agent.dialogue.manager import Move
 from voice_agent.learning.conditions import Conditions
-from voice_agent.learning.goals import Goal, Goals
+from voice_agent.learning.goals import Goal, Goals, is_birth_date
 from voice_agent.learning.measures import task_measures
+
+Source: TypeAlias = Callable[[Task], Outcome]
 
 
 class Habits(NamedTuple):
@@ -44,12 +46,16 @@ GOOD, SO_SO, BAD = (Heard(command=word) for word in ("good", "so_so", "bad"))
 
 class FormCallers:
     def __init__(
-        self, agent: Agent, form: Form, conditions: Conditions, today: date, tasks: Sequence[Goal]
+        self, form: Form, conditions: Conditions, today: date, tasks: Sequence[Goal], source: Source | None
     ) -> None:
-        self.form, self.conditions = form, conditions
+        """`source` answers for slots that take their values from a hook. Without it, those are made up."""
+        self.form, self.conditions, self._source = form, conditions, source
         self._goals = Goals(form, today, tasks)
         self.values = self._goals.values
-        self._agent = agent.rehearsal()
+        slots = form.slots.items()
+        self.plain = {name for name, slot in slots if slot.plain and not is_birth_date(slot, form)}
+        """The slots that callers say in one breath with others. The rest get a turn each."""
+        self.dictated = {name for name, slot in slots if slot.type in ("text", "spelled")}
         self._offers: dict[str, Outcome] = {}
 
     def caller(self, rng: Random) -> "FormCaller":
@@ -57,11 +63,12 @@ class FormCallers:
 
     def perform(self, task: Task) -> Outcome:
         if task.name != "values":
-            return self._agent.perform(task)
-        # The agent's own hook is asked each question once, not once a call.
-        key = repr((task.arguments["slot"], task.arguments["values"]))
+            return Outcome(True)
+        slot, source = task.arguments["slot"], self._source
+        # A hook is asked each question once, not once a call.
+        key = repr((slot, task.arguments["values"])) if source else slot
         if key not in self._offers:
-            self._offers[key] = self._agent.perform(task)
+            self._offers[key] = source(task) if source else Outcome(True, self._goals.offer(slot))
         return self._offers[key]
 
 
@@ -74,6 +81,8 @@ class FormCaller:
         self._unsaid = list(self._goal)
         self._amiss: list[str] = []
         """Slots that the caller knows the agent has wrong."""
+        self._refused: list[str] = []
+        """Those that were wrong when the caller last said no."""
         self._query: dict[str, str] | None = None
         self._turns = 0
 
@@ -85,8 +94,8 @@ class FormCaller:
 
     def reply(self, move: Move[FormState]) -> Heard | Silence | Keys | None:
         """As in the paper, the task is judged by the first thing that is looked up or ordered."""
-        if self._query is None:
-            self._query = move.query
+        if self._query is None and move.query is not None:
+            self._query = {slot: self._judged(slot, value, move.state) for slot, value in move.query.items()}
         if move.final or move.task:
             return None
         question = move.acts[-1]
@@ -101,55 +110,82 @@ class FormCaller:
             self._take_offers(move)
         match question.kind:
             case "request" | "either" | "open_request":
-                return self._answer(question.slot, move.listening.confirming)
-            case "confirm" | "order":
+                needed = [act.slot for act in move.acts if act.kind == "needed"]
+                return self._answer(question.slot, move.listening.confirming, needed)
+            case "confirm" | "order" | "go_ahead":
                 return self._confirm(move)
             case "what_to_change":
-                return self._correct(Heard())
+                return self._correct(Heard(), self._amiss or self._refused)
             case "keypad" | "keypad_spell" | "keypad_date" | "keypad_time":
                 keys = keys_for(self._goal.get(question.slot, ANY), question)
                 wanted = self._goal.get(question.slot, ANY) != ANY
-                return self._press(keys) if keys and wanted else self._answer(question.slot, ())
+                return self._press(keys) if keys and wanted else self._answer(question.slot)
         return None  # The agent has given up, or lost the thread.
 
-    def _answer(self, slot: str, implied: Pairs) -> Heard | Silence:
+    def _judged(self, slot: str, value: str, state: FormState) -> str:
+        """A value of the query, in the goal's own words if it serves the goal."""
+        # The agent fills in a slot that it had no need to ask for, which suits a caller with no preference.
+        unasked = self._goal.get(slot) == ANY and not state.belief[slot].scores
+        return self._goal[slot] if unasked or self._is_right(slot, value) else value
+
+    def _is_right(self, slot: str, value: str) -> bool:
+        """Capitals and punctuation cannot be heard."""
+        wanted = self._goal.get(slot)
+        return wanted == value or bool(
+            wanted and slot in self._people.dictated and _bare(wanted) == _bare(value)
+        )
+
+    def _answer(self, slot: str, implied: Pairs = (), needed: Sequence[str] = ()) -> Heard | Silence:
+        """An open question has no `slot`, but may say what is `needed`."""
         habits, random, goal = self._habits, self._random, self._goal
         if implied:
-            wrong = [name for name, value in implied if goal.get(name) != value]
+            wrong = [name for name, value in implied if not self._is_right(name, value)]
             if wrong and random() < habits.notices:
-                self._amiss = wrong
-                return self._correct(Heard(answer="no"))
+                self._amiss = self._refused = wrong
+                return self._correct(Heard(answer="no"), wrong)
         if not slot and random() < habits.lost:
             return SILENCE if random() < 0.6 else HELP
         share = habits.over_answers if slot else habits.volunteers
-        slots = self._people.form.slots
-        said = [slot or next(iter(self._unsaid or goal), "")]
-        for name in self._unsaid:
+        slots, plain = self._people.form.slots, self._people.plain
+        said = [slot or next(iter(needed or self._unsaid or goal), "")]
+        for name in dict.fromkeys((*needed, *self._unsaid)):
+            if name == said[0] or goal.get(name, ANY) == ANY:
+                continue
             # Nobody will ask for an optional value, so it goes with the first thing said.
-            if name != said[0] and goal[name] != ANY and (slots[name].optional or random() < share):
+            if slots[name].optional or (name in plain and said[0] in plain and random() < share):
                 said.append(name)
-        return self._say(Heard(), [name for name in said if name] + self._amiss)
+        said += [name for name in self._amiss if name in plain and said[0] in plain]
+        return self._say(Heard(), [name for name in said if name])
 
     def _confirm(self, move: Move[FormState]) -> Heard | Keys:
         goal, offered = self._goal, move.listening.confirming
-        wrong = [slot for slot, value in offered if goal.get(slot) != value]
+        wrong = [slot for slot, value in offered if not self._is_right(slot, value)]
         if move.acts[-1].kind == "order":
-            wrong += [slot for slot, value in goal.items() if value != ANY and slot not in dict(offered)]
+            unread = goal.keys() - dict(offered)
+            slots = self._people.form.slots
+            wrong += [
+                slot for slot in goal if slot in unread and goal[slot] != ANY and not slots[slot].secret
+            ]
         if wrong and self._random() < self._habits.overlooks * min(len(offered), 2):
             wrong = []
         if wrong:
-            self._amiss = wrong
+            self._amiss = self._refused = wrong
         if len(move.acts) > len(offered) and move.acts[-len(offered) - 1].kind == "keys_yes_no":
             return self._press("2" if wrong else "1")
         if not wrong:
             return YES
-        return self._correct(Heard(answer="no")) if self._random() < self._habits.corrects else NO
+        return self._correct(Heard(answer="no"), wrong) if self._random() < self._habits.corrects else NO
 
-    def _correct(self, heard: Heard) -> Heard:
-        wanted = [slot for slot in self._amiss if slot in self._goal]
-        if self._amiss and not wanted and not heard.answer:
-            heard.command = f"remove:{self._amiss[0]}"
-        return self._say(heard, wanted if self._amiss else list(self._goal))
+    def _correct(self, heard: Heard, wrong: list[str]) -> Heard:
+        """Gives the right values of the slots that are `wrong`, or of all if the caller knows of none."""
+        people = self._people
+        wanted = [slot for slot in wrong or self._goal if slot in self._goal]
+        said = [slot for slot in wanted if slot in people.plain] or wanted[:1]
+        if said and people.form.slots[said[0]].type != "text":
+            return self._say(heard, said)
+        if wrong and not heard.answer:  # Free text is listened for only when it is asked for.
+            heard.command = f"change:{said[0]}" if said else f"remove:{wrong[0]}"
+        return heard
 
     def _say(self, heard: Heard, slots: list[str]) -> Heard:
         slipped = []
@@ -157,7 +193,7 @@ class FormCaller:
             if slot not in self._goal and slot != slots[0]:
                 continue
             value = self._goal.get(slot, ANY)
-            if self._random() < self._conditions.wrong_value and self._people.values[slot]:
+            if self._random() < self._conditions.wrong_value:
                 value = self._rng.choice(self._people.values[slot])
                 slipped.append(slot)  # It is put right with the next answer, if there is one.
             heard.slots[slot] = Guess(value, 1.0)
@@ -177,7 +213,8 @@ class FormCaller:
     def _take_offers(self, move: Move[FormState]) -> None:
         """Where the agent lists what is free, the caller settles for one of those."""
         for slot, (_, offered) in move.state.offered.items():
-            if self._goal.get(slot) not in offered:
+            wanted = slot in self._goal or not self._people.form.slots[slot].optional
+            if wanted and self._goal.get(slot) not in offered:
                 self._goal = self._goal | {slot: self._rng.choice(offered)}
 
     def _close(self, question: Act) -> Heard | None:
@@ -187,7 +224,13 @@ class FormCaller:
             return GOOD if mood > 0.8 else SO_SO if mood > 0.3 else BAD
         if question.kind == "which_one":
             return FIRST
+        if question.kind == "offer_transfer":
+            return YES
         return NO if question.kind in ("offer_more", "offer_near", "anything_else") else None
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"\W", "", text.casefold())
 
 
 def _others(key: str) -> str:

@@ -1,22 +1,26 @@
 """What the simulated callers of a form agent want."""
 
+import re
 from collections.abc import Sequence
-from datetime import date, timedelta
-from pathlib import Path
+from datetime import date, datetime, timedelta
 from random import Random
 from typing import NamedTuple
 
 from voice_agent.acts import ANY
 from voice_agent.dialogue.form.form import Form, Slot
-from voice_agent.errors import InputError
-from voice_agent.files import column_key, read_table
 
+MONDAY = datetime(2027, 3, 1, 10)
+"""Callers phone on a fixed day, so that a seed gives the same calls whenever it is run."""
 NO_PREFERENCE = 0.04
 WANTS_OPTION = 0.35
 TASK_NAMES = 12
 """Tasks are named by their first value, if there are at most this many such values."""
-NAMES = ("baker", "chen", "garcia", "jones", "kim", "miller", "novak", "patel", "smith", "weber")
+NAMES = ("Baker", "Chen", "Garcia", "Jones", "Kim", "Miller", "Novak", "Reyes", "Smith", "Weber")
 TEXTS = ("please call me back", "it is about my last visit", "i have a question about my bill")
+CHOICES = ("red", "green", "blue", "yellow", "silver", "orange")
+"""For a slot whose values only its hook knows."""
+OFFERED = 4
+_PHONE = re.compile("phone|mobile|^cell|^tel$")
 
 
 class Goal(NamedTuple):
@@ -24,28 +28,10 @@ class Goal(NamedTuple):
     values: dict[str, str]
 
 
-def read_tasks(path: Path, form: Form) -> tuple[Goal, ...]:
-    """A table with a column for each required slot, and optionally `task`."""
-    goals: list[Goal] = []
-    for line, cells in read_table(path, [name for name, slot in form.slots.items() if not slot.optional]):
-        values = {}
-        for name, slot in form.slots.items():
-            cell = cells.get(column_key(name), "")
-            known = {value.casefold(): value for value in (*slot.values, ANY)}
-            if (slot.values and cell.casefold() not in known) if cell else not slot.optional:
-                raise InputError(f'{path}, line {line}: {name} has no value "{cell}"')
-            if cell:
-                values[name] = known.get(cell.casefold(), cell)
-        goals.append(Goal(cells.get("task") or str(len(goals) + 1), values))
-    if not goals:
-        raise InputError(f"{path}: there are no tasks")
-    return tuple(goals)
-
-
 class Goals:
     def __init__(self, form: Form, today: date, tasks: Sequence[Goal] = ()) -> None:
         self._form, self._tasks = form, tasks
-        self.values = {name: slot.values or _typed(slot, today) for name, slot in form.slots.items()}
+        self.values = {name: slot.values or _made_up(slot, form, today) for name, slot in form.slots.items()}
         self._rows = form.results.rows if form.results else ({},)
         first = next(iter(form.slots))
         self._naming = first if len(self.values[first]) <= TASK_NAMES and not form.slots[first].secret else ""
@@ -68,11 +54,28 @@ class Goals:
             values[name] = choices[place - (choices[place] == values.get(slot.differs_from or ""))]
         return Goal(values.get(self._naming, ""), values)
 
+    def offer(self, slot: str) -> list[str]:
+        """In place of a hook's answer: what the tasks call for, or else a few values."""
+        wanted = dict.fromkeys(task.values.get(slot, ANY) for task in self._tasks)
+        known = self.values[slot]
+        return [value for value in wanted if value != ANY] or Random(slot).sample(
+            known, min(OFFERED, len(known))
+        )
 
-def _typed(slot: Slot, today: date) -> tuple[str, ...]:
+
+def is_birth_date(slot: Slot, form: Form) -> bool:
+    """Or some other date in a request that is allowed to have passed."""
+    return slot.type == "date" and form.read_back and not slot.future
+
+
+def _made_up(slot: Slot, form: Form, today: date) -> tuple[str, ...]:
     """A spread of values for a slot that has no list of them."""
     rng = Random(slot.name)
     match slot.type:
+        case "date" if is_birth_date(slot, form):
+            return tuple(
+                (today - timedelta(rng.randrange(18 * 365, 80 * 365))).isoformat() for _ in range(200)
+            )
         case "date":
             return tuple((today + timedelta(days)).isoformat() for days in range(1, 90))
         case "time":
@@ -80,5 +83,6 @@ def _typed(slot: Slot, today: date) -> tuple[str, ...]:
         case "number":
             return tuple(map(str, range(1, 21)))
         case "digits":
-            return tuple("".join(rng.choices("0123456789", k=slot.length or 6)) for _ in range(200))
-    return {"spelled": NAMES, "text": TEXTS}.get(slot.type, ())
+            length = slot.length or (10 if _PHONE.search(slot.name) else 6)
+            return tuple("".join(rng.choices("0123456789", k=length)) for _ in range(200))
+    return {"spelled": NAMES, "text": TEXTS}.get(slot.type, CHOICES)

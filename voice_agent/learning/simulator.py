@@ -2,15 +2,17 @@
 
 from bisect import bisect
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import cache
 from itertools import accumulate
 from random import Random
 
-from voice_agent.acts import Heard, Input, Outcome
+from voice_agent.acts import Heard, Input
 from voice_agent.agent.load import Agent
 from voice_agent.call.conversation import Conversation
+from voice_agent.dialogue.form.form import Form
 from voice_agent.dialogue.form.manager import FormManager
 from voice_agent.dialogue.manager import Context
 from voice_agent.dialogue.spaces.full import FullSpace
@@ -20,11 +22,9 @@ from voice_agent.learning.caller import Caller, Population
 from voice_agent.learning.conditions import Conditions
 from voice_agent.learning.episodes import Episode, Step, episode
 from voice_agent.learning.form_caller import FormCallers
-from voice_agent.learning.goals import Goal
+from voice_agent.learning.goals import MONDAY, Goal
 from voice_agent.learning.mishearing import Mishearing, error_models
 
-MONDAY = datetime(2027, 3, 1, 10)
-"""A fixed day, so that a seed gives the same calls whenever it is run."""
 MOST_TURNS = 200
 LETTER_SECONDS, REPLY_SECONDS, TIMEOUT_SECONDS = 0.065, 2.0, 5.0
 CLAUSE_LETTERS = 16
@@ -33,11 +33,27 @@ CLAUSE_LETTERS = 16
 
 class Simulator:
     def __init__(
-        self, agent: Agent, conditions: Conditions, explore: float = 0.0, tasks: Sequence[Goal] = ()
+        self,
+        agent: Agent,
+        conditions: Conditions,
+        explore: float = 0.0,
+        tasks: Sequence[Goal] = (),
+        ask_sources: bool = False,
     ) -> None:
+        """With `ask_sources`, the hooks that give a slot's values are really called. No other ever is."""
         self.agent, self.conditions, self.explore = agent, conditions, explore
-        self.context = Context("simulated", _calling_time(agent), channel="simulator")
-        self.population = _population(agent, conditions, self.context.time, tasks)
+        self.population: Population
+        if isinstance(agent.manager, FormManager):
+            form = agent.manager.form
+            now = _calling_time(form, datetime.now().date() if ask_sources else MONDAY.date(), tasks)
+            self.population = FormCallers(
+                form, conditions, now.date(), tasks, agent.perform if ask_sources else None
+            )
+        else:
+            from voice_agent.learning.mail_caller import MailCallers
+
+            now, self.population = MONDAY, MailCallers(agent, conditions)
+        self.context = Context("simulated", now, channel="simulator")
         self._letters = cache(self._wording_length)
         self._offers: dict[tuple[str, tuple[str, ...]], tuple[list[float], list[Step]]] = {}
 
@@ -58,7 +74,7 @@ class Simulator:
                 letters += self._letters(act.kind, act.slot) + len(act.subject) + sum(map(len, act.values))
                 letters += sum([len(value) for _, value in act.about]) if act.about else 0
             if move.task:
-                given = Outcome(True) if move.task.name == "transfer" else population.perform(move.task)
+                given = population.perform(move.task)
             elif move.final or given is None:
                 left = not move.final
                 break
@@ -143,20 +159,14 @@ def without_keypad(agent: Agent) -> Agent:
     )
 
 
-def _population(agent: Agent, conditions: Conditions, now: datetime, tasks: Sequence[Goal]) -> Population:
-    if isinstance(agent.manager, FormManager):
-        return FormCallers(agent, agent.manager.form, conditions, now.date(), tasks)
-    from voice_agent.learning.mail_caller import MailCallers
-
-    return MailCallers(agent, conditions)
-
-
-def _calling_time(agent: Agent) -> datetime:
-    """A time at which the line is open. An agent that asks a hook for values needs it to be this week."""
-    if not isinstance(agent.manager, FormManager):
-        return MONDAY
-    form = agent.manager.form
-    live = any(slot.fetched for slot in form.slots.values())
-    start = datetime.combine(datetime.now(), MONDAY.time()) if live else MONDAY
+def _calling_time(form: Form, day: date, tasks: Sequence[Goal]) -> datetime:
+    """A time at which the line is open, and before every date that callers will ask for."""
+    start = datetime.combine(day, MONDAY.time())
     times = (start + timedelta(minutes=5 * step) for step in range(7 * 24 * 12))
-    return next((time for time in times if not form.hours or form.hours.is_open(time)), start)
+    now = next((time for time in times if not form.hours or form.hours.is_open(time)), start)
+    for name, slot in form.slots.items():
+        if slot.future and slot.type == "date":
+            for wanted in (*slot.values, *(task.values.get(name, "") for task in tasks)):
+                with suppress(ValueError, OverflowError):
+                    now -= timedelta(weeks=max(0, (now.date() - date.fromisoformat(wanted)).days // 7 + 1))
+    return now

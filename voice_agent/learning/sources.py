@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from voice_agent.agent.load import Agent
-from voice_agent.dialogue.policy import Policy
+from voice_agent.agent.load import Agent, blank_policy
 from voice_agent.errors import InputError
 from voice_agent.learning.episodes import Warn
 from voice_agent.learning.log import Log
@@ -54,7 +53,7 @@ def for_agent(log: Log, agent: Agent, space: str | None, warn: Warn) -> tuple[Lo
 def in_space(agent: Agent, space: str) -> Agent:
     if agent.policy.space == space:
         return agent
-    return agent.with_policy(Policy(format=1, agent=agent.name, space=space, q={}), "safe-defaults")
+    return agent.with_policy(blank_policy(agent.name, space), "safe-defaults")
 
 
 def _likeliest_space(log: Log, agent: Agent) -> str:

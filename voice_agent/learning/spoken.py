@@ -70,7 +70,9 @@ def spoken_call(simulator: Simulator, sound: Sound, id: str, rng: Random) -> Spo
     noise = _noise(rng.choice(sound.noises or (None,))) * np.float32(LOUDNESS * 10 ** (-snr_db / 20))
     events: list[Event] = []
     conversation = simulator.conversation(id, rng, events.append)
-    line = Line(conversation, _speech(sound), rate=PHONE_RATE, echo=False)
+    line = Line(
+        conversation, _speech(sound.recognizer, sound.model, sound.agent_voice), rate=PHONE_RATE, echo=False
+    )
     phone = _Phone(line, noise, rng.randrange(len(noise)))
     exchanges: list[Exchange] = []
     seen: list[Reply] = []
@@ -97,12 +99,8 @@ def spoken_call(simulator: Simulator, sound: Sound, id: str, rng: Random) -> Spo
     return SpokenCall(simulator.record_events(events, caller, rng), events, exchanges)
 
 
-def _speech(sound: Sound) -> Speech:
-    return _models(sound.recognizer, sound.model, sound.agent_voice)
-
-
 @cache
-def _models(recognizer: str, model: str | None, voice: str) -> Speech:
+def _speech(recognizer: str, model: str | None, voice: str) -> Speech:
     return Speech(load_recognizer(recognizer, model), PromptCache(voice_named(voice)))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from random import Random
 
-from voice_agent.acts import Heard, Input, Outcome
+from voice_agent.acts import Heard, Input
 from voice_agent.agent.load import Agent
 from voice_agent.events import Ended, Event, Started
 from voice_agent.learning.batch import Setup, Tally, logged
@@ -39,11 +39,7 @@ def store_calls(
 
 def _planned_call(simulator: Simulator, id: str, rng: Random) -> tuple[Episode, list[Event]]:
     """As `Simulator.call`, but both sides' sentences are made."""
-    population, language, today = (
-        simulator.population,
-        simulator.agent.language,
-        simulator.context.time.date(),
-    )
+    population, language = simulator.population, simulator.agent.language
     caller, line = population.caller(rng), simulator.mishearing(rng)
     events: list[Event] = []
     conversation = simulator.conversation(id, rng, events.append)
@@ -53,10 +49,10 @@ def _planned_call(simulator: Simulator, id: str, rng: Random) -> tuple[Episode, 
         move = reply.move
         given = caller.reply(move)
         if move.task:
-            given = Outcome(True) if move.task.name == "transfer" else population.perform(move.task)
+            given = population.perform(move.task)
         elif move.final or given is None:
             break
         elif isinstance(given, Heard) and isinstance(given := line.hear(given, move.listening), Heard):
-            given.text = language.sample(given, move.listening, rng, today)
+            given.text = language.sample(given, move.listening, rng, simulator.context.time.date())
     conversation.end("finished" if move.final else "hang-up")
     return simulator.record_events(events, caller, rng), events

@@ -28,9 +28,10 @@ def experiment(
     from voice_agent.cli.learning import interval_text, print_comparison
     from voice_agent.cli.reporting import print_record, print_table, progress_bar
     from voice_agent.errors import InputError
-    from voice_agent.files import write_atomic
+    from voice_agent.files import SHIPPED, write_atomic
     from voice_agent.learning import experiment as njfun
     from voice_agent.learning.conditions import conditions_named
+    from voice_agent.learning.shipped import shipped_policies
     from voice_agent.learning.training import write_policy
 
     people, workers = conditions_named(conditions), Workers(jobs, cluster)
@@ -39,17 +40,17 @@ def experiment(
     scores, curve = [], []
     with progress_bar() as progress:
         if retrain:
-            for place, policy in njfun.shipped_policies(people, seed, progress):
+            for place, policy in shipped_policies(seed, progress):
                 write_policy(retrain / place, policy)
         tables = njfun.replicate(people, seed)
-        for score in njfun.scores(people, calls, seed, workers):
+        for score in njfun.scores(retrain or SHIPPED / "policies", conditions, calls, seed, workers):
             scores.append(score)
             progress(f"Tested {score.policy}", 0)
         for point in njfun.learning_curve(people, runs, seed, workers):
             curve.append(point)
             progress("Drawing the learning curve", len(curve) / len(njfun.CURVE_SIZES))
     if plot:
-        levels = {score.policy: score.completion.value for score in scores}
+        levels = {score.policy: score.completion.value for score in scores if score.conditions == conditions}
         write_atomic(
             plot,
             njfun.plot_curve(curve, {"exploratory": levels["explore"], "long training": levels["paper"]}),
@@ -62,13 +63,17 @@ def experiment(
     print(f"The paper's design: {njfun.TRAINING_CALLS} training calls and {njfun.TEST_CALLS} test calls.\n")
     for table in tables:
         print_comparison(table, njfun.COMPLETION.name)
+    header = "completion", "turns", "hang-ups"
+    rows = [(s, (interval_text(s.completion), f"{s.turns:.2f}", f"{s.hang_ups:.3f}")) for s in scores]
     print(f"The shipped policies, on {calls:,} calls each.\n")
     print_table(
-        ("policy", "space", "completion", "turns", "hang-ups"),
-        (
-            (s.policy, s.space, interval_text(s.completion), f"{s.turns:.2f}", f"{s.hang_ups:.3f}")
-            for s in scores
-        ),
+        ("policy", "space", *header),
+        ((s.policy, s.space, *row) for s, row in rows if s.conditions == conditions),
+    )
+    print("In other conditions.\n")
+    print_table(
+        ("conditions", "policy", *header),
+        ((s.conditions, s.policy, *row) for s, row in rows if s.conditions != conditions),
     )
     print(f"Completion by the number of training calls, in the paper's space, over {runs} runs.\n")
     print_table(

@@ -24,6 +24,12 @@ def simulate(
         Path | None, typer.Option(help="A table of goals. The default is the agent's own rows.")
     ] = None,
     keypad: Annotated[bool, typer.Option(help="Whether the agent may fall back on the keypad.")] = True,
+    ask_sources: Annotated[
+        bool,
+        typer.Option(
+            "--ask-sources", help="Call the hooks that give slots' values, in place of making some up."
+        ),
+    ] = False,
     audio: Annotated[bool, typer.Option("--audio", help="Callers speak, into the real recognizer.")] = False,
     caller_voice: Annotated[
         list[str] | None, typer.Option(help="piper:NAME, espeak:NAME or flite:NAME. Can be repeated.")
@@ -48,30 +54,28 @@ def simulate(
 
     from voice_agent.call.parallel import Workers
     from voice_agent.cli.reporting import print_record, progress_bar
-    from voice_agent.dialogue.form.manager import FormManager
     from voice_agent.errors import InputError
     from voice_agent.files import write_atomic
     from voice_agent.learning.batch import Setup, Tally, simulate_batches
     from voice_agent.learning.conditions import conditions_named
-    from voice_agent.learning.goals import read_tasks
     from voice_agent.learning.sound import VOICES, Sound
+    from voice_agent.learning.tasks import read_tasks
 
     if not audio and (caller_voice or noise or snr is not None):
         raise InputError("--caller-voice, --noise and --snr need --audio")
     if math.isnan(options.explore + (snr or 0)):
         raise InputError("--explore and --snr must be numbers")
+    if out and tasks and out.resolve() == tasks.resolve():
+        raise InputError(f"{out}: is the table of tasks; give --out another name")
     agent = options.load_agent(space)
-    setup = Setup(conditions_named(conditions or ("good" if audio else "hard")), options.explore, keypad)
-    if tasks:
-        if not isinstance(agent.manager, FormManager):
-            raise InputError(f"--tasks is for form agents, not {agent.name}")
-        setup = replace(setup, tasks=read_tasks(tasks, agent.manager.form))
+    people = conditions_named(conditions or ("good" if audio else "hard"))
+    people = people if snr is None else replace(people, snr_db=(snr,))
+    goals = read_tasks(tasks, agent) if tasks else ()
+    setup = Setup(people, options.explore, keypad, goals, ask_sources=ask_sources)
     if audio:
         own = f"{options.voice.value}:{options.voice_model or ''}"
         voices, noises = tuple(caller_voice or VOICES), tuple(path.resolve() for path in noise or ())
         setup = replace(setup, sound=Sound(voices, noises, options.recognizer.value, options.model, own))
-    if snr is not None:
-        setup = replace(setup, conditions=replace(setup.conditions, snr_db=(snr,)))
 
     seed = secrets.randbits(31) if options.seed is None else options.seed
     total = Tally()
