@@ -226,6 +226,45 @@ def test_an_unknown_word_that_may_change_a_value_leaves_it_less_likely_than_not(
     assert heard.slots["item"] == Guess("milk", float(confidence))
 
 
+@pytest.mark.parametrize(
+    ("text", "asked", "meant"),
+    [
+        ("a waterproof jacket", (), "item=jacket waterproof=TRUE"),
+        ("a jacket, not waterproof", (), "item=jacket waterproof=FALSE"),
+        ("I don't care if it's waterproof", (), "waterproof=any"),
+        ("a jacket with no hood", (), "has_hood=N item=jacket"),
+        ("yeah", ("waterproof",), "waterproof=TRUE"),
+        ("no thanks", ("has_hood",), "has_hood=N"),
+        ("either", ("has_hood",), "has_hood=any"),
+        ("yes", (), "yes"),
+    ],
+)
+def test_a_slot_of_yes_and_no_is_set_by_its_name_or_by_the_answer_to_its_question(text, asked, meant):
+    slots = [choice("item", "jacket"), choice("waterproof", "TRUE", "FALSE"), choice("has_hood", "Y", "N")]
+    assert meaning(Language(slots), text, Listening(asked)) == meant
+
+
+def test_yes_to_a_confirmation_is_no_value_of_a_slot_of_yes_and_no():
+    confirming = Listening(confirming=(("vegan", "no"),), yes_no=True)
+    assert meaning(Language([choice("vegan", "yes", "no")]), "yes", confirming) == "yes"
+
+
+def test_part_of_a_name_is_a_doubtful_guess_if_only_one_value_has_it():
+    staff = Language([choice("who", "Priya Raman", "Priya Shah", "Zoë Müller-Lang")])
+    assert staff.parse("Mr Raman please", OPEN, TODAY).slots == {"who": Guess("Priya Raman", 0.4)}
+    said = ["Zoe Muller", "Zoe Mueller-Lang", "Priya", "Zoe Raman"]
+    assert [meaning(staff, text, Listening(("who",))) for text in said] == [
+        *["who=Zoë Müller-Lang"] * 2,
+        "",
+        "",
+    ]
+
+
+def test_british_and_american_spellings_are_alike():
+    shop = Language([choice("colour", "grey")])
+    assert [meaning(shop, text) for text in ("gray", "any color")] == ["colour=grey", "colour=any"]
+
+
 def test_a_value_inside_another_name_is_not_that_value():
     towns = Language([choice("town", "York", "Orange")])
     assert [meaning(towns, text) for text in ("York", "new york", "Orange Beach")] == ["town=York", "", ""]

@@ -10,6 +10,7 @@ from voice_agent.generation.ear import plain
 from voice_agent.generation.lexicon import Lexicon
 from voice_agent.generation.operations import unify
 from voice_agent.generation.syntax import Noun, Predicate, Prep, Span, Tree
+from voice_agent.grammar.flags import truth
 
 T = TypeVar("T")
 
@@ -38,16 +39,16 @@ class Draw:
             self._spoken[slot, value] = self.lexicon.spoken(slot, value)
         return self._spoken[slot, value]
 
-    def line(self, key: str, slot: str = "", *values: str) -> str:
+    def line(self, key: str, slot: str = "", *values: str, about: Pairs = ()) -> str:
         """One of the lexicon's wordings, filled in."""
-        lines = self.lexicon.lookup(key, slot)
+        lines = self.lexicon.lines(key, slot, dict(about))
         if not lines:
             raise InputError(f"no wording for {key}{'.' * bool(slot)}{slot}: add it to the agent's [wording]")
-        return self.lexicon.expand(self.pick(lines), slot, values)
+        return self.lexicon.expand(self.pick(lines), slot, values, dict(about))
 
     def worded(self, act: Act) -> Span:
         values = [self.spoken(act.slot, value) if act.slot else plain(value) for value in act.values]
-        return Span((self.line(act.kind, act.slot, *values),), act.kind)
+        return Span((self.line(act.kind, act.slot, *values, about=act.about),), act.kind)
 
     def describe(self, pairs: Pairs, head: str, kind: str) -> Description:
         """Slot values gathered round one noun: `a cheap Thai restaurant in the north`."""
@@ -92,5 +93,5 @@ class Draw:
 
     def speaks_for_itself(self, slot: str, value: str) -> bool:
         """`Cardiology` does, but `4` or `yes` means nothing without the name of its slot."""
-        wordy = any(character.isalpha() for character in value) and value.lower() not in ("yes", "no")
+        wordy = any(character.isalpha() for character in value) and truth(value) is None
         return wordy and self.lexicon.entry(slot).format == "choice"

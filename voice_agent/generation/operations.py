@@ -33,6 +33,12 @@ def _category(phrase: Phrase) -> type:
     return type(phrase.parts[0] if isinstance(phrase, Series) else phrase)
 
 
+def _negative(phrase: Phrase) -> bool:
+    """Nothing may be joined to it, since `not in stock and vegan` can be heard in two ways."""
+    last = phrase.parts[-1] if isinstance(phrase, Series) else phrase
+    return isinstance(last, str) and last.startswith(("not ", "no "))
+
+
 def _ending(clause: Clause, predicate: Predicate) -> Clause:
     return clause._replace(predicates=(*clause.predicates[:-1], predicate))
 
@@ -45,6 +51,8 @@ def merge(a: Clause, b: Clause) -> Clause | None:
         if _plain(a.subject) and _plain(b.subject) and first and second and set(first).isdisjoint(second):
             return a._replace(subject=a.subject._replace(names=first + second))
     if len(b.predicates) > 1 or left.verb != right.verb or left.adjuncts or not _same(a.subject, b.subject):
+        return None
+    if _negative(left.complement):
         return None
     category = _category(left.complement)
     if category is not _category(right.complement) or (category is Noun and isinstance(a.subject, Mention)):
@@ -127,7 +135,7 @@ def adjective(host: Clause, guest: Clause) -> Clause | None:
 def with_reduction(host: Clause, guest: Clause) -> Clause | None:
     """`is a Thai restaurant with good food`."""
     said, last = _reduced(guest), host.predicates[-1]
-    if not said or said.verb != "have" or last.verb != "be":
+    if not said or said.verb != "have" or last.verb != "be" or _negative(said.complement):
         return None
     phrase = Prep("with", said.complement)
     if attached := _attach(host, guest, phrase):

@@ -20,6 +20,7 @@ from voice_agent.generation.textplan import COUNTS, Message, concepts, text_plan
 CANDIDATES = 20
 MOST_ACTS = 200
 
+_NEED_SLOT = ("request", "confirm", "implicit", "order", "inform", "needed")
 _NEED_VALUES = (*COUNTS, "confirm", "implicit", "order", "either", "examples", "offer", "inform", "shortlist")
 
 
@@ -91,6 +92,19 @@ class Planner:
             if len(found) == limit or repeats > 0.6 * limit:
                 break
         return [Alternative(text, tree, content) for text, tree in found.items()]
+
+
+def check_slots(acts: Sequence[Act], lexicon: Lexicon) -> None:
+    """For acts that a person wrote. The planner itself can speak of any name, and so of a misspelled one."""
+    for number, act in enumerate(acts, 1):
+        # A tally's slot is the noun that it counts, and a wording may have variants under any name.
+        free = act.kind == "tally" or f"{act.kind}.{act.slot}" in lexicon.wording
+        if not act.slot and act.kind in _NEED_SLOT:
+            raise InputError(f"act {number} ({act.kind}): needs a slot")
+        for slot in [act.slot] * bool(act.slot and not free) + [slot for slot, _ in act.about]:
+            if slot not in lexicon.slots:
+                known = ", ".join(lexicon.slots)
+                raise InputError(f"act {number} ({act.kind}): the agent has no slot {slot}; it has {known}")
 
 
 def _check(acts: Sequence[Act]) -> None:

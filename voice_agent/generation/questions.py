@@ -12,7 +12,7 @@ from voice_agent.generation.textplan import Message
 from voice_agent.generation.words import listed
 
 _WANTS = ("want", "would like")
-_ONE_QUESTION = re.compile(r"(?:Wh[\w']+|How|Do|Would|Are|Is|Can|Could) [^.?!]*\?")
+_ONE_QUESTION = re.compile(r"(?:Wh[\w']+|How|Do|Would|Are|Is|Can|Could|Should) [^.?!]*\?")
 
 
 def _wish(draw: Draw, acts: Sequence[Act]) -> Description:
@@ -68,9 +68,14 @@ def _labelled(draw: Draw, acts: Sequence[Act]) -> Span:
     """`The town is Hope`: long, but clear whatever the slot."""
     spans = []
     for act in acts:
-        name, said = draw.lexicon.entry(act.slot).name, listed([draw.spoken(act.slot, v) for v in act.values])
-        subject, said = (said, "fine") if act.values == (ANY,) else (f"the {name}", said)
-        spans.append(Span((Clause(subject, (Predicate("be", said),)),), f"{act.kind}/field"))
+        entry, said = draw.lexicon.entry(act.slot), listed([draw.spoken(act.slot, v) for v in act.values])
+        if act.values == (ANY,):
+            clause = Clause(said, (Predicate("be", "fine"),))
+        elif entry.feature:
+            clause = Clause("you", (Predicate("want", "it " * (entry.feature.verb == "is") + said),))
+        else:
+            clause = Clause(f"the {entry.name}", (Predicate("be", said),))
+        spans.append(Span((clause,), f"{act.kind}/field"))
     return combine(spans, "infer", {"and": 3, "period": 1}, draw.rng)
 
 
@@ -134,6 +139,8 @@ def _question(
     entry = draw.lexicon.entry(slot)
     if draw.lexicon.lookup("request", slot):
         return draw.line("request", slot), "worded"
+    if entry.feature:
+        return f"Should it {entry.facts[0].verb} {entry.feature.words}?", "worded"
     if not entry.asks:
         return draw.line("spell" if entry.format == "spelled" else "tell", slot), "tell"
     wh, doing = draw.pick(entry.asks), [p for p in entry.phrases if p.who == "you"]
@@ -198,6 +205,8 @@ def _opened(question: Clause | str, opener: str) -> Clause | str | None:
 def choices(draw: Draw, message: Message) -> Span:
     """`examples`, `offer` and `either`: wording round a list of values."""
     act = message.nucleus[0]
+    if act.kind == "examples" and draw.lexicon.entry(act.slot).feature:
+        return Span((draw.line("yes_no_any"),), act.kind)
     said = listed([draw.spoken(act.slot, value) for value in act.values], "or")
     return Span((draw.line(act.kind, act.slot, said),), act.kind)
 

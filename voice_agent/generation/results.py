@@ -157,12 +157,8 @@ def _rows(draw: Draw, acts: Sequence[Act], count: str = "") -> Span:
             (Clause(subject, (Predicate(verb, names),)),), ("merge:infer", *["option/they"] * len(rows))
         )
     subject, verb = (subject, verb) if len(rows) == 1 else ("there", "be")
-    if (
-        all(rows)
-        and all(rows.values())
-        and {p.who for p in patterns.values()} == {"the"}
-        and draw.chance(0.7)
-    ):
+    fields = all(p.who == "the" and p.possessed for p in patterns.values())
+    if fields and all(rows) and all(rows.values()) and draw.chance(0.7):
         return _records(draw, rows, patterns)
     introduce = draw.chance(0.6 if len(rows) == 1 else 0.3)
     described = []

@@ -11,11 +11,13 @@ from voice_agent.acts import ANY, Act, Pairs
 from voice_agent.errors import InputError
 from voice_agent.files import read_json, validate
 from voice_agent.generation.ear import plain
-from voice_agent.generation.lexicon import Lexicon
+from voice_agent.generation.lexicon import MOST_LETTERS, Lexicon
 from voice_agent.generation.words import plural
 
 Relation = Literal["infer", "elaboration", "justify", "contrast"]
 
+MOST_VALUES = 50
+"""In one act of a file."""
 FACTS = ("option", "inform")
 COUNTS = ("found", "near", "tally")
 _QUESTIONS = ("request", "confirm", "order", "either")
@@ -124,13 +126,15 @@ def count_word(count: str) -> str:
 class _Written(BaseModel):
     """An act as a person writes it: numbers may be bare, and `about` may be an object."""
 
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_max_length=MOST_LETTERS)
 
     kind: str = Field(pattern=r"^\w+$")
     slot: str = ""
-    values: tuple[str, ...] = ()
+    values: tuple[str, ...] = Field((), max_length=MOST_VALUES)
     subject: str = ""
-    about: Annotated[Pairs, BeforeValidator(lambda v: list(v.items()) if isinstance(v, dict) else v)] = ()
+    about: Annotated[Pairs, BeforeValidator(lambda v: list(v.items()) if isinstance(v, dict) else v)] = Field(
+        (), max_length=MOST_VALUES
+    )
 
 
 def read_acts(path: Path) -> list[Act]:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from voice_agent.acts import ANY, Guess, Heard
 from voice_agent.grammar.answers import find_answer
 from voice_agent.grammar.commands import find_commands, with_ordinals
+from voice_agent.grammar.flags import truth
 from voice_agent.grammar.indifference import indifferent_slots
 from voice_agent.grammar.mentions import Mention, find_mentions
 from voice_agent.grammar.parsed import COMMAND, PHRASED, Parsed, in_question
@@ -31,7 +32,9 @@ def interpret(text: str, parsed: Parsed, commands: Collection[str]) -> Heard:
         slot, value = mention.slot, mention.values[mention.slot]
         if mention.withdrawn:
             continue
-        if mention.denied:
+        if parsed.slots[slot].flag:
+            heard.slots[slot] = Guess(_flag(parsed, mention), 1.0)
+        elif mention.denied:
             denied[slot, value] = None
             if slot in heard.slots and heard.slots[slot].value == value:
                 del heard.slots[slot]
@@ -41,6 +44,7 @@ def interpret(text: str, parsed: Parsed, commands: Collection[str]) -> Heard:
     heard.denied = tuple(denied)
     if denied.keys() & set(listening.confirming):
         heard.answer = "no"
+    _answer_flag(parsed, heard)
     for slot in indifferent_slots(parsed, mentions):
         if slot in listened and parsed.slots[slot].any:
             heard.slots.setdefault(slot, Guess(ANY, 1.0))
@@ -54,6 +58,27 @@ def _guess(mention: Mention, earlier: Guess | None) -> Guess:
     if earlier and mention.rival and earlier.value != value:
         return Guess(earlier.value, 0.5, tuple(dict.fromkeys([*earlier.others, (value, 0.5)])))
     return Guess(value, DOUBTFUL if mention.doubtful else 0.5 if mention.guessed else 1.0)
+
+
+def _flag(parsed: Parsed, mention: Mention) -> str:
+    """ "Not waterproof" is a value of its own, and so is "I don't care if it's waterproof"."""
+    slot, value = parsed.slots[mention.slot], mention.values[mention.slot]
+    if slot.any and "any" in (parsed.after(mention.end), *parsed.between(mention.start - 6, mention.start)):
+        return ANY
+    return slot.flag[(value == slot.flag[True]) != mention.denied]
+
+
+def _answer_flag(parsed: Parsed, heard: Heard) -> None:
+    """After "Should it be waterproof?" a yes or no is the slot's value, as is the table's own word for it."""
+    for name in parsed.listening.asked:
+        if name in parsed.slots and (flag := parsed.slots[name].flag):
+            holds = heard.answer == "yes" if heard.answer else truth(" ".join(parsed.words))
+            # With another slot's value, a no corrects what was just confirmed.
+            if holds is not None and (
+                holds or not (parsed.listening.confirming and heard.slots.keys() - {name})
+            ):
+                heard.slots.setdefault(name, Guess(flag[holds], 1.0))
+                heard.answer = None
 
 
 def _dictation(text: str, parsed: Parsed, slot: str, command: str | None) -> Heard:

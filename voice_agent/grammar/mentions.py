@@ -38,6 +38,9 @@ def find_mentions(parsed: Parsed, spare: Sequence[Span]) -> list[Mention]:
     """`spare` are spans that were not the commands that they looked like, and so may be values."""
     found = [half for span in parsed.spans for m in _mentions(parsed, span) for half in _halves(parsed, m)]
     found += [Mention(s.start, s.end, values) for s in spare if (values := parsed.listed(s))]
+    filled = {name for mention in found for name in mention.values}
+    partial = [Mention(*name, doubtful=True) for name in neighbours.partial_names(parsed)]
+    found += [mention for mention in partial if filled.isdisjoint(mention.values)]
     found = [m for m in sorted(found, key=lambda m: m.start) if m.values and _is_whole(parsed, m)]
     for mention in found:
         mention.slot = _cued(parsed, mention) or mention.slot
@@ -234,7 +237,12 @@ def _deny(parsed: Parsed, mentions: list[Mention]) -> None:
     for previous, mention in zip([None, *mentions], mentions, strict=False):
         pair = mention.slot, mention.values[mention.slot]
         if parsed.before(mention.start) == "no" and parsed.words[mention.start - 1] == "no":
-            refused = parsed.slots[mention.slot].optional or pair in parsed.listening.confirming
+            slot = parsed.slots[mention.slot]
+            refused = (
+                slot.optional
+                or (slot.feature.verb != "is" and bool(slot.flag))
+                or pair in parsed.listening.confirming
+            )
             opening = all(word in ("no", "um", "uh", "oh") for word in parsed.words[: min(mention.start, 5)])
             objects = parsed.listening.yes_no or parsed.listening.confirming or not pair[1].islower()
             mention.denied = refused or not ((opening and objects) or mention.slot in seen)
@@ -251,7 +259,9 @@ def _doubt(parsed: Parsed, mentions: list[Mention]) -> None:
     """A correction may mend only the end of a number: "555 0143, no, 0142" is neither of the two."""
     for mention, following in zip_longest(mentions, mentions[1:]):
         if mention.slot in parsed.books:
-            mention.doubtful = neighbours.modified(parsed, mention.start, mention.end)
+            mention.doubtful |= not parsed.slots[mention.slot].flag and neighbours.modified(
+                parsed, mention.start, mention.end
+            )
             continue
         place = mention.end
         while (span := parsed.starting.get(place)) and span.name in ("no", "correction"):

@@ -1,12 +1,14 @@
 """What the words beside a value say about it, when the grammar does not know them."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
 
 from voice_agent.files import SHIPPED, read_text
 from voice_agent.grammar import dates, numbers
 from voice_agent.grammar.parsed import Parsed
-from voice_agent.grammar.words import DETERMINERS
+from voice_agent.grammar.words import DETERMINERS, TITLES
 
 _POINTERS = {"the", "that", "this", "which", "another"}
 _CALENDAR = {*dates.MONTHS, "week", "weeks", "month", "months", "year", "years", "ago"} - {"may"}
@@ -38,6 +40,26 @@ def modified(parsed: Parsed, start: int, end: int) -> bool:
     """Whether an unknown word may make the value another thing: "oat milk", "apple juice"."""
     before = parsed.words[start] not in DETERMINERS and parsed.joined(start) and _strange(parsed, start - 1)
     return before or (parsed.joined(end) and _strange(parsed, end))
+
+
+def partial_names(parsed: Parsed) -> Iterator[tuple[int, int, dict[str, str]]]:
+    """Unknown words that are part of just one value: "Mr. Raman" for Priya Raman.
+
+    A single word needs a title or the question.
+    """
+
+    def run(place: int) -> int | None:
+        return (
+            parsed.clauses[place] if _strange(parsed, place) and parsed.words[place] not in TITLES else None
+        )
+
+    for clause, group in groupby(range(len(parsed.words)), run):
+        if clause is not None:
+            places = list(group)
+            start, end = places[0], places[-1] + 1
+            pointed = end - start > 1 or parsed.words[max(start - 1, 0)] in TITLES
+            books = [(n, book) for n, book in parsed.books.items() if pointed or n in parsed.listening.asked]
+            yield start, end, {n: v for n, book in books if (v := book.completing(parsed.words[start:end]))}
 
 
 def inside_name(parsed: Parsed, start: int, end: int, common_noun: bool) -> bool:

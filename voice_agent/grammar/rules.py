@@ -39,7 +39,7 @@ class Rules:
         for slot in slots:
             if slot.type == "choice":
                 twins = [book for name, book in self.books.items() if self.slots[name].values == slot.values]
-                self.books[slot.name] = twins[0] if twins else Phrasebook(slot.values)
+                self.books[slot.name] = twins[0] if twins and not slot.flag else slot.phrasebook()
         self.nodes = dict(common().rules)
         if any(slot.type not in ("choice", "text") for slot in slots):
             self.nodes |= typed.grammar().rules

@@ -48,6 +48,8 @@ class Speaker:
         slot = self.rules.slots[name]
         if slot.type != "choice":
             return typed.say(slot, value, self.today, self.rng)
+        if slot.flag:
+            return slot.feature.said(value == slot.flag[True])
         meanings = self.rules.books[name].meanings
         synonyms = [text for text in slot.values.get(value, ()) if meanings.get(split(text)) == value]
         return self.rng.choice(synonyms) if synonyms and self.rng.random() < SYNONYM_SHARE else value
@@ -56,6 +58,14 @@ class Speaker:
         """A value with whatever words it takes to tell its slot."""
         slot = self.rules.slots[name]
         label = " ".join(slot.name_phrases[0])
+        if slot.flag and value != ANY:
+            return (
+                self._common("yes" if value == slot.flag[True] else "no")
+                if asked
+                else self._value(name, value)
+            )
+        if slot.flag and not asked:
+            return f"I don't care about {slot.feature.words}"
         if value == ANY:
             return self._common("no_preference") if asked else f"any {label}"
         said = self._value(name, value)

@@ -7,12 +7,14 @@ from functools import cache, cached_property
 
 from voice_agent.acts import SlotType
 from voice_agent.files import SHIPPED
+from voice_agent.grammar import flags
 from voice_agent.grammar.automaton import Automaton, trie
 from voice_agent.grammar.srgs import Grammar, load_grammar
 from voice_agent.grammar.words import Phrase, forms, inflections, shortenings, split
 
 MAX_KINDS = 500
 """A slot with more values holds names, and William is not Williams: its values get no plurals."""
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
 @cache
@@ -51,9 +53,31 @@ class Vocabulary:
         return self.type == "date" and bool(re.search("birth|born|^dob$", self.name))
 
     @cached_property
+    def flag(self) -> dict[bool, str]:
+        """For a slot of yes and no, its value for each. Otherwise empty."""
+        if not flags.are_flags(self.values):
+            return {}
+        return {True: "yes", False: "no"} | {bool(flags.truth(value)): value for value in self.values}
+
+    @cached_property
+    def feature(self) -> flags.Feature:
+        return flags.feature((*self.names, self.name.replace("_", " "))[0])
+
+    def phrasebook(self) -> "Phrasebook":
+        """A flag is set by its name. Its values stay the answers that they are everywhere else."""
+        if not self.flag:
+            return Phrasebook(self.values)
+        said = {value: list(self.values.get(value, ())) for value in self.flag.values()}
+        said[self.flag[True]] += [self.feature.words, *self.names]
+        said[self.flag[False]] += [f"non {self.feature.words}", re.sub("^in ", "out of ", self.feature.words)]
+        return Phrasebook(said, spoken=False)
+
+    @cached_property
     def name_phrases(self) -> tuple[Phrase, ...]:
         by_type = {"date": ("date", "day"), "time": ("time",)}.get(self.type, ())
-        phrases = [phrase for phrase in map(split, (*self.names, self.name, *by_type)) if phrase]
+        names = (*self.names, self.name, *by_type, self.feature.words * bool(self.flag))
+        phrases = [phrase for phrase in map(split, names) if phrase]
+        phrases = [form for phrase in phrases for form in forms(phrase)]
         return tuple(dict.fromkeys([*phrases, *(other for p in phrases for other in inflections(p))]))
 
     @cached_property
@@ -64,8 +88,10 @@ class Vocabulary:
 class Phrasebook:
     """What each phrase stands for. A value's own words come before synonyms, and those before variants."""
 
-    def __init__(self, values: Mapping[str, Iterable[str]]) -> None:
-        texts = [(value, value) for value in values] + [(s, v) for v in values for s in values[v]]
+    def __init__(self, values: Mapping[str, Iterable[str]], spoken: bool = True) -> None:
+        """Values that are not `spoken` have only their synonyms."""
+        texts = [(value, value) for value in values if spoken] + [(s, v) for v in values for s in values[v]]
+        texts += [(text.lower().translate(_UMLAUTS), value) for text, value in texts if not text.isascii()]
         self.meanings: dict[Phrase, str] = {}
         for text, value in texts:
             if phrase := split(text):
@@ -84,6 +110,19 @@ class Phrasebook:
         self.surnames = self.weak - _fillers()
         self.weak |= _fillers() & self.meanings.keys()
         self.node = trie(self.meanings)
+
+    def completing(self, words: Phrase) -> str | None:
+        """The value that has all these words, if only one has."""
+        owners = set.intersection(*(self._owners.get(word, set()) for word in words))
+        return owners.pop() if len(owners) == 1 else None
+
+    @cached_property
+    def _owners(self) -> dict[str, set[str]]:
+        owners: dict[str, set[str]] = {}
+        for phrase, value in self.meanings.items():
+            for word in phrase:
+                owners.setdefault(word, set()).add(value)
+        return owners
 
     def _add(self, variants: Iterable[tuple[Phrase, str]]) -> None:
         """A variant that two values share stands for neither."""

@@ -29,12 +29,13 @@ _SHORTENED |= {"jan", "feb", "aug", "sept", "oct", "nov", "dec"}
 _SPOKEN = {"&": "and", "+": "plus", "@": "at", "%": "percent", "#": "sharp", "-": "minus", "ok": "okay"}
 _CONTRACTED = "don't doesn't didn't isn't aren't wasn't wouldn't can't haven't i'm i've that's what's there's"
 _SPOKEN |= {word.replace("'", ""): word for word in _CONTRACTED.split()}
-_TITLES = ("dr", "doctor", "mr", "mrs", "ms", "miss", "prof", "professor", "nurse")
-_LISTED = re.compile(rf"[,(]|^({'|'.join(_TITLES)})\b", re.IGNORECASE)
+TITLES = ("dr", "doctor", "mr", "mrs", "ms", "miss", "prof", "professor", "nurse")
+_LISTED = re.compile(rf"[,(]|^({'|'.join(TITLES)})\b", re.IGNORECASE)
 _ABBREVIATIONS = (
     "st saint, st street, dr doctor, dr drive, mt mount, ft fort, ave avenue, rd road, blvd boulevard, "
     "oz ounce, oz ounces, ounce ounces, lb pound, mr mister, prof professor, jr junior, sr senior, "
-    "dept department, co company, vs versus, centre center, theatre theater"
+    "dept department, co company, vs versus, centre center, theatre theater, colour color, grey gray, "
+    "flavour flavor, licence license, tyre tire, programme program, jewellery jewelry, paediatrics pediatrics"
 )
 _PAIRS = [pair.split() for pair in _ABBREVIATIONS.split(", ")]
 _ALSO = {word: [b if a == word else a for a, b in _PAIRS if word in (a, b)] for p in _PAIRS for word in p}
@@ -112,7 +113,7 @@ def shortenings(text: str) -> list[Phrase]:
     last, _, first = re.sub(r"\([^()]*\)", "", text).partition(",")
     name = split(f"{first} {last}")
     found = [name]
-    if name[1:] and name[0] in _TITLES:
+    if name[1:] and name[0] in TITLES:
         found += [name[1:], (name[0], name[-1]), name[-1:]]
     return [phrase for phrase in found if phrase]
 

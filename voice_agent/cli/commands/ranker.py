@@ -85,7 +85,7 @@ def export(
     if out.exists():
         raise InputError(f"{out}: exists already and may hold ratings; choose another name")
     loaded = load_agent(agent)
-    with Store(data) as store:
+    with Store.existing(data) as store:
         found = list(islice(screens(loaded.planner, store.logs(agent=loaded.name)), plans))
     if not found:
         raise InputError(f"no stored call of {loaded.name} has a turn to rate")
