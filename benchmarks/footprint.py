@@ -1,18 +1,15 @@
 """Start-up time, memory, the speed of replay, and what each extra line costs."""
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 import psutil
 
+from benchmarks.command import run
 from voice_agent.agent.load import load_agent
 from voice_agent.audio.convert import PHONE_RATE, count, resample
 from voice_agent.audio.files import read_audio, write_audio
@@ -29,25 +26,6 @@ from voice_agent.store.recording import read_recording
 LINES = 50
 TURN_SECONDS = 10.5
 """Ten minutes of these stay within a call's limit of 60 turns."""
-
-
-@dataclass
-class Run:
-    first_line: float
-    seconds: float
-    megabytes: float
-    output: list[str]
-
-
-def run(*arguments: object) -> Run:
-    began = time.perf_counter()
-    command = [Path(sys.executable).with_name("voice-agent"), *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
-        output, first_line = [child.stdout.readline()], time.perf_counter() - began
-        output += child.stdout
-        _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    return Run(first_line, time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6, output)
 
 
 def undecided_caller(path: Path, minutes: int) -> None:
@@ -102,7 +80,7 @@ def main() -> None:
             for kind, arguments in ("caller's side", [side, "--record", call]), ("recorded call", [call]):
                 done = run("replay", *arguments, "--json", "--seed", 0)
                 assert read_recording(call).events[-1].sample >= count(60 * minutes), "the call ended early"
-                turns = len(done.output) - 1
+                turns = done.lines - 1
                 figure = f"{60 * minutes / done.seconds:.0f} times real time, {done.megabytes:.0f} MB"
                 print(f"| replay of a {kind}, {minutes} min, {turns} turns | {figure} |", flush=True)
     megabytes, seconds = lines()

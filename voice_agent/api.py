@@ -1,6 +1,6 @@
 """Hold a call from Python.
 
->>> call = Call(load_agent("njfun"), seed=1)
+>>> call = Call("njfun", seed=1)
 >>> call.say("wine tasting in Lambertville").belief
 {'activity': 'winery', 'location': 'Lambertville'}
 """
@@ -31,7 +31,7 @@ class Call(TextCall):
 
     def __init__(
         self,
-        agent: Agent,
+        agent: Agent | Path | str = "njfun",
         *,
         seed: int | None = None,
         explore: float = 0.0,
@@ -44,7 +44,7 @@ class Call(TextCall):
         self._recognizer, self._voice = recognizer, voice
         super().__init__(
             Conversation(
-                agent,
+                agent if isinstance(agent, Agent) else load_agent(agent),
                 seed=seed,
                 explore=explore,
                 caller=caller,

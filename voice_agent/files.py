@@ -5,6 +5,7 @@ import io
 import json
 import math
 import os
+import re
 import tomllib
 import unicodedata
 import uuid
@@ -29,6 +30,7 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MAX_BYTES = 200_000_000
 HEADER_ROWS = 20
 """How far down a table its header may stand."""
+_SIGNS = str.maketrans({"$": " dollars ", "£": " pounds ", "€": " euros ", "%": " percent ", "#": " number "})
 
 
 def read_bytes(path: Path) -> bytes:
@@ -77,10 +79,13 @@ def read_json(path: Path, kind: type[T]) -> T:
 
 
 def read_toml(path: Path, kind: type[T]) -> T:
+    text = read_text(path)
     try:
-        return validate(kind, tomllib.loads(read_text(path)), path)
+        return validate(kind, tomllib.loads(text), path)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
+        line = re.search(r"at line (\d+)", str(error))
+        shown = ": " + text.split("\n")[int(line[1]) - 1].strip()[:200] if line else ""
+        raise InputError(f"{path}: not valid TOML: {error}{shown}") from None
     except RecursionError:
         raise InputError(f"{path}: nested too deeply") from None
 
@@ -103,8 +108,8 @@ class Row(NamedTuple):
 
 
 def column_key(name: str) -> str:
-    """One spelling for `Call ID`, `call-id` and `call_id`."""
-    return "_".join(name.casefold().replace("-", " ").replace("_", " ").split())
+    """One spelling for `Call ID`, `call-id` and `call_id`. `Price ($)` is `price_dollars`."""
+    return "_".join(re.findall(r"[^\W_]+", name.casefold().translate(_SIGNS)))
 
 
 def read_table(path: Path, columns: Collection[str]) -> list[Row]:
@@ -136,7 +141,7 @@ def _readings(path: Path) -> Iterator[Iterator[tuple[int, Sequence[str]]]]:
         except (KeyError, OSError, ValueError, zipfile.BadZipFile):
             raise InputError(f"{path}: not a readable workbook; save it as xlsx or CSV") from None
         for sheet in book.worksheets:
-            yield enumerate(([_cell_text(cell) for cell in row] for row in sheet.values), 1)
+            yield enumerate(([_cell_text(cell) for cell in row] for row in sheet.rows), 1)
     else:
         text = read_text(path)
         for separator in ",;\t|":
@@ -145,11 +150,20 @@ def _readings(path: Path) -> Iterator[Iterator[tuple[int, Sequence[str]]]]:
 
 
 def _cell_text(cell: Any) -> str:
-    if isinstance(cell, datetime) and cell.time() == time():
-        return cell.date().isoformat()
-    if isinstance(cell, time):
-        return cell.isoformat("minutes")
-    return "" if cell is None else str(cell)
+    """With the currency, percentage or leading zeros that the sheet shows, as it would save them in CSV."""
+    value = cell.value
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, time):
+        return value.isoformat("minutes")
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return "" if value is None else str(value)
+    shown = re.sub(r"\[\$([^-\]]*)[^\]]*\]", r"\1", cell.number_format)  # `[$€-407]` shows as €.
+    if currency := re.search("[$£€]", shown):
+        return f"{currency[0]}{value:.2f}"
+    if "%" in shown:
+        return f"{100 * value:.15g}%"
+    return f"{value:.15g}".zfill(0 if shown.strip("0") else len(shown))
 
 
 def _records(path: Path, header: list[str], rows: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Row]:

@@ -1,12 +1,12 @@
 import json
 import threading
-from datetime import datetime
+from datetime import date, datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from tests.agent.clinic import AGENT, MONDAY_MORNING, write_clinic
-from tests.dialogue.calls import Call
+from tests.agent.clinic import AGENT, HOOKS, MONDAY_MORNING, write_clinic
+from tests.dialogue.calls import Call, heard
 from voice_agent.acts import Outcome
 from voice_agent.agent.load import load_agent
 from voice_agent.dialogue.form.hours import Hours
@@ -141,7 +141,9 @@ def test_hours_can_run_past_midnight(now, is_open):
     assert Hours({"Friday": "18:00 - 2:00"}).is_open(datetime.fromisoformat(now)) == is_open
 
 
-@pytest.mark.parametrize("entry", [{"weekdays": "9:00-17:00"}, {"mon": "9:00-5:00"}, {"mon": "9-5"}, {"sun": "closed"}])
+@pytest.mark.parametrize(
+    "entry", [{"weekdays": "9:00-17:00"}, {"mon": "9:00-5:00"}, {"mon": "9-5"}, {"sun": "closed"}]
+)
 def test_unclear_hours_are_refused(entry):
     with pytest.raises(ValueError, match="such as"):
         Hours(entry)
@@ -169,3 +171,86 @@ def test_a_day_or_time_that_has_passed_is_refused(call):
 def test_opening_hours_are_those_of_the_agents_time_zone(tmp_path, time, closed):
     agent = load_agent(write_clinic(tmp_path, 'timezone = "America/New_York"' + AGENT))
     assert ("closed" in Call(agent, time=datetime.fromisoformat(time)).kinds) == closed
+
+
+def test_holidays_and_twelve_hour_times_are_understood():
+    hours = Hours({"mon-fri": "9am - 5:30 PM", "sun": "closed", "2027-03-02": "closed"})
+    assert [hours.is_open(datetime(2027, 3, day, 17, 15)) for day in (1, 2, 3)] == [True, False, True]
+    assert hours.said_on(date(2027, 3, 2)) == "Monday to Friday from 9 AM to 5:30 PM, but not today"
+
+
+@pytest.mark.parametrize("pin", ["[4827]", "four eight two seven"])
+def test_a_secret_that_came_through_clearly_is_never_said(call, pin):
+    call.say(*BOOKING, pin, "yes")
+    assert "done" in call.kinds and not any("4 8" in turn.say for turn in call.turns)
+
+
+def test_a_secret_that_may_have_been_misheard_is_checked_on_its_own(call):
+    assert call.say(*BOOKING, heard(0.9, pin="4827")).question == "confirm pin 4827"
+
+
+def test_an_async_hook_is_run_before_the_caller_is_told_that_it_worked(tmp_path):
+    (write_clinic(tmp_path) / "hooks.py").write_text(HOOKS.replace("def book", "async def book"))
+    call = Call(load_agent(tmp_path), prefer="NoConf", time=MONDAY_MORNING).say(*BOOKING, "[4827]", "yes")
+    assert "done" in call.kinds and (tmp_path / "booked.json").exists()
+
+
+def test_as_soon_as_possible_is_the_first_day_with_a_time_still_to_come(clinic):
+    call = Call(clinic, prefer="NoConf", time=datetime(2027, 3, 2, 16)).say("Doctor Patel")
+    assert call.say("as soon as possible").last.belief["date"] == "2027-03-04" and "March 4" in call.last.say
+    assert call.say("the earliest").last.belief["time"] == "09:30"
+
+
+def test_a_long_offer_is_listed_around_what_was_wanted_and_can_be_paged(tmp_path):
+    hours = "[f'{hour}:00' for hour in range(8, 18) if hour != 12]"
+    (write_clinic(tmp_path) / "hooks.py").write_text(HOOKS.replace('[datetime.time(9, 30), "3 PM"]', hours))
+    call = Call(load_agent(tmp_path), prefer="NoConf", time=MONDAY_MORNING).say("Doctor Patel on Thursday")
+    for said, offered in ("at noon", "11:00 13:00 14:00"), ("anything later", "15:00 16:00 17:00"):
+        assert [" ".join(act.values) for act in call.say(said).acts if act.kind == "offer"] == [offered]
+    assert call.say("the second one").last.belief["time"] == "16:00"
+
+
+def test_the_day_in_a_side_question_is_not_the_day_of_the_booking(call):
+    assert "date" not in call.say("Doctor Patel", "are you open on Sunday?").last.belief
+
+
+def test_a_booking_made_earlier_is_not_taken_as_cancelled_or_booked_again(call):
+    call.say("I need to cancel my appointment with Doctor Patel tomorrow")
+    assert call.kinds == ["cannot_amend", "offer_operator"] and call.last.belief == {}
+    assert call.say("yes").last.transfer == "sip:desk@127.0.0.1"
+
+
+def test_a_message_that_names_an_emergency_is_delivered_and_then_put_through(call, tmp_path):
+    call.say("can I leave a message", "tell Doctor Patel that the chest pain is back")
+    assert "is back" in (tmp_path / "message.txt").read_text()
+    assert call.last.transfer == "sip:nurse@127.0.0.1"
+
+
+def test_a_change_of_mind_is_said_back(call):
+    assert "March 5" in call.say("Doctor Patel on Thursday", "actually make it Friday").last.say
+
+
+def test_refused_read_backs_lead_to_a_check_of_each_value_and_then_to_a_person(call):
+    call.say(*BOOKING, "[4827]", "no, Doctor Okafor", "no, Thursday", "no")
+    assert call.question == "confirm doctor Doctor Okafor"
+    call.say("yes", "yes", "yes", *["no", "Thursday"] * 3, "no")
+    assert call.last.transfer == "sip:desk@127.0.0.1"
+
+
+@pytest.fixture
+def callback(tmp_path):
+    slots = 'slots.phone = { type = "digits", length = 10 }\nslots.surname.type = "spelled"'
+    (tmp_path / "agent.toml").write_text(f'name = "callback"\nread_back = true\n{slots}')
+    return load_agent(tmp_path)
+
+
+@pytest.mark.parametrize(("caller", "belief"), [("+12015550100", {"phone": "2015550100"}), ("", {})])
+def test_callers_can_give_the_number_that_they_call_from(callback, caller, belief):
+    call = Call(callback, prefer="GreetS NoConf", caller=caller)
+    assert call.say("use the number I'm calling from").last.belief == belief
+
+
+def test_a_doubtful_spelling_is_checked_at_once_and_taken_again_if_it_is_wrong(callback):
+    call = Call(callback, prefer="GreetS NoConf").say("201 555 0100")
+    assert call.say(heard(0.9, others=(("Smit", 0.09),), surname="Mith")).question == "confirm surname Mith"
+    assert call.say("no").kinds == ["sorry", "spelling_help", "request"]

@@ -29,6 +29,7 @@ def form_kind(spec: Spec, path: Path, table: Table) -> Kind:
                 name, slot.type, table.values[name], slot.optional, slot.secret, spec.takes_any(name),
                 slot.length, slot.differs_from, future=spec.wants_future(name),
                 fetched=slot.source is not None, soonest=spec.wants_soonest(name),
+                own_number=spec.wants_phone(name),
             )
             for name, slot in spec.slots.items()
         },

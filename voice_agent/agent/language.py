@@ -25,6 +25,7 @@ SOONEST = (
     "earliest", "the earliest", "whatever's earliest", "first available", "the first available",
     "next available", "the next available",
 )  # fmt: skip
+OWN_NUMBER = ("this number", "this one", "this phone", "same number", "calling from", "calling on")
 AMEND = ("cancel my", "cancel a", "cancel an", "reschedule", "rebook", "postpone", "move my")
 MESSAGES = ("leave a message", "take a message", "voicemail", "voice mail")
 
@@ -68,6 +69,8 @@ def _commands(spec: Spec) -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[s
     in_context: dict[str, tuple[str, ...]] = {}
     if any(slot.source for slot in spec.slots.values()):
         in_context |= {"later": ("later",), "earlier": ("earlier", "sooner")}
+    if any(map(spec.wants_phone, spec.slots)):
+        in_context["own_number"] = OWN_NUMBER
     if spec.manager == "form":
         for name, slot in spec.slots.items():
             always[f"redo:{name}"] = _phrases(REDO, _names(spec, name))

@@ -18,6 +18,10 @@ Texts: TypeAlias = Annotated[
 MOST_SLOTS = 20
 
 
+def _misplaced(key: str) -> str:
+    return f"{key} belongs at the top of the file, above the first [section]"
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
@@ -26,6 +30,8 @@ class SlotSpec(Section):
     type: SlotType = "choice"
     column: Text | None = None
     """The table's column. A choice with no `values` or `source` takes the one named like the slot."""
+    separator: Text = ";"
+    """Between the values in one cell."""
     values: Texts = ()
     source: Text | None = None
     """A hook that gives the values."""
@@ -42,6 +48,15 @@ class SlotSpec(Section):
     differs_from: str | None = None
     past: bool | None = None
     """Whether a request's date or time may have passed. By default only a date of birth may."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _own_keys(cls, data: object) -> object:
+        """A line added at the end of the file lands in its last section."""
+        for key in data if isinstance(data, dict) else ():
+            if key in Spec.model_fields and key not in cls.model_fields:
+                raise ValueError(_misplaced(key))
+        return data
 
 
 class Criterion(Section):
@@ -61,6 +76,8 @@ class ResultsSpec(Section):
     details: dict[str, Texts] = {}
     """Columns that callers can ask for, and how they ask."""
     criteria: dict[str, Criterion] = {}
+    ask_all: bool = False
+    """Ask for a slot even when the answer cannot change the rows."""
     transfer: Text | None = None
     """Where to put the call through, with a column in braces: `sip:{extension}@pbx.example.org`."""
 
@@ -80,6 +97,8 @@ class Spec(Section):
     name: Annotated[str, StringConstraints(pattern=r"^\w[\w .-]*$", max_length=64)]
     manager: Literal["form", "mail"] = "form"
     table: Text | None = None
+    join: dict[Name, Texts] = {}
+    """Further columns, each made of some of the table's: a name, of a first name and a surname."""
     grammar: Text | None = None
     lexicon: Text | None = None
     ranker: Text | None = None
@@ -122,6 +141,9 @@ class Spec(Section):
         stated = self.slots[slot].any
         return not self.acts if stated is None else stated
 
+    def wants_phone(self, name: str) -> bool:
+        return self.slots[name].type == "digits" and bool(re.search("phone|mobile|^tel$|^cell$", name))
+
     def wants_soonest(self, name: str) -> bool:
         """Whether "as soon as possible" is an answer: for what a hook offers, and for the day before it."""
         later = list(self.slots.values())[list(self.slots).index(name) :]
@@ -141,6 +163,8 @@ class Spec(Section):
             return data
         flat: dict[str, object] = {}
         for key, value in data["wording"].items():
+            if key in ("action", "messages", "answers", "transfer", "timezone", "pronunciations"):
+                raise ValueError(_misplaced(f"wording.{key}"))
             flat |= {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
         return data | {"wording": flat}
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from voice_agent.acts import ANY
@@ -32,7 +33,7 @@ class Table:
         if results := self._spec.results:
             shown = [name for name in (*results.mention, *results.details) if name not in self._columns]
             needed += [results.name, *shown, *results.criteria, *_PLACEHOLDER.findall(results.transfer or "")]
-        rows = read_table(path, needed)
+        rows = read_joined(path, needed, self._spec.join)
         if not 0 < len(rows) <= MOST_ROWS:
             raise InputError(f"{path}: has {len(rows):,} rows under its header; it needs 1 to {MOST_ROWS:,}")
         return rows
@@ -40,15 +41,16 @@ class Table:
     def _values(self, name: str, slot: SlotSpec) -> tuple[str, ...]:
         """Those of the agent's file, then those of the table, each in its commonest spelling."""
         column = self._columns.get(name)
-        spellings = (
-            Counter(value for row in self._rows for value in _split(row.cells[column]))
-            if column
-            else Counter()
-        )
+        spellings = Counter(value for row in self._rows if column for value in self._split(row, name))
         commonest = {value_key(value): value for value in sorted(spellings, key=spellings.__getitem__)}
         declared = {value_key(value): value for value in slot.values}
         found = declared | {key: commonest[key] for key in map(value_key, spellings) if key not in declared}
         return tuple(value for key, value in found.items() if key != ANY)
+
+    def _split(self, row: Row, slot: str) -> Iterable[str]:
+        """A cell can hold several values: `morning; afternoon`."""
+        cell = row.cells[self._columns[slot]]
+        return filter(None, map(str.strip, cell.split(self._spec.slots[slot].separator)))
 
     @cached_property
     def results(self) -> Results | None:
@@ -67,8 +69,8 @@ class Table:
         rows = [
             {name: tuple(filter(None, [row.cells[column_key(name)]])) for name in shown}
             | {
-                slot: tuple(canonical[slot][value_key(value)] for value in _split(row.cells[column]))
-                for slot, column in self._columns.items()
+                slot: tuple(canonical[slot][value_key(value)] for value in self._split(row, slot))
+                for slot in self._columns
             }
             for row in named
         ]
@@ -80,6 +82,7 @@ class Table:
             details=tuple(spec.details),
             merits={name: self._merits(named, name, criterion) for name, criterion in spec.criteria.items()},
             targets=[self._target(row, spec) for row in named] if spec.transfer else (),
+            ask_all=spec.ask_all or self._spec.acts,
             pickable=bool(spec.details or spec.transfer)
             and column_key(spec.name) not in self._columns.values(),
         )
@@ -114,6 +117,15 @@ class Table:
         return _PLACEHOLDER.sub(lambda found: cells[found[1]], template) if all(cells.values()) else None
 
 
+def read_joined(path: Path, columns: Sequence[str], join: Mapping[str, Sequence[str]]) -> list[Row]:
+    """The table's rows, with the columns that `join` makes of others."""
+    rows = read_table(path, [*(c for c in columns if c not in join), *chain(*join.values())])
+    for name, parts in join.items():
+        for row in rows:
+            row.cells[column_key(name)] = " ".join(filter(None, (row.cells[column_key(p)] for p in parts)))
+    return rows
+
+
 def _column(name: str, slot: SlotSpec) -> str | None:
     if slot.column or (slot.type == "choice" and not slot.values and not slot.source):
         return column_key(slot.column or name)
@@ -126,11 +138,6 @@ def _number(cell: str) -> float:
     if not re.fullmatch(r"-?\d+(\.\d+|,\d\d?)?", bare):
         raise ValueError(cell)
     return float(bare.replace(",", "."))
-
-
-def _split(cell: str) -> Iterable[str]:
-    """A cell can hold several values: `morning; afternoon`."""
-    return filter(None, map(str.strip, cell.split(";")))
 
 
 def value_key(value: str) -> str:

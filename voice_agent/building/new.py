@@ -6,15 +6,17 @@ import re
 import shutil
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
 
 import tomlkit
 
 from voice_agent.acts import SlotType
-from voice_agent.agent.load import POOLED_RANKER, Agent, load_agent
+from voice_agent.agent.load import POOLED_RANKER, Agent, blank_policy, load_agent
+from voice_agent.agent.table import read_joined
+from voice_agent.building.columns import NAME_PARTS, UNITS, Records, asked_as, holds_lists, naming_column
 from voice_agent.building.scenarios import sample_scenarios
-from voice_agent.dialogue.policy import Policy
 from voice_agent.errors import InputError
 from voice_agent.files import column_key, read_table, write_atomic
 from voice_agent.learning.practice import train_by_simulation
@@ -28,10 +30,10 @@ GRAMMAR = """#ABNF 1.0 UTF-8;
 language en-US;
 root $a_request;
 
-$a_request = [$an_opening] [a | an | the] ({slots})<1-{count}> [please];
-$an_opening = i'd like | i would like | i want | i need | i'm looking for
-    | do you have | (can | could) i (have | get);
+$a_request = [{openings}] ({slots})<1-{count}> [please];
 """
+OPENINGS = "(i'd like | i want | i need | i'm looking for | do you have | can i (have | get)) [a | the]"
+DIRECTORY_OPENINGS = "(i'd like to | can i) (speak | talk) to | i'm looking for | put me through to"
 
 
 def new_agent(
@@ -41,22 +43,10 @@ def new_agent(
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: is there already; name a new or empty folder")
     types = _slot_types(slots)
-    chosen = [column for column, kind in types.items() if kind == "choice"]
-    rows = [row for row in read_table(table, chosen) if not chosen or any(row.cells[c] for c in chosen)]
-    if not rows:
-        raise InputError(f"{table}: has no rows with a value for {' or '.join(types)}")
-    columns = {column: _identifier(column) for column in rows[0].cells if any(r.cells[column] for r in rows)}
-    if empty := [column for column in chosen if column not in columns]:
-        raise InputError(f"{table}: the column {empty[0]} is empty")
-    if len(set(columns.values())) < len(columns):
-        raise InputError(f"{table}: two columns differ only in punctuation; rename one")
-    records = [{name: row.cells[column] for column, name in columns.items()} for row in rows]
+    records, join = _read(table, [column for column, kind in types.items() if kind == "choice"])
     name = re.sub(r"\W+", "-", folder.resolve().name).strip("-")[:64] or "agent"
-    slot_types = {_identifier(column): kind for column, kind in types.items()}
-    transfer = transfer and re.sub(
-        r"\{(.+?)\}", lambda found: f"{{{_identifier(column_key(found[1]))}}}", transfer
-    )
-    spec = _spec(name, slot_types, records, transfer)
+    transfer = transfer and re.sub(r"\{(.+?)\}", lambda found: f"{{{column_key(found[1])}}}", transfer)
+    spec = _spec(name, types, records, join, transfer)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
@@ -71,22 +61,49 @@ def new_agent(
     return load_agent(folder)
 
 
-def _write(folder: Path, spec: dict[str, Any], records: list[dict[str, str]], seed: int) -> None:
+def _read(table: Path, chosen: list[str]) -> tuple[Records, dict[str, list[str]]]:
+    """The columns that hold anything, and which of them make a person's name if none holds it whole."""
+    join: dict[str, list[str]] = {}
+    for parts in NAME_PARTS:
+        with suppress(InputError):
+            rows = [row.cells for row in read_table(table, parts)]
+            join = {} if not rows or rows[0].keys() & {"name", "full_name"} else {"name": list(parts)}
+            break
+    rows = [row.cells for row in read_joined(table, chosen, join)]
+    rows = [row for row in rows if not chosen or any(row[column] for column in chosen)]
+    if not rows:
+        raise InputError(f"{table}: has no rows with a value for {' or '.join(chosen) or 'any column'}")
+    columns = [column for column in rows[0] if any(row[column] for row in rows)]
+    if empty := [column for column in chosen if column not in columns]:
+        raise InputError(f"{table}: the column {empty[0]} is empty")
+    return [{column: row[column] for column in columns} for row in rows], join
+
+
+def _write(folder: Path, spec: dict[str, Any], records: Records, seed: int) -> None:
     name, slots = spec["name"], spec["slots"]
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(records[0]), lineterminator="\n")
+    own = [column for column in records[0] if column not in spec.get("join", ())]
+    writer = csv.DictWriter(text, own, extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
     writer.writerows(records)
     # With the mark, a spreadsheet opens it as UTF-8.
     write_atomic(folder / "table.csv", "\N{BYTE ORDER MARK}" + text.getvalue())
-    spoken = [f"${slot}" for slot in slots if slots[slot]["type"] != "text"]
-    write_atomic(folder / "grammar.gram", GRAMMAR.format(slots=" | ".join(spoken), count=len(spoken)))
+    write_atomic(folder / "grammar.gram", _grammar(slots, "transfer" in spec.get("results", ())))
     write_atomic(folder / "lexicon.toml", _lexicon(name, list(dict.fromkeys([*slots, *records[0]]))))
     shutil.copy(POOLED_RANKER, folder / "ranker.json")
     write_atomic(folder / "agent.toml", tomlkit.dumps(spec))
-    write_atomic(folder / "policy.json", Policy(format=1, agent=name, space="full", q={}).model_dump_json())
-    write_policy(folder / "policy.json", train_by_simulation(load_agent(folder), seed))
-    write_atomic(folder / "scenarios.toml", sample_scenarios(load_agent(folder)))
+    write_policy(folder / "policy.json", blank_policy(name, "full"))
+    agent = load_agent(folder)
+    policy = train_by_simulation(agent, seed)
+    write_policy(folder / "policy.json", policy)
+    write_atomic(folder / "scenarios.toml", sample_scenarios(agent.with_policy(policy)))
+
+
+def _grammar(slots: dict[str, dict[str, str]], directory: bool) -> str:
+    """Over the table's values. Dates, numbers and the like bring their own phrasings."""
+    named = [f"${slot}" for slot in slots if slots[slot]["type"] == "choice"] or [f"${next(iter(slots))}"]
+    openings = DIRECTORY_OPENINGS if directory else OPENINGS
+    return GRAMMAR.format(openings=openings, slots=" | ".join(named), count=len(named))
 
 
 def _slot_types(slots: Sequence[str]) -> dict[str, str]:
@@ -102,40 +119,32 @@ def _slot_types(slots: Sequence[str]) -> dict[str, str]:
     return types
 
 
-def _identifier(column: str) -> str:
-    return re.sub(r"\W+", "_", column).strip("_") or "column"
-
-
 def _spec(
-    name: str, slots: dict[str, str], records: list[dict[str, str]], transfer: str | None
+    name: str, slots: dict[str, str], records: Records, join: dict[str, list[str]], transfer: str | None
 ) -> dict[str, Any]:
     """A search of the table if every slot is a column, and otherwise a request that is read back."""
     spec: dict[str, Any] = {"format": 1, "name": name, "table": "table.csv", "grammar": "grammar.gram"}
     spec |= {"lexicon": "lexicon.toml", "ranker": "ranker.json", "policy": "policy.json"}
-    if set(slots.values()) == {"choice"}:
-        title = _naming_column(records)
-        others = [column for column in records[0] if column != title and column not in slots]
-        mention = [column for column in others if f"{{{column}}}" not in (transfer or "")]
-        spec["results"] = {"name": title, "mention": mention[:MENTIONED]} | (
-            {"transfer": transfer} if transfer else {}
-        )
-        spec["results"]["details"] = {column: [column.replace("_", " ")] for column in others}
-    elif transfer:
-        raise InputError("--transfer: needs a search of the table, so every slot must be a column")
-    else:
+    spec |= {"join": join} if join else {}
+    title = naming_column(records)
+    others = [column for column in records[0] if column not in (title, *slots, *join.get(title, ()))]
+    if set(slots.values()) != {"choice"}:
+        if transfer:
+            raise InputError("--transfer: needs a search of the table, so every slot must be a column")
         spec["read_back"] = True
-    spec["slots"] = {slot: {"type": kind} for slot, kind in slots.items()}
+    elif transfer:  # A staff list holds much that callers have no business hearing.
+        unit = [column for column in UNITS if column in others][:1]
+        spec["results"] = {"name": title, "mention": unit, "transfer": transfer}
+        if title in slots:
+            spec["wording"] = {"request": {title: "Who would you like to speak to?"}}
+    else:
+        details = {column: asked_as(column) for column in others}
+        spec["results"] = {"name": title, "mention": others[:MENTIONED], "details": details}
+    spec["slots"] = {
+        slot: {"type": kind} | ({"separator": ","} if kind == "choice" and holds_lists(records, slot) else {})
+        for slot, kind in slots.items()
+    }
     return spec
-
-
-def _naming_column(records: list[dict[str, str]]) -> str:
-    """The column called `name`, or else the first that is full, is not a code, and tells most rows apart."""
-    full = [column for column in records[0] if all(record[column] for record in records)] or list(records[0])
-    full = [column for column in full if not any(re.search(r"\d\d", r[column]) for r in records[:20])] or full
-    distinct = {column: len({record[column] for record in records}) for column in full}
-    if "name" in records[0]:
-        return "name"
-    return next(column for column in full if 2 * distinct[column] > max(distinct.values()))
 
 
 def _lexicon(name: str, columns: list[str]) -> str:

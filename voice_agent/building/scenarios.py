@@ -1,29 +1,35 @@
 """Calls written as data, with what each turn must bring about."""
 
-import random
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, time
 from pathlib import Path
+from typing import Annotated, TypeAlias
 
 import tomlkit
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from voice_agent.acts import Guess, Heard
 from voice_agent.agent.load import Agent
 from voice_agent.agent.spec import Section, Texts
 from voice_agent.call.conversation import Conversation
 from voice_agent.channels.text import AgentTurn, TextCall
+from voice_agent.dialogue.form.manager import FormManager
 from voice_agent.files import read_toml
 
 SAMPLE_TIME = datetime(2027, 3, 1, 10)
 SAMPLE_ANSWERS = {
-    "date": "2027-03-05",
-    "time": "14:30",
-    "number": "2",
-    "digits": "2015550123",
-    "spelled": "Smith",
-    "text": "hello",
+    "date": ("on March 5th", "2027-03-05"),
+    "time": ("at 2:30 pm", "14:30"),
+    "number": ("two", "2"),
+    "digits": ("201 555 0123", "2015550123"),
+    "spelled": ("S M I T H", "Smith"),
+    "text": ("nothing special", "nothing special"),
 }
+"""For each type of slot, words and the value that they stand for."""
+
+Value: TypeAlias = Annotated[
+    str, BeforeValidator(lambda given: f"{given:%H:%M}" if isinstance(given, time) else str(given))
+]
+"""A slot's value. TOML reads a date, a time or a number without quotes as something other than text."""
 
 
 class Step(Section):
@@ -31,8 +37,8 @@ class Step(Section):
     """What the caller says. Empty is silence, and `[12]` presses keys."""
     says: Texts = ()
     asks: str | None = None
-    belief: dict[str, str] | None = None
-    query: dict[str, str] | None = None
+    belief: dict[str, Value] | None = None
+    query: dict[str, Value] | None = None
     transfer: str | None = None
     ended: bool | None = None
 
@@ -98,21 +104,20 @@ def _faults(step: Step, turn: AgentTurn, call: TextCall) -> Iterator[str]:
 
 
 def sample_scenarios(agent: Agent) -> str:
-    """One call that works, for the user to copy."""
+    """One call for the user to copy. It expects what the caller means, not what the agent makes of it."""
+    manager = agent.manager
+    row = manager.form.results.rows[0] if isinstance(manager, FormManager) and manager.form.results else {}
     call = TextCall(Conversation(agent.rehearsal(), seed=0, time=SAMPLE_TIME))
-    call.greet()
-    wanted = {
-        name: (*agent.values[name], SAMPLE_ANSWERS.get(s.type, ""))[0] for name, s in agent.spec.slots.items()
-    }
-    turns, rng = tomlkit.array().multiline(True), random.Random(0)
-    for _ in range(3 * len(wanted)):
-        listening = call.conversation.listening
-        missing = [slot for slot in wanted if slot not in call.conversation.belief]
-        slot = (*listening.asked, *missing, "")[0]
-        meaning = Heard(answer="yes") if listening.yes_no else Heard(slots={slot: Guess(wanted[slot], 1.0)})
-        line = agent.language.sample(meaning, listening, rng, SAMPLE_TIME.date())
-        turn = call.say(line)
-        turns.append({"caller": line, **({"query": turn.query} if turn.query else {"belief": turn.belief})})
+    turn, turns, meant = call.greet(), tomlkit.array().multiline(True), {}
+    for name, slot in agent.spec.slots.items():
+        value = (*row.get(name, ()), *agent.values[name], "")[0]
+        words, meant[name] = SAMPLE_ANSWERS.get(slot.type, (value, value))
+        turn = call.say(words)
+        while _confirming(call):
+            turn = call.say("yes")
+        turns.append({"caller": words, "belief": {name: meant[name]}})
         if turn.query or turn.final:
             break
+    else:
+        turns.append({"caller": "yes", "query": meant})
     return tomlkit.dumps({"scenario": [{"name": "a plain request", "time": SAMPLE_TIME, "turns": turns}]})

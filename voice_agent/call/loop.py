@@ -166,7 +166,9 @@ class CallLoop:
         if not isinstance(given, Heard):
             return True
         slots = self.conversation.agent.language.slots
-        types = [slots[slot].type for slot in self.conversation.listening.asked]
+        # A spelling has pauses between its letters, also when it comes unasked, as a correction.
+        spelled = [slot for slot in given.slots if slots[slot].type == "spelled"]
+        types = [slots[slot].type for slot in (*self.conversation.listening.asked, *spelled)]
         return self._turns.quiet >= self.timing.patience(given, types)
 
     def _commit(self, draft: Draft) -> None:

@@ -6,6 +6,7 @@ import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from voice_agent.agent.load import Agent
@@ -22,6 +23,7 @@ class Talk:
     record: Path | None
     as_json: bool
     brief: bool
+    at: datetime | None
 
     def __post_init__(self) -> None:
         # Like Ctrl-C, so that the call is ended and its recording closed.
@@ -48,14 +50,16 @@ class Talk:
             turns.clear()
 
         with logging_to(show, self.record, options.data) as (emit, _):
-            call = TextCall(
-                Conversation(agent, seed=options.seed, explore=options.explore, channel="text", emit=emit)
-            )
+            call = TextCall(self._conversation(agent, "text", emit))
             with contextlib.suppress(KeyboardInterrupt):
                 finish(call.greet())
                 while not call.ended and (line := self._read()):
                     finish(call.say(line))
             call.hang_up()
+
+    def _conversation(self, agent: Agent, channel: str, emit: Emit) -> Conversation:
+        seed, explore = self.options.seed, self.options.explore
+        return Conversation(agent, seed=seed, explore=explore, time=self.at, channel=channel, emit=emit)
 
     def _read(self) -> str:
         if sys.stdin.isatty() and not self.as_json:
@@ -71,9 +75,7 @@ class Talk:
         with ThreadPoolExecutor(2) as executor:
             speech = load_speech(options, executor)
             with logging_to(self._shower(agent), self.record, options.data) as (emit, on_audio):
-                call = Conversation(
-                    agent, seed=options.seed, explore=options.explore, channel="microphone", emit=emit
-                )
+                call = self._conversation(agent, "microphone", emit)
                 line = Line(call, speech, rate=card.rate, on_audio=on_audio)
                 try:
                     with contextlib.suppress(KeyboardInterrupt):

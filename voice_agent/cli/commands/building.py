@@ -29,6 +29,11 @@ def new(
         agent = new_agent(folder, table, slots.split(","), transfer, seed)
     for name, slot in agent.spec.slots.items():
         print(f"{name}: {f'{len(agent.values[name]):,} values' if slot.type == 'choice' else slot.type}")
+    if results := agent.spec.results:
+        told = dict.fromkeys((results.name, *results.mention, *results.details))
+        print(
+            f"Callers can hear these columns: {', '.join(told)}. To keep one back, take it out of [results]."
+        )
     quoted = shlex.quote(str(folder))
     print(
         f"Made {agent.path}. Next:\n  voice-agent talk --text --agent {quoted}\n  voice-agent check {quoted}"

@@ -1,3 +1,4 @@
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -57,6 +58,14 @@ def talk(
     record: RecordOption = None,
     microphone: Annotated[str | None, typer.Option(help="The input device: its name or number.")] = None,
     speaker: Annotated[str | None, typer.Option(help="The output device: its name or number.")] = None,
+    at: Annotated[
+        datetime | None,
+        typer.Option(
+            formats=["%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M"],
+            metavar="WHEN",
+            help='Call as if at "2027-03-01 23:00".',
+        ),
+    ] = None,
     brief: BriefOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -67,7 +76,7 @@ def talk(
     """
     from voice_agent.cli.talking import Talk
 
-    call = Talk(options, record, as_json, brief)
+    call = Talk(options, record, as_json, brief, at)
     if text:
         call.typed()
     else:

@@ -7,6 +7,8 @@ from voice_agent.dialogue.form.draft import Draft
 from voice_agent.dialogue.form.state import FormState, Showing
 from voice_agent.dialogue.manager import Move
 
+SHORTEST_NUMBER = 7
+
 
 def obey(draft: Draft, before: FormState, heard: Heard) -> Move[FormState] | None:
     """The reply to a command that interrupts the dialogue, or None to go on with the rest of `heard`."""
@@ -52,6 +54,8 @@ def obey(draft: Draft, before: FormState, heard: Heard) -> Move[FormState] | Non
             slot = draft.form.slots[before.question.slot]
             offers.turn_page(draft, slot.name, command)
             return gathering.request(draft, slot, "AskM", gathering.examples(draft, slot.name))
+        case "own_number" if not heard.slots:
+            return _own_number(draft, before.question.slot)
         case "wait":
             draft.say(Act("take_your_time"))
             return draft.ask_again()
@@ -88,6 +92,16 @@ def _cancel(draft: Draft) -> Move[FormState]:
     draft.state.misses = 0
     draft.state.belief, draft.state.showing = dict.fromkeys(draft.form.slots, Evidence()), Showing()
     return draft.ask(desk.ANYTHING_ELSE)
+
+
+def _own_number(draft: Draft, name: str) -> Move[FormState]:
+    digits, length = "".join(filter(str.isdigit, draft.state.context.caller)), draft.form.slots[name].length
+    if len(digits) < (length or SHORTEST_NUMBER):
+        draft.say(Act("number_withheld"))
+        return draft.ask_again()
+    number = digits[-length:] if length else digits  # Without the country's code.
+    draft.believe(name, Evidence(((number, 1.0),), doubted=not draft.form.read_back))
+    return gathering.advance(draft)
 
 
 def _help(draft: Draft) -> Move[FormState]:

@@ -1,6 +1,6 @@
 """A form that is full: the read-back, and what is then done with the request."""
 
-from voice_agent.acts import Act, Listening, Outcome
+from voice_agent.acts import Act, Listening, Outcome, Pairs
 from voice_agent.dialogue.belief import values
 from voice_agent.dialogue.form import desk, offers, presenting
 from voice_agent.dialogue.form.draft import Draft, acts_for
@@ -9,11 +9,14 @@ from voice_agent.dialogue.manager import Move
 
 
 def read_back(draft: Draft) -> Move[FormState]:
-    """Secrets are left out, for the caller may be overheard."""
-    slots, draft.state.implied = draft.form.slots, ()
-    pairs = tuple(pair for pair in values(draft.state.belief).items() if not slots[pair[0]].secret)
+    pairs, draft.state.implied = _public(draft), ()
     listening = Listening((), pairs, True, commands=_edits(draft))
     return draft.ask(Question("read_back", acts_for("order", pairs) or (Act("go_ahead"),), listening))
+
+
+def _public(draft: Draft) -> Pairs:
+    """The values that may be said, for the caller may be overheard."""
+    return tuple(pair for pair in values(draft.state.belief).items() if not draft.form.slots[pair[0]].secret)
 
 
 def ask_what_to_change(draft: Draft) -> Move[FormState]:
@@ -45,7 +48,7 @@ def conclude(draft: Draft) -> Move[FormState]:
 
 def action_done(draft: Draft, outcome: Outcome) -> Move[FormState]:
     draft.measure("completed", outcome.ok)
-    draft.say(Act("done") if outcome.ok else desk.failure(outcome))
+    draft.say(Act("done", about=_public(draft)) if outcome.ok else desk.failure(outcome))
     if isinstance(outcome.data, dict) and outcome.data.get("say"):
         draft.say(Act("quote", values=(str(outcome.data["say"]),)))
     if not outcome.ok and desk.OPERATOR in draft.form.targets:

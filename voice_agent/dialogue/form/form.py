@@ -30,6 +30,13 @@ class Slot:
     """Its values come from a hook, given the slots before it."""
     soonest: bool = False
     """Having no preference means the first that is free."""
+    own_number: bool = False
+    """It is a phone number, so it can be the one that the caller is calling from."""
+
+    @property
+    def dictated(self) -> bool:
+        """It is given sign by sign, and one wrong sign is easily missed in a long read-back."""
+        return self.type in ("digits", "spelled")
 
     @property
     def plain(self) -> bool:

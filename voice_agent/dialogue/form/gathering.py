@@ -37,7 +37,8 @@ def advance(draft: Draft) -> Move[FormState]:
             tactic = space.tactic(draft.choose(*space.situation(state, name)))
             state.greeted = True
         if tactic == "Skip":
-            if not (slot.any or slot.optional):
+            results = draft.form.results  # Going on without a name would put the caller through to anyone.
+            if not (slot.any or slot.optional) or (results and results.targets):
                 return desk.give_up(draft)
             draft.believe(name, evidence._replace(scores=(), settled=True))
             draft.say(Act("skipped", name))
@@ -55,6 +56,9 @@ def _check(draft: Draft, slot: Slot) -> None:
     """Drops a value that the form does not allow, and says why."""
     evidence = draft.state.belief[slot.name]
     if evidence.value is None:
+        return
+    if slot.dictated and evidence.refused:  # Its runners-up differ at random, and are not worth a question.
+        draft.believe(slot.name, evidence._replace(scores=()))
         return
     if evidence.value == ANY:
         if slot.soonest and not slot.fetched:
@@ -84,6 +88,7 @@ def _ask(draft: Draft, slot: Slot, tactic: Tactic) -> Move[FormState]:
         listening = offers.listening_for(draft, Listening((name,), restrictive=True))
         return draft.ask(Question("ask", (either,), listening, name))
     helping = draft.state.misses or slot.fetched or presenting.candidates(draft, name)
+    helping = helping or (slot.type == "spelled" and evidence.refused)
     return request(draft, slot, tactic, examples(draft, name) if helping and tactic != "AskU" else ())
 
 
@@ -100,7 +105,9 @@ def request(draft: Draft, slot: Slot, tactic: Tactic, hints: tuple[Act, ...] = (
     alone = slot.type == "text" or slot.secret
     question = _plain_request(slot.name, "AskS" if alone else tactic, keys)
     if question.acts[0].kind == "open_request" and any(e.scores or e.settled for e in state.belief.values()):
-        hints += tuple(Act("needed", name) for name in draft.form.asked_with(slot.name, state.belief))
+        needed = tuple(draft.form.asked_with(slot.name, state.belief))
+        hints += tuple(Act("needed", name) for name in needed)
+        question = question._replace(listening=Listening(needed))
     if state.implied:
         said_back = [name for name in _unconfirmed(draft) if name in state.implied and name != slot.name]
         implied = tuple(pair for pair in values(state.belief).items() if pair[0] in said_back)
@@ -112,8 +119,9 @@ def request(draft: Draft, slot: Slot, tactic: Tactic, hints: tuple[Act, ...] = (
         )
     else:
         draft.say(*hints)
-    if state.offered:
-        listening = replace(question.listening, commands=offers.COMMANDS if slot.fetched else ())
+    if state.offered or slot.own_number:
+        commands = offers.COMMANDS if slot.fetched else ("own_number",) * slot.own_number
+        listening = replace(question.listening, commands=commands)
         question = question._replace(listening=offers.listening_for(draft, listening))
     return draft.ask(question)
 
@@ -137,6 +145,10 @@ def ask_keys(draft: Draft, slot: Slot, choices: tuple[str, ...]) -> Move[FormSta
 def examples(draft: Draft, name: str) -> tuple[Act, ...]:
     """Things that the caller can say: all of a short list, or a few of a longer one."""
     slot, denied = draft.form.slots[name], draft.state.belief[name].denied
+    if slot.type == "spelled":
+        return (Act("spelling_help"),)
+    if slot.length:
+        return (Act("digits_help", values=(str(slot.length),)),)
     if slot.secret:
         return ()
     if slot.fetched:
@@ -151,9 +163,9 @@ def examples(draft: Draft, name: str) -> tuple[Act, ...]:
 
 
 def check_each(draft: Draft) -> Move[FormState]:
-    """Something is wrong and the caller could not say what, so each value is confirmed on its own."""
-    for name, evidence in draft.state.belief.items():
-        if evidence.scores:
-            doubted = evidence._replace(settled=False, confirmed=False, doubted=True)
-            draft.believe(name, Evidence() if draft.form.slots[name].secret else doubted)
+    """Something is wrong and it is not clear what, so each value in doubt is confirmed on its own."""
+    belief = draft.state.belief
+    for name in _unconfirmed(draft) or values(belief):
+        doubted = belief[name]._replace(settled=False, confirmed=False, doubted=True)
+        draft.believe(name, Evidence() if draft.form.slots[name].secret else doubted)
     return advance(draft)

@@ -27,10 +27,13 @@ def _index(values: tuple[str, ...]) -> list[tuple[str, str]]:
 
 @lru_cache(maxsize=64)
 def _letters_needed(values: tuple[str, ...]) -> int | None:
-    """The fewest first letters that leave at most a menu, whatever is spelled."""
+    """The fewest first letters that leave at most a menu for nine values in ten. The rest take more."""
     spelled = [keys for keys, _ in _index(values)]
-    sizes = range(4, 13) if all(spelled) else ()
-    return next((n for n in sizes if max(Counter(keys[:n] for keys in spelled).values()) <= MENU_SIZE), None)
+    for letters in range(4, MOST_KEYS + 1) if any(spelled) else ():
+        groups = Counter(keys[:letters] for keys in spelled).values()
+        if sum(size for size in groups if size > MENU_SIZE) <= len(values) / 10:
+            return letters
+    return None
 
 
 def prompt(slot: Slot, values: tuple[str, ...]) -> tuple[Act, int] | None:

@@ -16,6 +16,8 @@ from voice_agent.dialogue.spaces.space import TACTICS, Space
 KEYED = 0.97
 MOST_SILENCES = 4
 MOST_TURNS = 60
+CHECK_EACH_AFTER, MOST_REFUSALS = 3, 6
+"""Read-backs that were refused: then each value is checked on its own, and later the call is given up."""
 
 
 class FormManager:
@@ -69,9 +71,7 @@ class FormManager:
                 draft.believe(slot.name, confirm(keyed, found[0]) if slot.secret else keyed)
                 return gathering.advance(draft)
             if found and keys != "0":
-                return gathering.ask_keys(
-                    draft, slot, found if len(found) <= keypad.MENU_SIZE else slot.values
-                )
+                return gathering.ask_keys(draft, slot, found)
         meanings = {"0": Heard(command="operator"), "*": Heard(command="back")}
         if question.listening.yes_no:
             meanings |= {"1": Heard(answer="yes"), "2": Heard(answer="no")}
@@ -146,12 +146,17 @@ class FormManager:
         return heard
 
     def _gathered(self, draft: Draft, before: FormState, heard: Heard, changed: bool) -> Move[FormState]:
-        listening = before.question.listening
-        if heard.answer == "no" and (listening.confirming or before.question.topic == "read_back"):
+        listening, read_back = before.question.listening, before.question.topic == "read_back"
+        if heard.answer == "no" and (listening.confirming or read_back):
+            draft.state.refusals += read_back
+            if read_back and draft.state.refusals > MOST_REFUSALS:
+                return desk.give_up(draft)
             draft.say(Act("sorry"))
+            if read_back and draft.state.refusals == CHECK_EACH_AFTER:
+                return gathering.check_each(draft)
             if values(draft.state.belief) == values(before.belief) and not heard.slots:
                 return concluding.ask_what_to_change(draft)
-        if before.question.topic == "read_back" and heard.answer == "yes" and not changed:
+        if read_back and heard.answer == "yes" and not changed:
             return concluding.conclude(draft)
         if before.question.topic == "confirm" and draft.state.belief == before.belief:
             return missed(draft, "no_match", before.misses)

@@ -23,9 +23,9 @@ def present(draft: Draft, results: Results) -> Move[FormState]:
     draft.measure("completed", 1)
     query = _query(draft, results)
     rows = results.matching(query)
-    for slot in results.searched if results.targets else ():  # What was not worth asking.
-        if not draft.state.belief[slot].settled and len(shared := results.choices(query, slot)) == 1:
-            draft.query[slot] = shared[0]
+    for slot in results.searched:
+        if not (draft.state.belief[slot].settled or draft.form.slots[slot].optional):  # It was moot.
+            draft.query[slot] = (*results.choices(query, slot), ANY)[0]
     for slot in results.searched:  # "Anywhere but Newark."
         if draft.query[slot] == ANY and (denied := set(draft.state.belief[slot].denied)):
             rows = tuple(row for row in rows if not denied.issuperset(results.rows[row][slot] or [ANY]))
@@ -48,18 +48,18 @@ def _query(draft: Draft, results: Results, without: str = "") -> Pairs:
     return tuple((s, known[s]) for s in results.searched if known.get(s, ANY) != ANY and s != without)
 
 
-def candidates(draft: Draft, slot: str) -> tuple[str, ...]:
-    """In a directory, the values of `slot` among the people whom the caller may mean, if they are few."""
+def candidates(draft: Draft, slot: str) -> tuple[str, ...] | None:
+    """The values of `slot` in the rows that the caller may still mean, once those are few."""
     results = draft.form.results
-    if not (results and results.targets and slot in results.searched):
-        return ()
+    if not results or results.ask_all or slot not in results.searched:
+        return None
     query = _query(draft, results, without=slot)
-    return results.choices(query, slot) if query and len(results.matching(query)) <= FEW else ()
+    return results.choices(query, slot) if query and len(results.matching(query)) <= FEW else None
 
 
 def is_moot(draft: Draft, slot: str) -> bool:
-    """Asking for it would not tell those people apart."""
-    return len(candidates(draft, slot)) == 1
+    """Asking for it would not tell those rows apart."""
+    return (left := candidates(draft, slot)) is not None and len(left) < 2
 
 
 def follow_up(draft: Draft, results: Results, heard: Heard) -> Move[FormState] | None:
@@ -98,9 +98,9 @@ def follow_up(draft: Draft, results: Results, heard: Heard) -> Move[FormState] |
         )
     elif rows:
         draft.say(Act("option", subject=_name(draft, results, rows[0])))
+        draft.say(*_informs(draft, results, rows[:1], results.mention))
         if results.targets:
             return _put_through(draft, results, rows[0])
-        draft.say(*_informs(draft, results, rows[:1], results.mention))
     return _carry_on(draft, results) if details or rows else None
 
 
@@ -112,8 +112,11 @@ def _next_page(draft: Draft, results: Results) -> Move[FormState]:
         return _carry_on(draft, results)
     draft.state.showing = Showing(showing.query, showing.rows, showing.said + len(page), page, page)
     asked_for = dict(showing.query)
-    loosened = [slot for slot in results.searched if draft.state.belief[slot].value not in (None, ANY)]
-    mention = [name for name in dict.fromkeys((*results.mention, *loosened)) if name not in asked_for]
+    # The caller chose neither what was loosened nor what was never asked.
+    belief, slots = draft.state.belief, draft.form.slots
+    loosened = [slot for slot in results.searched if belief[slot].value not in (None, ANY)]
+    moot = [slot for slot in results.searched if not (belief[slot].settled or slots[slot].optional)]
+    mention = [name for name in dict.fromkeys((*results.mention, *loosened, *moot)) if name not in asked_for]
     if results.merits:
         mention += Taste(results, draft.state.priorities).strengths(page[0])
     # Only the first of several is the best, and only one row can be.
@@ -192,7 +195,7 @@ def _informs(draft: Draft, results: Results, rows: Iterable[int], attributes: It
         Act("inform", attribute, results.rows[row][attribute], _name(draft, results, row))
         for row in rows
         for attribute in attributes
-        if results.rows[row][attribute]
+        if results.rows[row][attribute] not in ((), (results.names[row],))
     ]
 
 

@@ -26,6 +26,8 @@ class Results:
     """For each criterion, how good each row is, from 0 to 1. With these, rows are recommended."""
     targets: Sequence[str | None] = ()
     """Where the call goes once a row is found, if rows are people to be put through to."""
+    ask_all: bool = False
+    """Every slot is asked for, even when its answer cannot change the rows."""
     pickable: bool = False
     """Rows that were listed can be picked by name."""
 

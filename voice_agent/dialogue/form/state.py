@@ -52,6 +52,8 @@ class FormState:
     """The request has been acted on, or tried, so it can no longer change."""
     misses: int = 0
     """Turns in a row that did not answer the question."""
+    refusals: int = 0
+    """Read-backs that the caller did not agree to."""
     silences: int = 0
     turns: int = 0
     implied: tuple[str, ...] = ()

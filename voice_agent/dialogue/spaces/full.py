@@ -25,6 +25,8 @@ OTHERS = (0.6, 0.95)
 """The chance that all the other unconfirmed values are right, at which they count as likely and as clear."""
 KEYPAD_AFTER = 2
 """The keypad is a last resort: it is offered only once this many questions have failed in the call."""
+DICTATION = ("ExpConf", "AskS", "Keypad")
+"""Digits or a spelling that may be wrong are checked on their own, or taken again."""
 GREETING, DONE = "0 0 0 0 0 1 0", "2 0 0 0 0 0 0"
 
 
@@ -137,10 +139,11 @@ class FullSpace:
         key, options = self._offers[
             level, rival, min(tries, 3), others, missing, self._keys[slot] if keyable else 0
         ]
-        if "AskU" in options and not (
-            self._form.slots[slot].plain and self._form.asked_with(slot, state.belief)[1:]
-        ):
+        form = self._form
+        if "AskU" in options and not (form.slots[slot].plain and form.asked_with(slot, state.belief)[1:]):
             options = tuple(option for option in options if option != "AskU")
+        if 0 < level < SURE and form.slots[slot].dictated:
+            options = tuple(option for option in options if option in DICTATION)
         return key, ("ExpConf",) if evidence.doubted else options
 
     def tactic(self, action: str) -> Tactic:

@@ -1,0 +1,45 @@
+"""What the columns of a new agent's table are likely to be for."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import TypeAlias
+
+Records: TypeAlias = Sequence[dict[str, str]]
+
+NAME_PARTS = [
+    ("first_name", "last_name"), ("first_name", "surname"), ("forename", "surname"),
+    ("given_name", "family_name"), ("firstname", "lastname"), ("first", "last"),
+]  # fmt: skip
+UNITS = ("department", "dept", "team", "division", "office", "location", "job_title", "role")
+"""What tells namesakes in a directory apart, and is no private matter."""
+ASKED_AS = {
+    "price|cost|fee": ["price", "cost", "how much"],
+    "phone|telephone|tel|mobile": ["phone", "phone number", "number"],
+    "address|street": ["address", "where is it"],
+    "email|e_mail": ["email", "email address"],
+    "hours|opening": ["hours", "when is it open"],
+}
+
+
+def naming_column(records: Records) -> str:
+    """The column called `name`, or else the first that is full, is not a code, and tells most rows apart."""
+    if "name" in records[0]:
+        return "name"
+    full = [column for column in records[0] if all(record[column] for record in records)] or list(records[0])
+    full = [column for column in full if not any(re.search(r"\d\d", r[column]) for r in records[:20])] or full
+    distinct = {column: len({record[column] for record in records}) for column in full}
+    return next(column for column in full if 2 * distinct[column] > max(distinct.values()))
+
+
+def asked_as(column: str) -> list[str]:
+    usual = next((said for names, said in ASKED_AS.items() if re.match(rf"({names})(_|$)", column)), [])
+    return usual or [column.replace("_", " ")]
+
+
+def holds_lists(records: Records, column: str) -> bool:
+    """`S, M, L` is a list, as its parts recur in other company. `Okafor, Ada` and `Hope, NJ` are not."""
+    cells = {tuple(part.strip() for part in record[column].casefold().split(", ")) for record in records}
+    uses = Counter(part for cell in cells for part in cell)
+    recurring = sum(times > 1 for times in uses.values())
+    return len({len(cell) for cell in cells}) > 1 and 2 * recurring > len(uses) and len(uses) <= 50
