@@ -173,7 +173,8 @@ def _records(path: Path, header: list[str], rows: Iterable[tuple[int, Sequence[s
         cells = [" ".join(cell.replace("\0", " ").split()) for cell in raw] + [""] * (len(header) - len(raw))
         if any(cells[len(header) :]):
             raise InputError(f"{path}, line {line}: more cells than columns; quote a value with a separator")
-        if any(cells) and [column_key(cell) for cell in cells] != header:
+        repeated = all(column_key(cell) == name for cell, name in zip(cells, header, strict=False))
+        if any(cells) and not repeated:
             yield Row(line, {name: cell for name, cell in zip(header, cells, strict=False) if name})
 
 

@@ -45,7 +45,6 @@ class Rules:
             self.nodes |= typed.grammar().rules
         self.nodes["labels"] = trie(phrase for s in slots for phrase in s.cue_phrases + s.name_phrases)
         self.nodes |= {SLOT + name: spanning(SLOT + name, VALUES + name) for name in self.slots}
-        self.nodes |= {PHRASED + name: trie(phrases) for name, phrases in self._phrases().items()}
         self.entries: list[str] = []
         """The rules of the agent's own grammar that an utterance may use."""
         if grammar:
@@ -53,11 +52,15 @@ class Rules:
             self.nodes |= own.rules
             self.entries = own.entries
 
-    def _phrases(self) -> dict[str, list[Phrase]]:
-        """Of the agent's commands, with each plural that is not already a command or a value."""
+    def _phrases(self, active: Sequence[str]) -> dict[str, list[Phrase]]:
+        """Of the agent's active commands, with each plural that is not already one of them or a value.
+
+        They are made for each prompt, as there can be a command for every row of a table.
+        """
         own = {
-            name: [form for phrase in map(split, texts) if phrase for form in forms(phrase)]
-            for name, texts in self.commands.items()
+            name: [form for phrase in map(split, self.commands[name]) if phrase for form in forms(phrase)]
+            for name in active
+            if name in self.commands
         }
         taken = [*own.values(), *(book.meanings for book in self.books.values())]
         for phrases in own.values():
@@ -69,7 +72,8 @@ class Rules:
         self, listening: Listening, books: Mapping[str, Phrasebook], commands: Sequence[str]
     ) -> tuple[Node, dict[str, Node]]:
         """The node from which each piece of an utterance sets out and to which it returns, and its rules."""
-        nodes, hub = dict(self.nodes), Node()
+        nodes = self.nodes | {PHRASED + name: trie(own) for name, own in self._phrases(commands).items()}
+        hub = Node()
         hub.final, hub.words[GARBAGE] = True, hub
 
         def listen(span: str, call: str, kind: str) -> None:
