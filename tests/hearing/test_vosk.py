@@ -90,6 +90,11 @@ def test_a_value_with_a_word_that_the_model_lacks_is_reported_and_not_half_heard
     assert f"{first} zzqx" not in [guess.value for guess in heard.slots.values()]
 
 
+def test_a_value_that_the_model_lacks_is_reported_before_any_turn(model, tongue, capsys):
+    load_recognizer("vosk", model, Language([Vocabulary("city", values={tongue.cities[0]: (), "zzqx": ()})]))
+    assert "without a synonym: zzqx" in capsys.readouterr().err
+
+
 def test_a_whole_call_from_phone_audio_confirms_what_it_hears(cli, program, model, tongue, say, tmp_path):
     (tmp_path / "yes.gram").write_text(
         f"#ABNF 1.0 UTF-8;\nlanguage ko;\npublic $agree = {tongue.yes} {{answer=yes}};\n", "utf-8"

@@ -72,10 +72,10 @@ class CallOptions:
             self.agent, policy=self.policy, ranker=self.ranker, space=space, mailbox=self.mailbox
         )
 
-    def load_recognizer(self) -> "Recognizer":
+    def load_recognizer(self, agent: "Agent | None" = None) -> "Recognizer":
         from voice_agent.hearing.recognizer import load_recognizer
 
-        return load_recognizer(self.recognizer.value, self.model)
+        return load_recognizer(self.recognizer.value, self.model, agent.language if agent else None)
 
 
 def with_call_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -10,19 +10,22 @@ from voice_agent.cli.app import CallOptions
 from voice_agent.events import Event
 
 if TYPE_CHECKING:
+    from voice_agent.agent.load import Agent
     from voice_agent.call.line import OnAudio
     from voice_agent.call.speech import Speech
 
 Emit: TypeAlias = Callable[[Event], None]
 
 
-def load_speech(options: CallOptions, executor: Executor | None = None) -> "Speech":
+def load_speech(
+    options: CallOptions, agent: "Agent | None" = None, executor: Executor | None = None
+) -> "Speech":
     from voice_agent.call.speech import Speech
     from voice_agent.speaking.cache import PromptCache
     from voice_agent.speaking.voice import load_voice
 
     prompts = PromptCache(load_voice(options.voice.value, options.voice_model))
-    return Speech(options.load_recognizer(), prompts, executor)
+    return Speech(options.load_recognizer(agent), prompts, executor)
 
 
 @contextlib.contextmanager

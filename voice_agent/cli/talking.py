@@ -73,7 +73,7 @@ class Talk:
         agent, options = self.options.load_agent(), self.options
         card = SoundCard(microphone, speaker)
         with ThreadPoolExecutor(2) as executor:
-            speech = load_speech(options, executor)
+            speech = load_speech(options, agent, executor)
             with logging_to(self._shower(agent), self.record, options.data) as (emit, on_audio):
                 call = self._conversation(agent, "microphone", emit)
                 line = Line(call, speech, rate=card.rate, on_audio=on_audio)

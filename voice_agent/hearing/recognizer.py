@@ -55,12 +55,14 @@ class CalibratedRecognizer:
         return replace(self.calibration.judge(reading), evidence=evidence, model=self.decoder.model)
 
 
-def load_recognizer(kind: str = "whisper", model: str | None = None) -> CalibratedRecognizer:
-    """`model` is a folder, or a name to download."""
+def load_recognizer(
+    kind: str = "whisper", model: str | None = None, language: Language | None = None
+) -> CalibratedRecognizer:
+    """`model` is a folder, or a name to download. Values of `language` that it cannot hear get a warning."""
     if kind == "vosk":
         from voice_agent.hearing.vosk import VoskDecoder
 
-        return CalibratedRecognizer(VoskDecoder(model))
+        return CalibratedRecognizer(VoskDecoder(model, language))
 
     from voice_agent.hearing.whisper import WhisperDecoder
 

@@ -34,7 +34,7 @@ class _Word(NamedTuple):
 
 
 class VoskDecoder:
-    def __init__(self, model: str | None = None) -> None:
+    def __init__(self, model: str | None = None, language: Language | None = None) -> None:
         self._folder = _find(model or DEFAULT_MODEL)
         # The large models have one fixed graph, and ignore a phrase list with only a log line.
         for part in ("am/final.mdl", "graph/HCLr.fst", "graph/Gr.fst"):
@@ -50,6 +50,8 @@ class VoskDecoder:
         self.model = f"vosk-{hashlib.sha256(read_bytes(self._folder / 'am/final.mdl')).hexdigest()[:12]}"
         self._phrases = functools.lru_cache(128)(self._list_phrases)
         self._checked = functools.lru_cache(32)(self._check)
+        if language:
+            self._checked(language)
 
     def decode(self, audio: Samples, language: Language, listening: Listening, today: date) -> Reading:
         self._checked(language)

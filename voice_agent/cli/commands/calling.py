@@ -42,7 +42,7 @@ def demo(
         elif isinstance(event, Turn):
             display.print_json(event)
 
-    speech = load_speech(options)
+    speech = load_speech(options, agent)
     with logging_to(show, record, options.data) as (emit, on_audio):
         call = Conversation(
             agent, seed=options.seed or 0, explore=options.explore, channel="replay", emit=emit

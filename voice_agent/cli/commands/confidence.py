@@ -32,12 +32,12 @@ def confidence(
 
     agent = options.load_agent()
     labelled = [t for path in turns or () for t in read_labelled(path, agent, Listening(yes_no=confirm))]
-    recognizer = load_recognizer(options.recognizer.value, options.model)
+    recognizer = load_recognizer(options.recognizer.value, options.model, agent.language)
     if turns:
         with progress_bar() as progress:
             fit = train_confidence(recognizer, labelled, progress)
     else:
-        with Store(options.data) as store:
+        with Store.existing(options.data) as store:
             checked = corrected_readings(store, agent.name, recognizer.decoder.model)
         fit = fit_readings(checked, recognizer.calibration)
     path = out or calibration_path(recognizer.decoder.model)
