@@ -3,11 +3,15 @@
 import hashlib
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import platformdirs
 
 from voice_agent.errors import InputError
 from voice_agent.files import write_atomic
+
+if TYPE_CHECKING:
+    import onnxruntime
 
 
 def cache_folder() -> Path:
@@ -39,3 +43,21 @@ def fetch(source: str, name: str) -> Path:
         ) from None
     write_atomic(note, downloaded)
     return Path(downloaded)
+
+
+def fingerprint(path: Path) -> str:
+    """Changes when the file does, without the time that reading a model takes."""
+    status = path.stat()
+    return hashlib.sha256(f"{path.resolve()} {status.st_size} {status.st_mtime_ns}".encode()).hexdigest()
+
+
+def open_network(model: Path | bytes, **settings: Any) -> "onnxruntime.InferenceSession":
+    """An ONNX model that takes one core for each use. `settings` are those of `SessionOptions`."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # It would keep a plan for every shape of input.
+    for name, value in settings.items():
+        setattr(options, name, value)
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

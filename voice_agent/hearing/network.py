@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from voice_agent.audio.convert import Samples, count
 from voice_agent.files import read_json
 from voice_agent.hearing.prepare import Manifest
 from voice_agent.hearing.spectrogram import spectrogram
+from voice_agent.models import open_network
 
 POSITIONS = 1500
 """Frames in the 30 s window that Whisper was trained on."""
@@ -29,20 +29,13 @@ _UNSEEN = -1e4
 _SPARE_NODES = 32
 
 
-def _session(path: Path) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False  # It would keep a plan for every shape, and each step has a new one.
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-
-
 class Network:
     """Shared by all calls."""
 
     def __init__(self, folder: Path) -> None:
         self.manifest = read_json(folder / "manifest.json", Manifest)
-        self.encoder = _session(folder / "encoder.onnx")
-        self.decoder = _session(folder / "decoder.onnx")
+        self.encoder = open_network(folder / "encoder.onnx")
+        self.decoder = open_network(folder / "decoder.onnx")
         self.embeddings = np.asarray(np.load(folder / "embeddings.npy", mmap_mode="r"))
         self.parts = [f"{part}{layer}" for layer in range(self.manifest.layers) for part in "kv"]
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from voice_agent.errors import InputError
 from voice_agent.files import read_json, write_atomic
-from voice_agent.models import cache_folder, fetch
+from voice_agent.models import cache_folder, fetch, fingerprint
 
 FORMAT = 3
 """Part of the folder's name, so raise it when the graphs change."""
@@ -46,9 +46,7 @@ class Manifest(BaseModel):
 def prepared(source: str) -> Path:
     """The folder that holds `source`, a repository or folder, ready to load."""
     weights = fetch(source, "model.safetensors")
-    status = weights.stat()
-    key = hashlib.sha256(f"{weights.resolve()} {status.st_size} {status.st_mtime_ns}".encode()).hexdigest()
-    folder = cache_folder() / "whisper" / f"{FORMAT}-{key[:16]}"
+    folder = cache_folder() / "whisper" / f"{FORMAT}-{fingerprint(weights)[:16]}"
     if not (folder / "manifest.json").is_file():
         try:
             folder.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,6 @@ The first half of the network turns phonemes into frames, and needs the whole se
 which takes three quarters of the time, turns frames into sound and looks only a few frames around.
 """
 
-import hashlib
 import re
 import tempfile
 from collections.abc import Iterator
@@ -20,7 +19,7 @@ from voice_agent.audio.convert import Samples
 from voice_agent.errors import InputError
 from voice_agent.events import RATE
 from voice_agent.files import read_json, write_atomic
-from voice_agent.models import cache_folder, fetch
+from voice_agent.models import cache_folder, fetch, fingerprint, open_network
 from voice_agent.speaking.voice import Voice, plain, trim
 
 DEFAULT = "en_US-ljspeech-medium"
@@ -44,15 +43,14 @@ class PiperVoice(Voice):
             config = piper.PiperConfig.from_dict(read_json(settings, dict[str, Any]))
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{settings}: not the settings of a Piper voice ({error})") from None
-        identity = f"{network.resolve()} {network.stat().st_size} {network.stat().st_mtime_ns}"
-        digest = hashlib.sha256(identity.encode()).hexdigest()[:12]
+        digest = fingerprint(network)[:12]
         halves = [cache_folder() / "piper" / f"{network.stem}-{digest}-{half}.onnx" for half in (1, 2)]
         if not all(half.is_file() for half in halves):
             _split(network, halves)
         self.name = f"piper {digest} {speed} {steady}"
         # Optimizing the first half again would double its loading time, and gain nothing.
-        self._to_frames = onnxruntime.InferenceSession(halves[0], _options(_LEVELS.ORT_DISABLE_ALL))
-        self._to_sound = onnxruntime.InferenceSession(halves[1], _options(_LEVELS.ORT_ENABLE_ALL))
+        self._to_frames = open_network(halves[0], graph_optimization_level=_LEVELS.ORT_DISABLE_ALL)
+        self._to_sound = open_network(halves[1])
         self._piper = piper.PiperVoice(self._to_frames, config)
         self._scales = np.array(
             [0 if steady else config.noise_scale, config.length_scale / speed, 0], np.float32
@@ -92,14 +90,6 @@ def voice_files(model: str) -> tuple[Path, Path]:
     return fetch(REPOSITORY, name), fetch(REPOSITORY, f"{name}.json")
 
 
-def _options(optimization: Any) -> Any:
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = optimization
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False  # It would keep a plan for every length of sentence.
-    return options
-
-
 def _split(network: Path, halves: list[Path]) -> None:
     import onnx.utils
 
@@ -115,7 +105,10 @@ def _split(network: Path, halves: list[Path]) -> None:
     for part, path in zip(parts, halves, strict=True):
         with tempfile.TemporaryDirectory() as folder:
             # Saved with its constants folded, it loads in a third of the time.
-            options = _options(_LEVELS.ORT_ENABLE_BASIC)
-            options.optimized_model_filepath = str(Path(folder, path.name))
-            onnxruntime.InferenceSession(part.SerializeToString(), options)
-            write_atomic(path, Path(folder, path.name).read_bytes())
+            folded = Path(folder, path.name)
+            open_network(
+                part.SerializeToString(),
+                graph_optimization_level=_LEVELS.ORT_ENABLE_BASIC,
+                optimized_model_filepath=str(folded),
+            )
+            write_atomic(path, folded.read_bytes())
