@@ -1,3 +1,4 @@
+import subprocess
 import time
 
 import numpy as np
@@ -60,6 +61,14 @@ def test_pyttsx3_speaks_again_and_again_and_prints_nothing(program, capfd):
 def test_pyttsx3_is_stopped_at_its_time_limit():
     with pytest.raises(InputError, match="did not answer"):
         SystemVoice(limit_seconds=0.001)
+
+
+def test_pyttsx3_speaks_although_one_child_hangs(program, monkeypatch):
+    program("espeak-ng")
+    voice, run, limits = SystemVoice(), subprocess.run, [0.001, 60]
+    monkeypatch.setattr(subprocess, "run", lambda *a, **k: run(*a, **k | {"timeout": limits.pop(0)}))
+    assert len(cut_to_speech(voice.speak("Which town?"))) > count(0.4)
+    assert not limits
 
 
 def test_sentences_do_not_end_at_abbreviations():

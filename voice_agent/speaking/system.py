@@ -4,6 +4,7 @@ Each text gets a child process, because pyttsx3 can hang on its second utterance
 is written, and print on standard output. Run as a module, this file is that child.
 """
 
+import contextlib
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,8 @@ from voice_agent.audio.files import read_audio
 from voice_agent.errors import InputError
 from voice_agent.speaking.voice import Voice, plain, trim
 
-LIMIT_SECONDS = 20.0
+LIMIT_SECONDS, TRIES = 20.0, 3
+"""A child that hangs is replaced, so that it ends no call or simulation."""
 WORDS_A_MINUTE = 165
 
 
@@ -33,23 +35,26 @@ class SystemVoice(Voice):
             return
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "speech.wav")
-            # The text goes by standard input, where other users cannot see it.
-            command = [sys.executable, "-m", __name__, str(path), self._voice]
-            try:
+            self._write(plain(text), path)
+            samples = read_audio(path)
+        yield trim(samples)
+
+    def _write(self, text: str, path: Path) -> None:
+        command = [sys.executable, "-m", __name__, str(path), self._voice]
+        for _ in range(TRIES):
+            with contextlib.suppress(subprocess.TimeoutExpired):
                 child = subprocess.run(
                     command,
-                    input=plain(text).encode(),
+                    input=text.encode(),  # Not an argument, which other users could see.
                     capture_output=True,
                     timeout=self._limit_seconds,
                     cwd=Path(__file__).parents[2],
                 )
-            except subprocess.TimeoutExpired:
-                raise InputError(f"pyttsx3 did not answer within {self._limit_seconds:g} s") from None
-            if child.returncode:
+                if not child.returncode:
+                    return
                 cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
                 raise InputError(f"pyttsx3 cannot speak ({cause}); on Linux it needs the package espeak-ng")
-            samples = read_audio(path)
-        yield trim(samples)
+        raise InputError(f"pyttsx3 did not answer within {self._limit_seconds:g} s, in {TRIES} tries")
 
 
 def _child(path: Path, voice: str) -> None:
