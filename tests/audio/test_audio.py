@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from voice_agent.audio.convert import from_g711, from_pcm16, resample, to_g711, to_pcm16
-from voice_agent.audio.files import read_audio
+from voice_agent.audio.files import read_audio, write_audio
 from voice_agent.audio.live import Resampler
 from voice_agent.audio.noise import add_noise
 from voice_agent.channels.demo import FOLDER
@@ -62,6 +62,11 @@ def test_what_is_no_recording_is_refused_by_name(tmp_path, content):
     (tmp_path / "a.wav").write_bytes(content)
     with pytest.raises(InputError, match=r"a\.wav: not a readable recording"):
         read_audio(tmp_path / "a.wav")
+
+
+def test_minutes_of_sound_can_be_written_as_ogg(tmp_path):
+    write_audio(tmp_path / "long.ogg", np.tile(tone(440, RATE), 200))
+    assert len(read_audio(tmp_path / "long.ogg")) == 200 * RATE
 
 
 def test_samples_that_are_not_numbers_are_refused(tmp_path):

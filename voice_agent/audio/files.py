@@ -65,5 +65,7 @@ def write_audio(path: Path, samples: Samples, rate: int = RATE) -> None:
     if kind not in ("WAV", "FLAC", "OGG", "MP3"):
         raise InputError(f"{path}: the name must end in .wav, .flac, .ogg or .mp3")
     content = io.BytesIO()
-    soundfile.write(content, samples.clip(-1, 1), rate, format=kind)
+    with soundfile.SoundFile(content, "w", rate, 1, format=kind) as sound:
+        for start in range(0, len(samples), rate):  # The Vorbis encoder crashes on minutes at once.
+            sound.write(samples[start : start + rate].clip(-1, 1))
     write_atomic(path, content.getvalue())
