@@ -119,6 +119,12 @@ def test_outcomes_join_by_call_id_however_the_table_was_saved(outcomes):
     assert "note" not in measures and "1 of its 3 ids" in outcomes.warnings[0]
 
 
+@pytest.mark.parametrize("cell", ["1300.25", "$1,300.25", "1.300,25 €", "1 300,25"])
+def test_an_amount_is_read_however_it_is_written_and_one_that_is_not_known_is_left_out(outcomes, cell):
+    amounts = outcomes(f"id;amount\na;{cell}\nb;n/a\nc;1.125\n")["amount"]
+    assert np.array_equal(amounts[:3], [1300.25, np.nan, 1.125], equal_nan=True)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

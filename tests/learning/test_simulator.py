@@ -13,13 +13,14 @@ from voice_agent.channels.text import TextCall
 from voice_agent.errors import InputError
 from voice_agent.learning import strategies
 from voice_agent.learning.batch import Setup, simulate
+from voice_agent.learning.caller_voices import voice_named
 from voice_agent.learning.conditions import CONDITIONS
 from voice_agent.learning.goals import MONDAY
 from voice_agent.learning.mishearing import Exchange, Mishearing, error_models, fit
 from voice_agent.learning.practice import train_by_simulation
 from voice_agent.learning.sound import Sound
 from voice_agent.learning.spoken import spoken_call
-from voice_agent.learning.tasks import read_tasks
+from voice_agent.learning.tasks import read_tasks, slot_value
 
 FORM_AGENTS = ("njfun", "restaurants", "travel", "coffee")
 FLAWLESS = replace(CONDITIONS["typed"], hang_up=0, silence=0, wrong_key=0, wrong_value=0)
@@ -178,7 +179,7 @@ def test_what_callers_say_is_understood_as_their_goal_when_it_is_put_in_words(cl
     assert mean(simulate(clinic, Setup(replace(FLAWLESS, wrong_value=0.03)), 40, 1)) >= 0.9
 
 
-@pytest.mark.parametrize("day", ["2026-01-15", "15 January 2026", "2026/01/15"])
+@pytest.mark.parametrize("day", ["2026-01-15", "15 January 2026", "2026/01/15", "15.01.2026", "1/15/2026"])
 def test_tasks_are_read_as_people_write_them_and_their_dates_are_never_past(clinic, tmp_path, day):
     (tmp_path / "tasks.csv").write_text(TASKS.format(day))
     (task,) = tasks = read_tasks(tmp_path / "tasks.csv", clinic)
@@ -206,6 +207,21 @@ def test_a_task_that_no_caller_could_have_is_refused(clinic, tmp_path, day, mess
     (tmp_path / "tasks.csv").write_text(TASKS.format(day))
     with pytest.raises(InputError, match=f"tasks.csv, line 2: date: .*{message}"):
         read_tasks(tmp_path / "tasks.csv", clinic)
+
+
+@pytest.mark.parametrize("text", ["1.200", "1 200", "1.2E+1", "#DIV/0!"])
+def test_a_number_in_a_task_is_never_read_in_part(tmp_path, text):
+    (tmp_path / "agent.toml").write_text('name = "party"\nslots.size.type = "number"')
+    party = load_agent(tmp_path)
+    assert slot_value(party, "size", "1200", MONDAY.date()) == "1200"
+    with pytest.raises(InputError, match="not a plain number"):
+        slot_value(party, "size", text, MONDAY.date())
+
+
+def test_a_voice_that_does_not_exist_is_refused(program):
+    program("flite")
+    with pytest.raises(InputError, match=r"no such voice; it has .*slt"):
+        voice_named("flite:nobody")
 
 
 def test_a_caller_who_really_speaks_completes_a_task_over_the_phone_line(program):

@@ -18,19 +18,25 @@ PROGRAMS = {"espeak": ("espeak-ng", "-v", "-f", "-w"), "flite": ("flite", "-voic
 class ProgramVoice(Voice):
     def __init__(self, kind: str, voice: str) -> None:
         self.name, self._command, self._voice = f"{kind}:{voice}", PROGRAMS[kind], voice
+        # Given a name that it does not know, Flite speaks in its default voice and says nothing of it.
+        if kind == "flite" and voice not in (known := _run(self.name, "flite", "-lv").split()[2:]):
+            raise InputError(f"{self.name}: Flite has no such voice; it has {', '.join(known)}")
 
     def stream(self, text: str) -> Iterator[Samples]:
         program, voice, source, target = self._command
         with tempfile.TemporaryDirectory() as folder:
             words, sound = Path(folder, "words.txt"), Path(folder, "speech.wav")
             words.write_text(plain(text) + "\n", encoding="utf-8")
-            command = [program, voice, self._voice, source, str(words), target, str(sound)]
-            try:
-                subprocess.run(command, check=True, capture_output=True, timeout=60)
-            except (OSError, subprocess.SubprocessError):
-                raise InputError(f"{self.name}: needs the program {program}, with that voice") from None
+            _run(self.name, program, voice, self._voice, source, str(words), target, str(sound))
             samples = read_audio(sound)
         yield trim(samples)
+
+
+def _run(name: str, *command: str) -> str:
+    try:
+        return subprocess.run(command, check=True, capture_output=True, text=True, timeout=60).stdout
+    except (OSError, subprocess.SubprocessError):
+        raise InputError(f"{name}: needs the program {command[0]}, with that voice") from None
 
 
 @cache

@@ -82,8 +82,10 @@ def read_episodes(path: Path, warn: Warn) -> Iterator[Episode]:
         except ValidationError as error:
             if len(line) >= MAX_LINE:
                 raise InputError(f"{path}, line {number}: longer than {MAX_LINE:,} characters") from None
-            if error.errors()[0]["type"] != "json_invalid" or not count or next(lines, None):
-                raise InputError(f"{path}, line {number}: {explain(error)}") from None
+            unreadable = error.errors()[0]["type"] == "json_invalid"
+            if not unreadable or not count or next(lines, None):
+                hint = "; each line must hold one whole call" * unreadable
+                raise InputError(f"{path}, line {number}: {explain(error)}{hint}") from None
             warn(f"{path}, line {number}: the last line is damaged, and was left out")
 
 

@@ -16,7 +16,8 @@ ID_COLUMNS = ("call_id", "call", "id")
 """Beside one of the first two, `id` is more likely the number of a booking."""
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d\d?)?")
-_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+_UNKNOWN = ("", "-", "n/a", "na", "nan")
 _WORDS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 
 
@@ -32,7 +33,9 @@ def with_outcomes(log: Log, path: Path, warn: Warn) -> Log:
         raise InputError(f"{path}: none of its ids is a call in {log.source}")
     columns: dict[str, Floats] = {}
     for name in rows[0].cells:
-        filled = [(row, _number(row.cells[name])) for row in rows if row.cells[name]]
+        filled = [
+            (row, _number(row.cells[name])) for row in rows if row.cells[name].casefold() not in _UNKNOWN
+        ]
         wordy = 2 * sum(value is None for _, value in filled) >= len(filled)
         if name in ID_COLUMNS or (wordy and name != "outcome"):
             continue
@@ -65,8 +68,13 @@ def _read(path: Path) -> tuple[str, list[Row]]:
 
 
 def _number(cell: str) -> float | None:
-    """`1,250` could be either of two numbers, so it is neither."""
-    if not _NUMBER.fullmatch(cell) or _AMBIGUOUS.fullmatch(cell):
+    text = re.sub("[$£€]", "", cell).strip()
+    if grouped := _GROUPED.fullmatch(text):
+        if grouped[2] or grouped[3] or grouped[1] == " ":
+            text = text.replace(grouped[1], "")
+        elif grouped[1] == ",":
+            return None  # 1,250 could be either of two numbers, so it is neither.
+    if not _NUMBER.fullmatch(text):
         return _WORDS.get(cell.casefold())
-    number = float(cell.replace(",", "."))
+    number = float(text.replace(",", "."))
     return number if abs(number) <= LARGEST else None

@@ -43,7 +43,9 @@ def for_agent(log: Log, agent: Agent, space: str | None, warn: Warn) -> tuple[Lo
         )
     inside = log.where(space=space) | log.where(space="")
     if not inside.any():
-        raise InputError(f"{log.source}: the calls are in the {spaces[0]} space, not {space}; check --space")
+        raise InputError(
+            f"{log.source}: the calls are in the {spaces[0]} space, not {space}; check --space or --policy"
+        )
     if not inside.all():
         warn(f"{len(log) - inside.sum():,} calls are not in the {space} space, and were left out")
     agent = in_space(agent, space)

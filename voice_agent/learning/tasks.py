@@ -16,6 +16,7 @@ from voice_agent.learning.goals import MONDAY, Goal
 LONGEST = 200
 _CLOCK = re.compile(r"\d\d:\d\d")
 _NUMERIC_DATE = re.compile(r"\d\d?[-/.]\d")
+_NUMBER = re.compile(r"\d+(\.\d\d?)?|\D+")
 
 
 def read_tasks(path: Path, agent: Agent) -> tuple[Goal, ...]:
@@ -57,12 +58,25 @@ def slot_value(agent: Agent, slot: str, text: str, today: date) -> str:
         if spec.type == "time" and _CLOCK.fullmatch(text):
             return time.fromisoformat(text).isoformat("minutes")
     if spec.type == "date" and _NUMERIC_DATE.match(text):
-        raise InputError(f'{slot}: "{text}" could have the day or the month first; write it like {today}')
+        return _numeric_date(slot, text, today)
+    if spec.type == "number" and not _NUMBER.fullmatch(text):
+        raise InputError(f'{slot}: "{text}" is not a plain number, such as 1200')
     said = " ".join(filter(str.isalpha, text)) if spec.type == "spelled" else text
     heard = agent.language.parse(said, Listening(asked=(slot,), restrictive=True), today)
     if slot not in heard.slots:
         raise InputError(f'{slot}: "{text}" is not a value that {agent.name} knows')
     return heard.slots[slot].value
+
+
+def _numeric_date(slot: str, text: str, today: date) -> str:
+    readings = set()
+    for order in "%d/%m/%Y", "%m/%d/%Y":
+        with suppress(ValueError):
+            readings.add(datetime.strptime(re.sub("[-.]", "/", text), order).date().isoformat())
+    if len(readings) != 1:
+        fault = "could have the day or the month first" if readings else "is not a whole date"
+        raise InputError(f'{slot}: "{text}" {fault}; write it like {today}')
+    return readings.pop()
 
 
 @lru_cache(maxsize=32)
