@@ -42,6 +42,8 @@ def test_a_swap_reaches_new_calls_and_a_bad_one_changes_nothing(node, cli, tmp_p
         ("swap", {"policies": {name: -1}}),
     ]:
         assert node.http.post(f"/api/{path}", json=body).status_code == 400
+    for text in ('{"ranker": "\\ud800"}', '{"ranker": ', "[" * 5000):
+        assert "not valid JSON" in node.http.post("/api/swap", content=text).json()["error"]
     started, greeting = new_call(node)
     assert (started.policy, greeting.choices[0].action) == (name, "GreetS")
 

@@ -28,6 +28,12 @@ def test_calls_are_listed_shown_and_deleted(cli, folder):
     assert [line.split()[0] for line in listed] == ["id", "open", "new"]
 
 
+def test_far_dates_and_bytes_that_are_no_text_give_no_traceback(cli, folder):
+    span = "--since", "0001-01-01", "--before", "9999-12-31T23:59"
+    assert len(cli("calls", "list", *span, "--data", folder, "--json").lines) == 3
+    assert "not valid text" in cli("calls", "show", "\udcff", "--data", folder, code=2).stderr
+
+
 def test_exports_are_what_replay_and_train_policy_read(cli, folder, tmp_path):
     cli("calls", "export", "new", "--out", tmp_path / "out", "--data", folder)
     turns = cli("replay", tmp_path / "out" / "new", "--json").lines

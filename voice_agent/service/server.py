@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import gc
+import os
 import signal
 import socket
 import sys
@@ -77,4 +78,6 @@ def _binding(option: str, address: Address) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{option}: cannot listen on {format_addr(*address)}: {error.strerror}") from None
+        # Without the address, which the socket library would repeat. A failed look-up has its own numbers.
+        cause = error.strerror if isinstance(error, socket.gaierror) else os.strerror(error.errno or 0)
+        raise InputError(f"{option}: cannot listen on {format_addr(*address)}: {cause}") from None

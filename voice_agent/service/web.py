@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, ConfigDict, FiniteFloat
+from pydantic_core import from_json
 from sqlalchemy.exc import OperationalError
 from starlette.types import ASGIApp
 
@@ -37,9 +38,10 @@ Upload = Annotated[bytes, Depends(_body)]
 
 def _parse(kind: type[T], body: bytes) -> T:
     try:
-        return validate(kind, json.loads(body), "body")
-    except (ValueError, RecursionError):
-        raise InputError("body: not valid JSON") from None
+        data = from_json(body.decode(json.detect_encoding(body)))
+    except ValueError as error:
+        raise InputError(f"body: not valid JSON: {error}") from None
+    return validate(kind, data, "body")
 
 
 class Swap(BaseModel):
@@ -132,7 +134,8 @@ def _versions(node: Node) -> APIRouter:
         return {"name": deployment.save_ranker(node.agent.with_ranker(ranker, name))}
 
     @router.post("/swap")
-    def swap(wanted: Swap) -> dict[str, object]:
+    def swap(body: Upload) -> dict[str, object]:
+        wanted = _parse(Swap, body)
         deployment.swap(wanted.policies, wanted.ranker)
         return status()
 

@@ -4,7 +4,7 @@ import contextlib
 import logging
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from sqlalchemy import Connection, bindparam, func, null, or_, select
@@ -23,7 +23,7 @@ UNCOUNTED_SECONDS = 1_800
 """How long a call may have gone on past its logged length: on hold, or because it has not ended yet."""
 
 
-def delete(store: Store, ids: Sequence[str]) -> None:
+def delete(store: Store, ids: Sequence[str], progress: Callable[[float], None] = lambda share: None) -> None:
     """Removes every trace: rows, recordings, and cached prompts, which can repeat what was said."""
     said: set[str] = set()
     periods: list[tuple[float, float]] = []
@@ -37,6 +37,7 @@ def delete(store: Store, ids: Sequence[str]) -> None:
                 connection.execute(insert_once(connection, deletions), [row._asdict() for row in gone])
             periods += [(row.since, row.until) for row in gone]
             connection.execute(calls.delete().where(calls.c.id.in_(some)))
+        progress(len(periods) / len(ids))
     cache.forget(said)
     cache.forget_periods(periods)  # Replies that were drafted and never said are in no log.
     _drop_recordings(store)

@@ -1,21 +1,27 @@
 """`calls`: list, show, export and delete stored calls."""
 
-import itertools
 import json
 import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from voice_agent.cli.app import DataOption, JsonOption, app, group
+from voice_agent.cli.reporting import progress_bar
 from voice_agent.errors import InputError
 
 if TYPE_CHECKING:
     from sqlalchemy import ColumnElement
 
     from voice_agent.store.calls import Store
+
+    Where = list[ColumnElement[bool]]
+
+Counted = Callable[[Iterable[Any]], Iterator[Any]]
 
 calls = group("List, show, export or delete the stored calls.")
 app.add_typer(calls, name="calls")
@@ -34,7 +40,9 @@ def list_calls(
     caller: OfCaller = None,
     since: Since = None,
     before: Before = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Default: 50, or all with --json.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, max=10**9, help="Default: 50, or all with --json.")
+    ] = None,
     data: DataOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -81,50 +89,52 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write a folder for each call, for `replay`. Without --out, print JSON Lines."""
-    with _open(data) as store:
+    # A bar would take over standard output, so there is one only with --out.
+    with _open(data) as store, progress_bar() if out else nullcontext(lambda *_: None) as progress:
         where = _where(store, ids, agent, caller, since, before)
-        count = (_export_episodes if episodes else _export_logs)(store, where, out)
+        count, total = 0, max(1, len(store.ids(*where)))
+
+        def counted(items: Iterable[Any]) -> Iterator[Any]:
+            nonlocal count
+            for count, item in enumerate(items, 1):
+                progress("Exporting", count / total)
+                yield item
+
+        (_export_episodes if episodes else _export_logs)(store, where, out, counted)
     if out and as_json:
         print(json.dumps({"calls": count, "out": str(out)}))
     print(f"Exported {_calls(count)}" + f" to {out}" * bool(out) + ".", file=sys.stderr)
 
 
-def _export_episodes(store: "Store", where: "list[ColumnElement[bool]]", out: Path | None) -> int:
+def _export_episodes(store: "Store", where: "Where", out: Path | None, counted: Counted) -> None:
     from voice_agent.files import write_atomic
     from voice_agent.learning.episodes import to_line
     from voice_agent.learning.stored import stored_episodes
     from voice_agent.store import schema
 
     # A call that has not ended has no measures, and so no reward.
-    ended, counter = (
-        stored_episodes(store, None, schema.calls.c.reason.is_not(None), *where),
-        itertools.count(),
-    )
-    lines = (to_line(episode) for episode, _ in zip(ended, counter, strict=False))
+    ended = stored_episodes(store, None, schema.calls.c.reason.is_not(None), *where)
+    lines = map(to_line, counted(ended))
     if out:
         write_atomic(out, map(str.encode, lines))
     else:
         sys.stdout.writelines(lines)
-    return next(counter)
 
 
-def _export_logs(store: "Store", where: "list[ColumnElement[bool]]", out: Path | None) -> int:
+def _export_logs(store: "Store", where: "Where", out: Path | None, counted: Counted) -> None:
     from voice_agent.events import Started
     from voice_agent.files import write_atomic
     from voice_agent.store import recording
     from voice_agent.store.calls import to_json
 
-    count = 0
-    for log in store.logs(*where):
+    for log in counted(store.logs(*where)):
         assert isinstance(log[0], Started)
-        count += 1
         if out is None:
             print("\n".join(map(to_json, log)))
             continue
         recording.write_events(out / log[0].id, log)
         if (audio := store.recordings / log[0].id / recording.AUDIO).is_file():
             write_atomic(out / log[0].id / recording.AUDIO, audio.read_bytes())
-    return count
 
 
 @calls.command()
@@ -142,20 +152,30 @@ def delete(
 
     if not (ids or caller or before or every):
         raise InputError("calls delete: say which calls, by id, --caller, --before or --all")
-    with _open(data) as store:
+    with _open(data) as store, progress_bar() as progress:
         found = store.ids(*_where(store, ids, agent, caller, None, before))
-        erasure.delete(store, found)
+        erasure.delete(store, found, lambda share: progress("Deleting", share))
     print(json.dumps({"deleted": found}) if as_json else f"Deleted {_calls(len(found))}.")
+
+
+def _seconds(time: datetime) -> float:
+    """Python cannot place the very first and last years in a time zone, and no call is that far off."""
+    return min(max(time, datetime(1971, 1, 1)), datetime(3000, 1, 1)).timestamp()
 
 
 def _calls(count: int) -> str:
     return f"{count:,} call{'s' * (count != 1)}"
 
 
-def _open(data: str | None) -> "Store":
+@contextmanager
+def _open(data: str | None) -> Iterator["Store"]:
     from voice_agent.store.calls import Store
 
-    return Store.existing(data)
+    try:
+        with Store.existing(data) as store:
+            yield store
+    except UnicodeEncodeError as error:
+        raise InputError(f"{error.object!a}: not valid text") from None
 
 
 def _where(
@@ -165,10 +185,10 @@ def _where(
     caller: str | None,
     since: datetime | None,
     before: datetime | None,
-) -> "list[ColumnElement[bool]]":
+) -> "Where":
     from voice_agent.store.schema import calls
 
-    where: list[ColumnElement[bool]] = []
+    where: Where = []
     if ids:
         where.append(calls.c.id.in_([store.resolve(id) for id in ids]))
     if agent is not None:
@@ -180,7 +200,7 @@ def _where(
     if caller is not None:
         where.append(calls.c.caller == caller)
     if since:
-        where.append(calls.c.time >= since.timestamp())
+        where.append(calls.c.time >= _seconds(since))
     if before:
-        where.append(calls.c.time < before.timestamp())
+        where.append(calls.c.time < _seconds(before))
     return where
