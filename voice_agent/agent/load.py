@@ -114,7 +114,7 @@ def load_agent(
             raise InputError(f"{policy_name}: is a policy for the {chosen.space} space, not for {space}")
         chosen, policy_name, manager = _policy(spec, folder, kind, blank_policy(spec.name, space))
     ranker, ranker_name = _ranker(spec, folder, ranker or _own_ranker(spec, folder))
-    language, planner = build_language(spec, path, table), _planner(spec, path)
+    language, planner = build_language(spec, path, table), _planner(spec, path, table)
     return Agent(
         path, spec, table.values, language, planner, kind, manager,
         chosen, policy_name, ranker, ranker_name, mailbox, stamps,
@@ -185,12 +185,15 @@ def _beside(given: Path | str, own: Path) -> Path:
     )
 
 
-def _planner(spec: Spec, path: Path) -> Planner:
+def _planner(spec: Spec, path: Path, table: Table) -> Planner:
     wording = {f"answer.{name}": [answer.say] for name, answer in spec.answers.items()}
     wording |= {key: list(texts) for key, texts in spec.wording.items()}
     types = {name: slot.type for name, slot in spec.slots.items()}
+    rows = table.results.rows if table.results else [{}]
+    columns = {name: {value for row in rows for value in row[name]} for name in rows[0]}
+    lexicon = path.parent / spec.lexicon if spec.lexicon else None
     try:
-        return Planner(load_lexicon(path.parent / spec.lexicon if spec.lexicon else None, types, wording))
+        return Planner(load_lexicon(lexicon, types, wording, {**columns, **table.values}))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

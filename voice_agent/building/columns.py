@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TypeAlias
 
+from voice_agent.generation.columns import cells_of, split_unit
+from voice_agent.grammar.flags import feature
+
 Records: TypeAlias = Sequence[dict[str, str]]
 
 NAME_PARTS = [
@@ -32,9 +35,12 @@ def naming_column(records: Records) -> str:
     return next(column for column in full if 2 * distinct[column] > max(distinct.values()))
 
 
-def asked_as(column: str) -> list[str]:
+def asked_as(records: Records, column: str) -> list[str]:
+    words, cells = column.replace("_", " "), cells_of({record[column] for record in records} - {""})
+    if cells == "flags":
+        return [feature(words).words]
     usual = next((said for names, said in ASKED_AS.items() if re.match(rf"({names})(_|$)", column)), [])
-    return usual or [column.replace("_", " ")]
+    return usual or [split_unit(words, cells == "amounts")[0]]
 
 
 def holds_lists(records: Records, column: str) -> bool:

@@ -138,7 +138,7 @@ def _spec(
         if title in slots:
             spec["wording"] = {"request": {title: "Who would you like to speak to?"}}
     else:
-        details = {column: asked_as(column) for column in others}
+        details = {column: asked_as(records, column) for column in others}
         spec["results"] = {"name": title, "mention": others[:MENTIONED], "details": details}
     spec["slots"] = {
         slot: {"type": kind} | ({"separator": ","} if kind == "choice" and holds_lists(records, slot) else {})

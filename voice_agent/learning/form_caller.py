@@ -124,9 +124,12 @@ class FormCaller:
 
     def _judged(self, slot: str, value: str, state: FormState) -> str:
         """A value of the query, in the goal's own words if it serves the goal."""
-        # The agent fills in a slot that it had no need to ask for, which suits a caller with no preference.
-        unasked = self._goal.get(slot) == ANY and not state.belief[slot].scores
-        return self._goal[slot] if unasked or self._is_right(slot, value) else value
+        # A slot that was passed over could not have changed the rows that were found.
+        moot = slot in self._goal and not (
+            state.belief[slot].settled or self._people.form.slots[slot].optional
+        )
+        served = moot and ANY in (value, self._goal[slot])
+        return self._goal[slot] if served or self._is_right(slot, value) else value
 
     def _is_right(self, slot: str, value: str) -> bool:
         """Capitals and punctuation cannot be heard."""

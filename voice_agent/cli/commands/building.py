@@ -30,10 +30,11 @@ def new(
     for name, slot in agent.spec.slots.items():
         print(f"{name}: {f'{len(agent.values[name]):,} values' if slot.type == 'choice' else slot.type}")
     if results := agent.spec.results:
-        told = dict.fromkeys((results.name, *results.mention, *results.details))
+        told = dict.fromkeys((results.name, *agent.spec.slots, *results.mention, *results.details))
         print(
             f"Callers can hear these columns: {', '.join(told)}. To keep one back, take it out of [results]."
         )
+    print(f"From now on the agent reads its own copy of the table, {folder / 'table.csv'}.")
     quoted = shlex.quote(str(folder))
     print(
         f"Made {agent.path}. Next:\n  voice-agent talk --text --agent {quoted}\n  voice-agent check {quoted}"

@@ -105,7 +105,8 @@ def request(draft: Draft, slot: Slot, tactic: Tactic, hints: tuple[Act, ...] = (
     alone = slot.type == "text" or slot.secret
     question = _plain_request(slot.name, "AskS" if alone else tactic, keys)
     if question.acts[0].kind == "open_request" and any(e.scores or e.settled for e in state.belief.values()):
-        needed = tuple(draft.form.asked_with(slot.name, state.belief))
+        together = draft.form.asked_with(slot.name, state.belief)
+        needed = tuple(name for name in together if name == slot.name or not presenting.is_moot(draft, name))
         hints += tuple(Act("needed", name) for name in needed)
         question = question._replace(listening=Listening(needed))
     if state.implied:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 from voice_agent.acts import ANY, Act, Heard, Listening, Pairs
 from voice_agent.dialogue.belief import values
@@ -24,8 +25,9 @@ def present(draft: Draft, results: Results) -> Move[FormState]:
     query = _query(draft, results)
     rows = results.matching(query)
     for slot in results.searched:
-        if not (draft.state.belief[slot].settled or draft.form.slots[slot].optional):  # It was moot.
-            draft.query[slot] = (*results.choices(query, slot), ANY)[0]
+        moot = not (draft.state.belief[slot].settled or draft.form.slots[slot].optional)
+        if moot and len(only := candidates(draft, slot)) == 1:
+            draft.query[slot] = only[0]
     for slot in results.searched:  # "Anywhere but Newark."
         if draft.query[slot] == ANY and (denied := set(draft.state.belief[slot].denied)):
             rows = tuple(row for row in rows if not denied.issuperset(results.rows[row][slot] or [ANY]))
@@ -48,18 +50,23 @@ def _query(draft: Draft, results: Results, without: str = "") -> Pairs:
     return tuple((s, known[s]) for s in results.searched if known.get(s, ANY) != ANY and s != without)
 
 
-def candidates(draft: Draft, slot: str) -> tuple[str, ...] | None:
-    """The values of `slot` in the rows that the caller may still mean, once those are few."""
+def _cells_left(draft: Draft, slot: str) -> list[tuple[str, ...]] | None:
+    """The cells under `slot` of the rows that the caller may still mean, once those are few."""
     results = draft.form.results
     if not results or results.ask_all or slot not in results.searched:
         return None
     query = _query(draft, results, without=slot)
-    return results.choices(query, slot) if query and len(results.matching(query)) <= FEW else None
+    rows = results.matching(query)
+    return [results.rows[row][slot] for row in rows] if query and len(rows) <= FEW else None
+
+
+def candidates(draft: Draft, slot: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(chain(*_cells_left(draft, slot) or ())))
 
 
 def is_moot(draft: Draft, slot: str) -> bool:
     """Asking for it would not tell those rows apart."""
-    return (left := candidates(draft, slot)) is not None and len(left) < 2
+    return (cells := _cells_left(draft, slot)) is not None and len(set(cells)) < 2
 
 
 def follow_up(draft: Draft, results: Results, heard: Heard) -> Move[FormState] | None:

@@ -47,10 +47,6 @@ class Results:
         fits = [self._index.get(pair, none) | self._index.get((pair[0], ANY), none) for pair in query]
         return tuple(sorted(set.intersection(*fits)) if fits else range(len(self.rows)))
 
-    def choices(self, query: Pairs, slot: str) -> tuple[str, ...]:
-        """The values of `slot` in the rows that fit."""
-        return tuple(dict.fromkeys(value for row in self.matching(query) for value in self.rows[row][slot]))
-
     def telling_apart(self, rows: Sequence[int], said: Sequence[str]) -> list[str]:
         """A column in which the rows differ, unless one that is `said` anyway will do."""
         for column in (*said, *self.searched, *self.details):
