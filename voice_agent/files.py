@@ -30,6 +30,8 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MAX_BYTES = 200_000_000
 HEADER_ROWS = 20
 """How far down a table its header may stand."""
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d\d?)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _SIGNS = str.maketrans({"$": " dollars ", "£": " pounds ", "€": " euros ", "%": " percent ", "#": " number "})
 
 
@@ -178,9 +180,22 @@ def _records(path: Path, header: list[str], rows: Iterable[tuple[int, Sequence[s
             yield Row(line, {name: cell for name, cell in zip(header, cells, strict=False) if name})
 
 
+def read_number(cell: str) -> float:
+    """`$1,200.50` and `12,5 €` are clear. Raises ValueError for `1,200`, which means two things."""
+    text = re.sub("[$£€]", "", cell).replace("\N{MINUS SIGN}", "-").strip()
+    if grouped := _GROUPED.fullmatch(text):
+        if grouped[2] or grouped[3] or grouped[1] == " ":
+            text = text.replace(grouped[1], "")
+        elif grouped[1] == ",":
+            raise ValueError(f'"{cell}" could be a fraction or thousands; write it with a point or no comma')
+    if not _NUMBER.fullmatch(text):
+        raise ValueError(f'"{cell}" is not a number such as 1250.5')
+    return float(text.replace(",", "."))
+
+
 def write_atomic(path: Path, content: str | bytes | Iterable[bytes]) -> None:
     """Readers see the old file or the new one, never a part."""
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    draft = path.parent / f".{path.name}.{uuid.uuid4().hex}"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:

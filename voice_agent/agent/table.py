@@ -11,7 +11,7 @@ from voice_agent.acts import ANY
 from voice_agent.agent.spec import Criterion, ResultsSpec, SlotSpec, Spec
 from voice_agent.dialogue.form.results import Results
 from voice_agent.errors import InputError
-from voice_agent.files import Row, column_key, read_table
+from voice_agent.files import Row, column_key, read_number, read_table
 
 MOST_ROWS = 200_000
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
@@ -94,7 +94,7 @@ class Table:
         for row in rows:
             cell = row.cells[column_key(name)]
             try:
-                size = None if not cell else scale.index(value_key(cell)) if scale else _number(cell)
+                size = None if not cell else scale.index(value_key(cell)) if scale else read_number(cell)
             except ValueError:
                 wanted = f"one of {', '.join(scale)}" if scale else "a number such as 1234.5"
                 raise InputError(f'{self.path}, line {row.line}: {name} "{cell}" is not {wanted}') from None
@@ -130,14 +130,6 @@ def _column(name: str, slot: SlotSpec) -> str | None:
     if slot.column or (slot.type == "choice" and not slot.values and not slot.source):
         return column_key(slot.column or name)
     return None
-
-
-def _number(cell: str) -> float:
-    """`$12.50` and `12,5 €` are clear. `1,200` means two things, and is refused."""
-    bare = cell.strip("$£€ ")
-    if not re.fullmatch(r"-?\d+(\.\d+|,\d\d?)?", bare):
-        raise ValueError(cell)
-    return float(bare.replace(",", "."))
 
 
 def value_key(value: str) -> str:

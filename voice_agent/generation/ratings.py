@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, FiniteFl
 from voice_agent.acts import Act, Heard
 from voice_agent.errors import InputError
 from voice_agent.events import HIDDEN, Event, counted_turns
-from voice_agent.files import explain, read_table
+from voice_agent.files import explain, read_number, read_table
 from voice_agent.generation.features import read_tree
 from voice_agent.generation.planner import Planner
 from voice_agent.generation.ranker import kinds
@@ -23,14 +23,7 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def _number(cell: object) -> object:
-    """Spreadsheets in much of the world write four and a half as `4,5`."""
-    if isinstance(cell, str):
-        if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell):
-            raise ValueError(
-                f"{cell} could be a fraction or thousands; write it with a point or without the comma"
-            )
-        return cell.replace(",", ".").replace("\N{MINUS SIGN}", "-") or None
-    return cell
+    return (read_number(cell) if cell else None) if isinstance(cell, str) else cell
 
 
 def _plan(cell: str) -> str:

@@ -1,6 +1,5 @@
 """What is learned of calls later, such as whether the patient came, read from a table."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -8,15 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from voice_agent.errors import InputError
-from voice_agent.files import Row, read_table
+from voice_agent.files import Row, read_number, read_table
 from voice_agent.learning.episodes import LARGEST, Warn
 from voice_agent.learning.log import Floats, Log
 
 ID_COLUMNS = ("call_id", "call", "id")
 """Beside one of the first two, `id` is more likely the number of a booking."""
 
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d\d?)?")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _UNKNOWN = ("", "-", "n/a", "na", "nan")
 _WORDS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 
@@ -68,13 +65,8 @@ def _read(path: Path) -> tuple[str, list[Row]]:
 
 
 def _number(cell: str) -> float | None:
-    text = re.sub("[$£€]", "", cell).strip()
-    if grouped := _GROUPED.fullmatch(text):
-        if grouped[2] or grouped[3] or grouped[1] == " ":
-            text = text.replace(grouped[1], "")
-        elif grouped[1] == ",":
-            return None  # 1,250 could be either of two numbers, so it is neither.
-    if not _NUMBER.fullmatch(text):
+    try:
+        number = read_number(cell)
+    except ValueError:
         return _WORDS.get(cell.casefold())
-    number = float(text.replace(",", "."))
     return number if abs(number) <= LARGEST else None

@@ -135,7 +135,8 @@ class FullSpace:
         level = bisect_right(LEVELS, scores[0][1]) + 1 if scores else 0
         rival = 0 < level <= 3 and len(scores) > 1 and scores[1][1] >= RIVAL
         others = 3 - bisect_right(OTHERS, right) if unconfirmed else 0
-        keyable = level < SURE and _speech_is_failing(state, evidence)
+        # A keyed value is just below the top level, and asking for its keys again would never end.
+        keyable = level < SURE - 1 and _speech_is_failing(state, evidence)
         key, options = self._offers[
             level, rival, min(tries, 3), others, missing, self._keys[slot] if keyable else 0
         ]
