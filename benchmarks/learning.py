@@ -2,26 +2,12 @@
 
 import argparse
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from itertools import islice
 from pathlib import Path
 
+from benchmarks.command import run
 from voice_agent.cli.reporting import print_table
-
-COMMAND = [sys.executable, str(Path(__file__).parent.parent / "run_agent.py")]
-
-
-def run(*arguments: object) -> tuple[float, float]:
-    """The seconds that a command took from start to end, and its peak memory in MB."""
-    began = time.perf_counter()
-    child = subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{arguments} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
 
 
 def main() -> None:
@@ -32,7 +18,8 @@ def main() -> None:
     rows = []
 
     def report(name: str, calls: int, *arguments: object) -> None:
-        seconds, memory = run(*arguments)
+        done = run(*arguments)
+        seconds, memory = done.seconds, done.megabytes
         rows.append((name, f"{calls:,}", f"{seconds:.1f}", f"{calls / seconds:,.0f}", f"{memory:.0f}"))
 
     with tempfile.TemporaryDirectory() as folder:

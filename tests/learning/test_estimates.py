@@ -137,6 +137,11 @@ def test_ten_successes_in_a_row_do_not_beat_a_policy_that_completes_nine_in_ten(
     assert p_difference(np.sign(np.arange(1000.0) % 10), np.ones(10)) > 0.2
 
 
+def test_an_interval_stays_within_what_its_measure_can_be():
+    calls = [call(strong_completion=1, helps=helps) for helps in (0, 0, 0, 0, 3)]
+    assert compare(gather(calls, "calls"), COMPLETION)[0].rows["helps"][0].mean[:2] == (0.6, 0)
+
+
 def test_a_few_equal_ratings_give_no_interval():
     assert mean_interval(np.full(3, 16.0)) == (16, -np.inf, np.inf)
 

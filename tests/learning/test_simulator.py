@@ -21,6 +21,7 @@ from voice_agent.learning.practice import train_by_simulation
 from voice_agent.learning.sound import Sound
 from voice_agent.learning.spoken import spoken_call
 from voice_agent.learning.tasks import read_tasks, slot_value
+from voice_agent.learning.training import noted
 
 FORM_AGENTS = ("njfun", "restaurants", "travel", "coffee")
 FLAWLESS = replace(CONDITIONS["typed"], hang_up=0, silence=0, wrong_key=0, wrong_value=0)
@@ -100,6 +101,15 @@ def test_no_explored_choice_places_an_order_without_a_read_back_or_offers_a_deni
                 orders += 1
                 assert before.acts[-1].kind == "order" and dict(before.listening.confirming) == move.query
     assert orders > 100
+
+
+def test_no_action_that_a_policy_could_come_to_prefer_makes_a_call_go_round_in_circles():
+    default, states = agent("default"), agent("default").manager.choice_states()
+    patient = Setup(replace(CONDITIONS["dstc2"], hang_up=0))
+    for action in {action for actions in states.values() for action in actions}:
+        q = default.policy.q | {state: {action: 1.0} for state in states if action in states[state]}
+        calls = simulate(default.with_policy(noted(default.policy, q=q)), patient, 60, 1)
+        assert max(call["measures"]["turns"] for call in calls) < 50, action
 
 
 def test_callers_hang_up_at_the_stated_rate():
@@ -229,4 +239,10 @@ def test_a_caller_who_really_speaks_completes_a_task_over_the_phone_line(program
     simulator = Setup(replace(FLAWLESS, novices=0)).simulator(agent("system-confirm"))
     call = spoken_call(simulator, Sound(("flite:rms",), agent_voice="flite:slt"), "spoken", Random(1))
     assert call.episode["measures"]["strong_completion"] == 1 and call.episode["measures"]["duration"] > 20
+    assert [line.split(":")[0] for line in call.episode["transcript"][:4]] == [
+        "agent",
+        "caller",
+        "heard",
+        "agent",
+    ]
     assert len(call.exchanges) >= 6 and all(exchange.heard.text for exchange in call.exchanges[:6])

@@ -55,7 +55,7 @@ def read_calls(
 def interval_text(interval: Interval) -> str:
     digits = 3 if abs(interval.value) <= 1 else 2 if abs(interval.value) < 100 else 1
     value, low, high = (f"{number:.{digits}f}" for number in interval)
-    return f"{value} ({low} to {high})" if math.isfinite(interval.high) else value
+    return f"{value} ({low} to {high})" if math.isfinite(interval.high - interval.low) else value
 
 
 def estimate_text(estimate: Estimate) -> str:

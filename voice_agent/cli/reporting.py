@@ -3,10 +3,13 @@
 import json
 import math
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, is_dataclass
 from typing import Any
+
+NOTE_SECONDS = 30
 
 
 def warn(message: str) -> None:
@@ -15,10 +18,22 @@ def warn(message: str) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    """A bar on a terminal. Elsewhere, such as in a log, a line now and then."""
+    if not sys.stderr.isatty():
+        last = time.monotonic()
+
+        def note(doing: str, share: float) -> None:
+            nonlocal last
+            if time.monotonic() - last >= NOTE_SECONDS:
+                last = time.monotonic()
+                print(f"{doing}: {share:.0%}" if share else doing, file=sys.stderr)
+
+        yield note
+        return
     from rich.console import Console
     from rich.progress import Progress as Bar
 
-    with Bar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+    with Bar(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda doing, share: bar.update(task, description=doing, completed=share)
 

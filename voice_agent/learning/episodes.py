@@ -47,6 +47,8 @@ class Episode(TypedDict):
     """The slot values that the task called for."""
     query: NotRequired[dict[str, str]]
     """Those that the agent ended with. PARADISE's kappa compares the two."""
+    transcript: NotRequired[list[str]]
+    """Of a simulated call that was spoken: what each side said, and what the agent heard."""
 
 
 def episode(events: Iterable[Event]) -> Episode:

@@ -8,6 +8,7 @@ from voice_agent.agent.load import Agent
 from voice_agent.learning.episodes import Warn
 from voice_agent.learning.log import Floats, Log, Mask
 from voice_agent.learning.off_policy import Estimate, choice_ratios, estimate, running_policy
+from voice_agent.learning.paradise import COSTS
 from voice_agent.learning.provenance import trained_on
 from voice_agent.learning.rewards import Reward, rewarded
 from voice_agent.learning.sources import for_agent
@@ -23,6 +24,11 @@ PAPER_MEASURES = (
     "duration",
 )
 MOST_GROUPS = 40
+LIMITS = {
+    **dict.fromkeys(COSTS, (0.0, np.inf)),
+    **dict.fromkeys(("kappa", "feedback", "verdict"), (-np.inf, 1.0)),
+}
+"""What a measure cannot go beyond, and so neither can its interval."""
 
 
 @dataclass(frozen=True)
@@ -51,13 +57,16 @@ def compare(log: Log, reward: Reward) -> list[Comparison]:
     arms = [log.where(arm=policy) for policy in policies]
     rewards = reward.of(log)
     measures = {name: log.measures[name] for name in PAPER_MEASURES if name in log.measures} | log.measures
-    rows = {name: _cells(values, arms) for name, values in ({reward.name: rewards} | measures).items()}
+    rows = {name: _cells(name, values, arms) for name, values in ({reward.name: rewards} | measures).items()}
     tables = [Comparison("measure", policies, rows, {})]
     for by in ("task", "caller"):
         names = sorted(filter(None, log.values(by)))
         if 1 < len(names) <= MOST_GROUPS:
             groups = [log.where(**{by: name}) for name in names]
-            rows = {n: _cells(rewards, [arm & g for arm in arms]) for n, g in zip(names, groups, strict=True)}
+            rows = {
+                n: _cells(reward.name, rewards, [arm & g for arm in arms])
+                for n, g in zip(names, groups, strict=True)
+            }
             known = np.any(groups, axis=0) & np.any(arms, axis=0) & ~np.isnan(rewards)
             if known.any():
                 p = two_way_anova(
@@ -69,14 +78,16 @@ def compare(log: Log, reward: Reward) -> list[Comparison]:
     return tables
 
 
-def _cells(values: Floats, arms: list[Mask]) -> list[Cell | None]:
+def _cells(measure: str, values: Floats, arms: list[Mask]) -> list[Cell | None]:
     samples = [values[arm & ~np.isnan(values)] for arm in arms]
-    return [
-        Cell(len(sample), mean_interval(sample), p_difference(samples[0], sample) if place else None)
-        if len(sample)
-        else None
-        for place, sample in enumerate(samples)
-    ]
+    least, most = LIMITS.get(measure, (-np.inf, np.inf))
+
+    def cell(sample: Floats) -> Cell:
+        mean, low, high = mean_interval(sample)
+        interval = Interval(mean, max(low, min(least, mean)), min(high, max(most, mean)))
+        return Cell(len(sample), interval, None if sample is samples[0] else p_difference(samples[0], sample))
+
+    return [cell(sample) if len(sample) else None for sample in samples]
 
 
 def estimate_policy(log: Log, agent: Agent, reward: Reward, warn: Warn) -> Estimate | None:

@@ -169,8 +169,7 @@ class FormCaller:
             wrong += [
                 slot for slot in goal if slot in unread and goal[slot] != ANY and not slots[slot].secret
             ]
-        if wrong and self._random() < self._habits.overlooks * min(len(offered), 2):
-            wrong = []
+        wrong = [slot for slot in wrong if self._random() >= self._habits.overlooks * min(len(offered), 2)]
         if wrong:
             self._amiss = self._refused = wrong
         if len(move.acts) > len(offered) and move.acts[-len(offered) - 1].kind == "keys_yes_no":

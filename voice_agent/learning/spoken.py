@@ -32,6 +32,37 @@ PITCHES = (0.92, 0.96, 1.0, 1.04, 1.08)
 BLOCK = PHONE_RATE // 10
 THINKING_BLOCKS = 4
 LONGEST_WAIT = 300 * PHONE_RATE // BLOCK
+LETTER_WORDS = {
+    word[0]: word
+    for word in [
+        "apple",
+        "boy",
+        "cat",
+        "dog",
+        "elephant",
+        "fish",
+        "golf",
+        "hotel",
+        "india",
+        "juliet",
+        "king",
+        "lion",
+        "mary",
+        "nancy",
+        "orange",
+        "peter",
+        "queen",
+        "robert",
+        "sugar",
+        "tango",
+        "uncle",
+        "victor",
+        "water",
+        "x-ray",
+        "yellow",
+        "zebra",
+    ]
+}
 
 
 class SpokenCall(NamedTuple):
@@ -76,6 +107,7 @@ def spoken_call(simulator: Simulator, sound: Sound, id: str, rng: Random) -> Spo
     phone = _Phone(line, noise, rng.randrange(len(noise)))
     exchanges: list[Exchange] = []
     seen: list[Reply] = []
+    transcript: list[str] = []
     meant: Heard | Silence | Keys | None = None
     while phone.await_reply(seen[-1] if seen else None) and len(seen) < MOST_TURNS:
         news = [reply for reply in conversation.replies if not any(reply is old for old in seen)]
@@ -84,19 +116,36 @@ def spoken_call(simulator: Simulator, sound: Sound, id: str, rng: Random) -> Spo
             exchanges.append(Exchange(meant, seen[-1].move.listening, heard))
         for reply in news:
             meant = caller.reply(reply.move)
+            transcript += [f"heard: {reply.given.text}"] if isinstance(reply.given, Heard) else []
+            transcript += [f"agent: {reply.say}"] if reply.say else []
         seen += news
         if line.ended or meant is None:
             break
         phone.send(silence(THINKING_BLOCKS * BLOCK))
         if isinstance(meant, Heard):
-            phone.send(
-                _spoken(voice, agent.language.sample(meant, conversation.listening, rng, today), pitch)
+            words = _spelled_out(meant, seen[-1]) or agent.language.sample(
+                meant, conversation.listening, rng, today
             )
+            transcript.append(f"caller: {words}")
+            phone.send(_spoken(voice, words, pitch))
         elif isinstance(meant, Keys):
+            transcript.append(f"caller: [{meant.keys}]")
             for key in meant.keys + "#" * (len(meant.keys) < conversation.listening.keys):
                 line.press(key)
     line.hang_up()
-    return SpokenCall(simulator.record_events(events, caller, rng), events, exchanges)
+    episode = simulator.record_events(events, caller, rng)
+    if agent.spec.manager == "form":  # Mail is the user's own, and is never logged.
+        episode["transcript"] = transcript
+    return SpokenCall(episode, events, exchanges)
+
+
+def _spelled_out(meant: Heard, asked: Reply) -> str:
+    """A name with a word for each letter, if the agent has suggested that."""
+    guess = meant.slots.get(asked.move.acts[-1].slot) if asked.move.acts else None
+    if guess is None or all(act.kind != "spelling_help" for act in asked.move.acts):
+        return ""
+    letters = (letter for letter in guess.value.lower() if letter in LETTER_WORDS)
+    return ", ".join(f"{letter.upper()} as in {LETTER_WORDS[letter]}" for letter in letters)
 
 
 @cache
@@ -104,7 +153,7 @@ def _speech(recognizer: str, model: str | None, voice: str) -> Speech:
     return Speech(load_recognizer(recognizer, model), PromptCache(voice_named(voice)))
 
 
-@lru_cache(maxsize=2000)
+@lru_cache(maxsize=300)
 def _synthesized(voice: str, text: str) -> Samples:
     return voice_named(voice).speak(text)
 

@@ -1,9 +1,11 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from voice_agent.cli.app import CallOptions, JsonOption, app, with_call_options
+
+FAILURES_SHOWN = 10
 
 
 @app.command()
@@ -46,6 +48,7 @@ def simulate(
     as_json: JsonOption = False,
 ) -> None:
     """Have simulated callers call the agent."""
+    import json
     import math
     import secrets
     from collections import deque
@@ -78,7 +81,7 @@ def simulate(
         setup = replace(setup, sound=Sound(voices, noises, options.recognizer.value, options.model, own))
 
     seed = secrets.randbits(31) if options.seed is None else options.seed
-    total = Tally()
+    total, failures = Tally(), []
 
     def batches() -> Iterator[tuple[bytes, Tally]]:
         if store:
@@ -94,6 +97,8 @@ def simulate(
         with progress_bar() as progress:
             for lines, tally in batches():
                 total.update(tally)
+                if audio and not tally["strong_completion"]:  # Spoken calls come one at a time.
+                    failures.append(_failure(json.loads(lines)))
                 progress("Simulating calls", total["calls"] / calls)
                 yield lines
 
@@ -107,6 +112,18 @@ def simulate(
     else:
         print(
             f"{calls:,} simulated calls to {agent.name}, policy {agent.policy_name}, seed {seed}: "
-            f"{means['strong_completion']:.1%} completed, {means['hang_up']:.1%} hung up, "
+            f"{means['strong_completion']:.1%} got what they asked for, {means['hang_up']:.1%} hung up, "
             f"{means['turns']:.2f} turns a call."
         )
+        for failure in failures[:FAILURES_SHOWN]:
+            print(failure)
+
+
+def _failure(call: dict[str, Any]) -> str:
+    goal, query = call["goal"], call["query"]
+    if not query:
+        ending = "hung up" if call["measures"]["hang_up"] else "got no result"
+        return f"  {call['id']}: {ending} after {call['measures']['turns']:.0f} turns"
+    wrong = [slot for slot in goal | query if goal.get(slot) != query.get(slot)]
+    faults = (f"{slot} was {query.get(slot, 'missing')}, not {goal.get(slot, 'wanted')}" for slot in wrong)
+    return f"  {call['id']}: {'; '.join(faults)}"
