@@ -9,6 +9,7 @@ from typing import NamedTuple
 from voice_agent.acts import ANY, Guess, Heard, Keys
 from voice_agent.agent.load import Agent
 from voice_agent.events import Event, Started
+from voice_agent.hearing.turns import same_meaning
 from voice_agent.learning.measures import task_measures
 from voice_agent.service.console.values import typed_values
 from voice_agent.store.answers import Answer, answers_in, last_query
@@ -56,7 +57,7 @@ def _assessment(log: Sequence[Event], truths: Mapping[int, Heard]) -> Assessment
     heard = {
         answer.number: answer.turn.given for answer in answers_in(log) if isinstance(answer.turn.given, Heard)
     }
-    measures = {"misheard": float(sum(_meaning(truths[n]) != _meaning(heard[n]) for n in truths))}
+    measures = {"misheard": float(sum(not same_meaning(truths[n], heard[n]) for n in truths))}
     query = last_query(log)
     goal = _goal(log, truths, query) if query else None
     if goal and (goal != query or all(n in truths for n in heard if heard[n].slots)):
@@ -117,7 +118,3 @@ def reliability(store: Store, agent: str) -> list[Band]:
 
 def _values(heard: Heard) -> dict[str, str]:
     return {slot: guess.value for slot, guess in heard.slots.items()}
-
-
-def _meaning(heard: Heard) -> object:
-    return _values(heard), heard.denied, heard.answer, heard.command

@@ -27,12 +27,13 @@ FOREVER = 100 * 365 * DAY
 PERIODS = 24
 MOST_LINES = 5
 REWARDS = {
+    "": "The surest that the calls have",
     "completion": "Completion, with your marks",
     "strong_completion": "Strong completion (studies, corrections)",
     "weak_completion": "Weak completion (studies, corrections)",
     "user_satisfaction": "User satisfaction (studies)",
     "paradise": "Predicted satisfaction (PARADISE)",
-    "feedback": "Spoken feedback",
+    "verdict": "Spoken feedback, with hang-ups as bad",
 }
 
 router = routes()
@@ -60,9 +61,9 @@ def overview(request: Request, node: Served, days: Annotated[int, Query(ge=1, le
 
 @router.post("/policies/train")
 def train(
-    trainer: Training, reward: Annotated[str, Form(max_length=200)], method: Annotated[str, Form()]
+    trainer: Training, method: Annotated[str, Form()], reward: Annotated[str, Form(max_length=200)] = ""
 ) -> Response:
-    return trainer.start("policy", partial(train_policy, reward=reward, method=method_named(method)))
+    return trainer.start("policy", partial(train_policy, reward=reward or None, method=method_named(method)))
 
 
 @router.get("/policies/policy")

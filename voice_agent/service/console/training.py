@@ -21,7 +21,7 @@ from voice_agent.store.schema import calls
 FOLDS = 5
 
 
-def train_policy(store: Store, agent: Agent, progress: Progress, *, reward: str, method: str) -> str:
+def train_policy(store: Store, agent: Agent, progress: Progress, *, reward: str | None, method: str) -> str:
     ended = calls.c.reason.is_not(None)
     count = totals(store, [calls.c.agent == agent.name, ended, REAL]).calls
 
@@ -35,8 +35,8 @@ def train_policy(store: Store, agent: Agent, progress: Progress, *, reward: str,
     name = Deployment(store, agent).save_policy(agent.with_policy(policy, f"trained-{date.today()}"))
     estimate = report.estimate
     gain = None if estimate.thin and estimate.verdict == "cannot tell" else estimate.gain
-    found = {"gain": gain, "verdict": estimate.verdict, "text": str(estimate)}
-    about = {"reward": reward, "calls": report.calls, "against": report.running, "warnings": report.warnings}
+    found = {"gain": gain, "verdict": estimate.verdict, "text": str(estimate), "warnings": report.warnings}
+    about = {"reward": reward or report.reward, "calls": report.calls, "against": report.running}
     save_report(store, "policy", agent.name, name, found | about)
     return f"Saved as {name}. {estimate}"
 
