@@ -27,7 +27,7 @@ from voice_agent.speaking.piper import PiperVoice
 from voice_agent.speaking.voice import load_voice
 
 FRAME_SECONDS = 0.02
-LISTENING_SECONDS = 2
+LISTENING_SECONDS = 1.5
 """The caller hears this much of each reply, and then cuts in."""
 PATIENCE_SECONDS = 12
 AUDIBLE = 0.01
@@ -37,13 +37,10 @@ COLUMNS = (
 )  # fmt: skip
 
 MAIL_TURNS = (
-    "What's new?", "Read the messages from Kim Parker.", "Next.", "Summarize by sender.",
-    "Read the one about the budget review.", "Summarize by subject.", "The last one.",
+    "What's new?", "Read the messages from Kim Parker.", "Next.", "Summarize by subject.",
+    "Read the one about the budget review.",
 )  # fmt: skip
-NJFUN_CALLS = (
-    ("A winery in Lambertville in the morning.", "Yes.", "Start over.", "A museum.", "Morristown."),
-    ("A cruise.", "Cape May.", "In the evening.", "Start over.", "A park in Jersey City."),
-)
+NJFUN_TURNS = ("A cruise.", "Cape May.", "In the evening.", "Start over.", "A park in Jersey City.")
 
 
 def made_up_mail(size):
@@ -81,12 +78,9 @@ class Call:
                 return time.perf_counter()
         return math.inf
 
-    def reply_begins(self):
-        """The first one that is not just a word before a task."""
-        return self.until(lambda audible: audible and not self.line.conversation.replies[-1].move.task)
-
     def hear_reply(self):
-        began = self.reply_begins()
+        replies = self.line.conversation.replies
+        began = self.until(lambda audible: audible and not replies[-1].move.task)
         self.until(lambda _: time.perf_counter() > began + LISTENING_SECONDS)
         return began
 
@@ -110,7 +104,7 @@ def row(name, agent, scripts, speech, caller):
     for script in [[caller.speak(text) for text in script] for script in scripts]:
         call = Call(agent, speech)
         greetings.append(call.until(lambda audible: audible) - call.began)
-        announcements.append((call.hear_reply() if script else call.reply_begins()) - call.began)
+        announcements.append(call.hear_reply() - call.began)
         turns += [call.turn(samples) for samples in script if not call.line.ended]
         call.line.hang_up()
     waits = [1000 * wait for wait, understood in turns if understood]
@@ -154,8 +148,8 @@ def main():
     caller, njfun = PiperVoice("en_US-john-medium", steady=True), load_agent("njfun")
     with ThreadPoolExecutor(2) as executor:
         speech = Speech(load_recognizer(), PromptCache(load_voice(), disk_bytes=0), executor)
-        row("Warming up the models", njfun, [NJFUN_CALLS[0][:1]], speech, caller)
-        rows = [row("NJFun", njfun, NJFUN_CALLS, speech, caller)]
+        row("Warming up the models", njfun, [NJFUN_TURNS[:1]], speech, caller)
+        rows = [row("NJFun", njfun, [NJFUN_TURNS], speech, caller)]
         small, large = (list(mailbox_rows(size, speech, caller)) for size in (most // 10, most))
     print_table(COLUMNS, rows + [row for pair in zip(small, large, strict=True) for row in pair])
 
