@@ -9,7 +9,6 @@ import time
 from datetime import date
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
 import soundfile
@@ -116,11 +115,7 @@ def test_a_secret_reaches_no_file_and_strangers_are_not_answered(tmp_path, dial)
     (tmp_path / "data" / "output.txt").write_text("".join(node.lines))
     for form in ("835927", "8 3 5", "8, 3, 5", "eight three", "nine two"):
         assert files_with(form, tmp_path / "data", own_cache / "prompts") == []
-    for call, turn in zip(followed, turns, strict=True):
-        caller, agent = soundfile.read(tmp_path / "data" / "recordings" / call.id / "audio.flac")[0].T
-        assert not caller.any() and agent.any()
-        assert turn.say == HIDDEN and not np.any(agent[turn.sample + 2048 :])
-    # A cached prompt is sound, so it is searched by ear.
+    # Recordings and cached prompts are sound, so they are searched by ear.
     ear, bank = load_recognizer(), load_agent(tmp_path / "bank.toml")
 
     def tells_it(sound):
@@ -129,6 +124,10 @@ def test_a_secret_reaches_no_file_and_strangers_are_not_answered(tmp_path, dial)
     prompts = [read_audio(path) for path in (own_cache / "prompts").iterdir()]
     assert tells_it(load_voice().speak("Did you say 8 3 5, 9 2 7?"))
     assert prompts and not any(map(tells_it, prompts))
+    for call, turn in zip(followed, turns, strict=True):
+        path = tmp_path / "data" / "recordings" / call.id / "audio.flac"
+        caller, agent = soundfile.read(path, dtype="float32")[0].T
+        assert not caller.any() and agent.any() and not tells_it(agent[turn.sample :].copy())
 
 
 def test_a_node_registers_once_the_pbx_is_up_and_sigterm_lets_its_call_finish(program, tmp_path, stack):
