@@ -7,7 +7,7 @@ from voice_agent.acts import Act
 from voice_agent.errors import InputError
 from voice_agent.generation.ear import FORMATS
 from voice_agent.generation.lexicon import load_lexicon
-from voice_agent.generation.planner import Planner, check_slots
+from voice_agent.generation.planner import Planner, check_written
 
 
 def said(acts, wording=None, **types):
@@ -115,11 +115,13 @@ def test_the_closing_line_can_name_what_was_booked_and_gives_way_when_a_value_is
         (Act("request", "twon"), "no slot twon; it has town"),
         (Act("found", values=("2",), about=(("twon", "Hope"),)), "no slot twon"),
         (Act("request"), "needs a slot"),
+        (Act("confirm", "town", (" ",)), "a value is blank"),
+        (Act("either", "town", ("Hope",) * 501), "limit of 500 values"),
     ],
 )
-def test_written_acts_name_only_the_agents_slots(act, message):
-    with pytest.raises(InputError, match=f"act 2 .*{message}"):
-        check_slots([Act("request", "town"), act], load_lexicon(types={"town": "choice"}))
+def test_faulty_written_acts_are_refused(act, message):
+    with pytest.raises(InputError, match=message):
+        check_written([Act("request", "town"), act], load_lexicon(types={"town": "choice"}))
 
 
 def test_one_line_of_wording_replaces_the_default():

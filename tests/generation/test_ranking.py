@@ -178,8 +178,12 @@ def test_no_cell_is_a_formula_and_each_reads_back_the_same(tmp_path_factory, tex
         ("c,a,Hi,,", "rating column is empty"),
         ("c,a,Hi,3,\nc,a,Ho,3,", "nothing to learn from"),
         ("\n".join(f"c,a,t{n},{n}," for n in range(1100)), "limit of 500,000 pairs"),
+        (
+            "\n".join(f"c,a,{'so ' * 200}{n},{n}," for n in range(600)),
+            "too many pairs for texts of this length",
+        ),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_faulty_ratings_are_refused_with_the_cause(tmp_path, rows, cause):
     (path := tmp_path / "r.csv").write_text("content,rater,text,rating,plan\n" + rows)

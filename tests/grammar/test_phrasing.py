@@ -390,6 +390,12 @@ def test_a_correction_or_restart_leaves_no_doubt(between):
     assert heard.slots["activity"] == Guess("zoo", 1.0)
 
 
+@pytest.mark.parametrize("text", ["he's been poisoned", "she chokes", "it bleeds", "he is bleeding"])
+def test_a_transfer_is_heard_in_any_form_of_its_words(text):
+    vet = Language([], {"transfer:urgent": ("poison", "choking", "bleeding")}, ["transfer:urgent"])
+    assert meaning(vet, text) == "#transfer:urgent"
+
+
 def test_a_transfer_is_heard_in_the_plural_and_during_dictation():
     clinic = Language([Vocabulary("note", "text")], {"transfer:nurse": ("chest pain",)}, ["transfer:nurse"])
     assert meaning(clinic, "I have chest pains") == "#transfer:nurse"

@@ -65,6 +65,11 @@ def test_weights_steer_sampling_and_never_make_a_phrase_unreadable(load):
     assert meaning(language, "usual") == "drink=latte"
 
 
+def test_a_very_ambiguous_grammar_does_not_hide_a_value(load):
+    language = load(ABNF + "$main = a $main a | a $main b | a $main | a;")
+    assert meaning(language, "a " * 14 + "mocha") == "drink=mocha"
+
+
 DOUBLING = "".join(f"$r{n} = $r{n + 1} a | $r{n + 1} b;" for n in range(30)) + "$r30 = c;"
 LAUGHS = '<!DOCTYPE grammar [\n<!ENTITY a "ha"><!ENTITY b "&a;&a;">]>'
 
@@ -90,6 +95,8 @@ LAUGHS = '<!DOCTYPE grammar [\n<!ENTITY a "ha"><!ENTITY b "&a;&a;">]>'
         (ABNF + "$main = a {day=soon};", "line 4: .*day has no value soon"),
         (ABNF + "$main = a {colour=red};", "colour is not one of drink"),
         (ABNF + "$main = a {out.drink = pick(1)};", "scripts are not run"),
+        (ABNF + "$main = a {" + "out=rules.a " * 50 + "x};", "scripts are not run"),
+        (ABNF + "$main = a {!{ b };", "line 4: unexpected {"),
         (ABNF + "$main = $day; $day = monday;", r"\$day is built in"),
         (ABNF + "mode dtmf; $main = 1;", "mode voice"),
         (XML.format('<rule id="main">\n<item>a</rule>'), "line 3: not valid XML"),

@@ -183,6 +183,20 @@ def test_a_date_of_birth_needs_its_year_and_lies_in_the_past(text, value):
     assert heard == (value and f"dob={value}")
 
 
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    table("""
+        October 13, 1968 please -> dob=1968-10-13
+        October 13 ->
+        no, October 13 -> no date=2027-10-13
+        my date of birth is 10/13/68 -> dob=1968-10-13
+    """),
+)
+def test_an_answer_about_a_birth_leaves_the_other_date_alone(text, meant):
+    language = Language([Vocabulary("date", "date"), Vocabulary("dob", "date")])
+    assert meaning(language, text, Listening(("dob",), confirming=(("date", "2027-01-08"),))) == meant
+
+
 def test_a_phone_number_may_begin_with_one_and_is_dropped_when_only_its_end_is_corrected():
     language, asked = Language([Vocabulary("phone", "digits", length=10)]), Listening(("phone",))
     assert meaning(language, "+1 973 555 0142", asked) == "phone=9735550142"

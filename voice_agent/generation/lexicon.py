@@ -182,7 +182,7 @@ def _check(kind: str, line: str, slots: Collection[str]) -> None:
     elif kind not in _SETTINGS:
         if unknown := _named(line) - set(slots if kind == "done" else ()):
             usable = " or ".join(f"{{{name}}}" for name in (slots if kind == "done" else ("slot", 0)))
-            raise ValueError(f"unknown placeholder {{{min(unknown)}}}; use {usable}")
+            raise ValueError(f"unknown placeholder {{{min(unknown)[:40]}}}; use {usable}")
         usual = _defaults().get(kind)
         values = _OPTIONAL.get(kind, _values_used(usual[0]) if usual else 10)
         if _values_used(line) > values:

@@ -18,7 +18,7 @@ from voice_agent.generation.syntax import Span, Tree
 from voice_agent.generation.textplan import COUNTS, Message, concepts, text_plan
 
 CANDIDATES = 20
-MOST_ACTS = 200
+MOST_ACTS, MOST_VALUES = 200, 500
 
 _NEED_SLOT = ("request", "confirm", "implicit", "order", "inform", "needed")
 _NEED_VALUES = (*COUNTS, "confirm", "implicit", "order", "either", "examples", "offer", "inform", "shortlist")
@@ -94,9 +94,13 @@ class Planner:
         return [Alternative(text, tree, content) for text, tree in found.items()]
 
 
-def check_slots(acts: Sequence[Act], lexicon: Lexicon) -> None:
+def check_written(acts: Sequence[Act], lexicon: Lexicon) -> None:
     """For acts that a person wrote. The planner itself can speak of any name, and so of a misspelled one."""
+    if sum(len(act.values) + len(act.about) for act in acts) > MOST_VALUES:
+        raise InputError(f"more than the limit of {MOST_VALUES} values for one turn")
     for number, act in enumerate(acts, 1):
+        if act.kind in _NEED_VALUES and not all(map(plain, act.values)):
+            raise InputError(f"act {number} ({act.kind}): a value is blank")
         # A tally's slot is the noun that it counts, and a wording may have variants under any name.
         free = act.kind == "tally" or f"{act.kind}.{act.slot}" in lexicon.wording
         if not act.slot and act.kind in _NEED_SLOT:
@@ -113,5 +117,5 @@ def _check(acts: Sequence[Act]) -> None:
     for number, act in enumerate(acts, 1):
         if act.kind in _NEED_VALUES and not act.values:
             raise InputError(f"act {number} ({act.kind}): needs values")
-        if act.kind in ("option", "best") and not act.subject:
+        if act.kind in ("option", "best") and not plain(act.subject):
             raise InputError(f"act {number} ({act.kind}): needs a subject")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -14,19 +14,14 @@ from voice_agent.generation.ear import plain
 from voice_agent.generation.lexicon import MOST_LETTERS, Lexicon
 from voice_agent.generation.words import plural
 
-Relation = Literal["infer", "elaboration", "justify", "contrast"]
-
-MOST_VALUES = 50
-"""In one act of a file."""
 FACTS = ("option", "inform")
 COUNTS = ("found", "near", "tally")
 _QUESTIONS = ("request", "confirm", "order", "either")
-_RELATIONS: dict[str, Relation] = {"best": "justify", "shortlist": "contrast"}
 
 
 @dataclass(slots=True)
 class Message:
-    """A nucleus, and the satellites that support it. Acts within either are related by `infer`."""
+    """A nucleus, and the satellites that support it."""
 
     nucleus: list[Act]
     satellites: list[Act] = field(default_factory=list)
@@ -34,10 +29,6 @@ class Message:
     @property
     def kind(self) -> str:
         return self.nucleus[0].kind
-
-    @property
-    def relation(self) -> Relation:
-        return _RELATIONS.get(self.kind, "elaboration") if self.satellites else "infer"
 
 
 def text_plan(acts: Sequence[Act], lexicon: Lexicon) -> list[Message]:
@@ -89,7 +80,7 @@ def _host(act: Act, messages: list[Message], index: int) -> Message | None:
 def _implied(act: Act, host: Message) -> bool:
     """After `2 wineries in Hope`, nobody needs to hear that each is a winery in Hope."""
     if act.kind == "option":
-        return host.kind in _RELATIONS
+        return host.kind in ("best", "shortlist")
     named = Act("option", subject=act.subject) in host.satellites
     return named and len(act.values) == 1 and (act.slot, act.values[0]) in host.nucleus[0].about
 
@@ -130,11 +121,9 @@ class _Written(BaseModel):
 
     kind: str = Field(pattern=r"^\w+$")
     slot: str = ""
-    values: tuple[str, ...] = Field((), max_length=MOST_VALUES)
+    values: tuple[str, ...] = ()
     subject: str = ""
-    about: Annotated[Pairs, BeforeValidator(lambda v: list(v.items()) if isinstance(v, dict) else v)] = Field(
-        (), max_length=MOST_VALUES
-    )
+    about: Annotated[Pairs, BeforeValidator(lambda v: list(v.items()) if isinstance(v, dict) else v)] = ()
 
 
 def read_acts(path: Path) -> list[Act]:

@@ -21,8 +21,8 @@ MAX_DEPTH = 100
 """The most rules that can be open at once."""
 MAX_MOVES = 20_000
 """The most states that are looked at between two words."""
-BEAM = 200
-"""The most readings that the parser keeps after each word, which makes its time linear."""
+EFFORT = 4_000
+"""After this many moves for one word, the parser drops the dearer readings, which keeps its time linear."""
 
 
 class Tag(NamedTuple):
@@ -182,21 +182,32 @@ class Automaton:
             if word.replace(".", "").isdecimal():
                 arcs.append((NUMERAL, 0.0))
             longer: dict[State, tuple[float, _Trail]] = {}
-            for state, (cost, trail) in paths.items():
-                for reached, toll, tags in self.moves(state):
+            for cost, trail, moves in self._affordable(paths):
+                for reached, toll, tags in moves:
                     for key, extra in arcs:
                         if reached and key in reached[-1].words:
                             target, total = self.after(reached, key), cost + toll + extra
                             if target not in longer or total < longer[target][0] - 1e-9:
                                 longer[target] = total, (trail, position, tags) if tags else trail
-            paths = dict(sorted(longer.items(), key=lambda path: path[1][0])[:BEAM])
+            paths = longer
         ends = [
             (cost + move.cost, (trail, len(words), move.tags))
-            for state, (cost, trail) in paths.items()
-            for move in self.moves(state)
+            for cost, trail, moves in self._affordable(paths)
+            for move in moves
             if not move.state
         ]
         return _spans(min(ends, key=lambda end: end[0])[1]) if ends else None
+
+    def _affordable(
+        self, paths: Mapping[State, tuple[float, _Trail]]
+    ) -> Iterator[tuple[float, _Trail, tuple[Move, ...]]]:
+        """The cheapest, and any that is back at the start, since only that one is sure to find an end."""
+        spent = 0
+        for state, (cost, trail) in sorted(paths.items(), key=lambda path: path[1][0]):
+            if spent < EFFORT or state == self.start:
+                moves = self.moves(state)
+                spent += 1 + len(moves)
+                yield cost, trail, moves
 
 
 def _spans(trail: _Trail) -> list[Span]:

@@ -16,7 +16,7 @@ from voice_agent.grammar.rules import ALWAYS, Rules
 from voice_agent.grammar.sampling import Speaker
 from voice_agent.grammar.vocabulary import Phrasebook
 from voice_agent.grammar.vocabulary import Vocabulary as Vocabulary
-from voice_agent.grammar.words import Phrase, utterance
+from voice_agent.grammar.words import Phrase, split, stem, utterance
 
 MAX_CHARACTERS = 10_000
 PROMPTS_KEPT = 128
@@ -47,6 +47,11 @@ class Language:
         self._book = lru_cache(PROMPTS_KEPT)(self._values_of_call)
         self.slots = self._rules.slots
         self.always = (*ALWAYS, *sorted(always))
+        topics = [self._rules.commands[name] for name in always if name.startswith(("transfer:", "answer:"))]
+        self._topics: dict[str, list[str]] = {}
+        """The words of the phrases for transfers and fixed answers, by stem."""
+        for word in (word for texts in topics for text in texts for word in split(text)):
+            self._topics.setdefault(stem(word), []).append(word)
 
     def __reduce__(self) -> tuple[type["Language"], tuple[object, ...]]:
         """Another process compiles its own."""
@@ -67,8 +72,8 @@ class Language:
             )
 
         parsed = read(said.words)
-        # "Friday's fine" and "Dr. Kim's office" hold values, but so may "St. Mary's" as it stands.
-        bare = tuple(w.removesuffix("'s") if p in parsed.unknown else w for p, w in enumerate(said.words))
+        # Only unknown words get a second look, as "St. Mary's" may be a value as it stands.
+        bare = tuple(self._base(w) if p in parsed.unknown else w for p, w in enumerate(said.words))
         if bare != said.words:
             parsed = read(bare)
         return interpret(text, parsed, prompt.commands)
@@ -93,6 +98,12 @@ class Language:
                     if not jump.call or jump.call in automaton.rules:
                         waiting += [(jump.target, ""), (automaton.rules.get(jump.call, jump.target), "")]
         return list(found)
+
+    def _base(self, word: str) -> str:
+        """Without the ending of "Friday's fine", or of "poisoned" when a transfer listens for "poison"."""
+        word = word.removesuffix("'s")
+        forms = self._topics.get(stem(word), [word])
+        return word if word in forms else forms[0]
 
     def _values_of_call(self, name: str, values: tuple[str, ...]) -> Phrasebook:
         return Phrasebook({value: self.slots[name].values.get(value, ()) for value in values})

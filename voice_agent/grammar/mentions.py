@@ -158,8 +158,14 @@ def _stands(parsed: Parsed, mention: Mention) -> bool:
     incidental = agreed or parsed.unsure(Span("", mention.start, mention.end))
     bare = len(said) == 1 and (said[0] in numbers.VALUES or said[0].isdecimal())
 
+    # A birth without its year, or half a phone number, is a poor answer and not another slot's value.
+    failed = {parsed.slots[n].type for n in listening.asked if n in parsed.slots and n not in mention.values}
+    objects = bool(parsed.between(mention.start - 4, mention.start) & {"no", "correction"})
+
     def stands(name: str) -> bool:
         slot = parsed.slots[name]
+        if slot.type in failed - {"choice"} and name not in listening.asked and not objects:
+            return False
         if name in listening.asked or (name in in_question(listening) and not incidental):
             return True
         if name in parsed.books:

@@ -8,7 +8,7 @@ from itertools import groupby
 from voice_agent.files import SHIPPED, read_text
 from voice_agent.grammar import dates, numbers
 from voice_agent.grammar.parsed import Parsed
-from voice_agent.grammar.words import DETERMINERS, TITLES
+from voice_agent.grammar.words import DETERMINERS, TITLES, stem
 
 _POINTERS = {"the", "that", "this", "which", "another"}
 _CALENDAR = {*dates.MONTHS, "week", "weeks", "month", "months", "year", "years", "ago"} - {"may"}
@@ -25,15 +25,12 @@ _MISTAKE = re.compile(r"(isn't|is not|wasn't|was not) (what|who|where) i\b")
 
 @cache
 def _ordinary() -> frozenset[str]:
-    return frozenset(re.sub("#.*", "", read_text(SHIPPED / "grammars" / "ordinary.txt")).split())
+    return frozenset(map(stem, re.sub("#.*", "", read_text(SHIPPED / "grammars" / "ordinary.txt")).split()))
 
 
 def _strange(parsed: Parsed, place: int) -> bool:
-    if place not in parsed.unknown or not parsed.words[place][0].isalpha():
-        return False
     word = parsed.words[place]
-    stem = re.sub("(ing|ed|es|s)$", "", word)
-    return _ordinary().isdisjoint([word, stem, stem + "e", stem[:-1] * (stem[-1:] == stem[-2:-1])])
+    return place in parsed.unknown and word[0].isalpha() and stem(word) not in _ordinary()
 
 
 def modified(parsed: Parsed, start: int, end: int) -> bool:

@@ -15,7 +15,7 @@ from voice_agent.grammar.vocabulary import Vocabulary
 from voice_agent.grammar.words import split
 
 _ASSIGNMENT = re.compile(r"""(?:(?:(?:out|\$)\.)?(\w+|\$) ?= ?)?("[^"]*"|'[^']*'|[^"=;(){}]+) ?;?""")
-_PASSING_ON = re.compile(r"((out|\$)(\.\w+)? ?= ?(rules\.\w+(\.\w+|\(\))?|\$\$|\{ ?\}) ?;? ?)*")
+_PASSING_ON = re.compile(r"(?>(out|\$)(\.\w+)? ?= ?(rules\.\w+(\.\w+|\(\))?|\$\$|\{ ?\}) ?;? ?)*")
 """Scripts that only hand a value up, which happens here in any case."""
 
 

@@ -74,7 +74,8 @@ class Vocabulary:
 
     @cached_property
     def name_phrases(self) -> tuple[Phrase, ...]:
-        by_type = {"date": ("date", "day"), "time": ("time",)}.get(self.type, ())
+        by_type: tuple[str, ...] = {"date": ("date", "day"), "time": ("time",)}.get(self.type, ())
+        by_type = ("date of birth", "birth date", "birthday", "born") if self.birth else by_type
         names = (*self.names, self.name, *by_type, self.feature.words * bool(self.flag))
         phrases = [phrase for phrase in map(split, names) if phrase]
         phrases = [form for phrase in phrases for form in forms(phrase)]

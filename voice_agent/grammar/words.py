@@ -118,6 +118,12 @@ def shortenings(text: str) -> list[Phrase]:
     return [phrase for phrase in found if phrase]
 
 
+def stem(word: str) -> str:
+    """The same for "poison", "poisoned" and "poisoning", or "choke" and "choking". It need not be a word."""
+    root = re.sub(r"(?<=\w{3})(ings?|(?<!e)ed|es|e|(?<!s)s)$", "", word)
+    return re.sub(r"(?<=\w{2})(\w)\1$", r"\1", root)
+
+
 def inflections(phrase: Phrase) -> list[Phrase]:
     """The phrase in the plural or, if it looks plural, in the singular."""
     *rest, last = phrase

@@ -14,7 +14,9 @@ from voice_agent.generation.ranker import POOLED, Ranker, Rule, load_ranker
 from voice_agent.generation.ratings import Rating
 from voice_agent.learning.rankboost import Floats, Indices, boost, count_matrix
 
-MOST_PAIRS = 500_000
+MOST_PAIRS, MOST_TEXTS = 500_000, 100_000
+MOST_COUNTS = 250_000_000
+"""Summed over both texts of every pair, which is what training holds in memory. A usual pair has 400."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Examples:
             if r.rating is not None:
                 row = rows.setdefault((r.content, r.text, r.plan, r.after), len(rows))
                 groups.setdefault((r.content, r.screen, r.rater.casefold()), []).append((row, r.rating))
+        if len(rows) > MOST_TEXTS:
+            raise InputError(f"more than the limit of {MOST_TEXTS:,} rated texts")
         if sum(_pair_count([rating for _, rating in group]) for group in groups.values()) > MOST_PAIRS:
             raise InputError(f"more than the limit of {MOST_PAIRS:,} pairs; put fewer candidates on a screen")
         self.screens = [_screen(content, rater, group) for (content, _, rater), group in groups.items()]
@@ -68,6 +72,8 @@ class Examples:
         ]
         self.lengths = np.array([len(text) for _, text, _, _ in rows], dtype=float)
         self.counts, self.names = count_matrix(self.features)
+        if self.counts.sum(axis=1)[pairs_of(self.screens)].sum() > MOST_COUNTS:
+            raise InputError("too many pairs for texts of this length; put fewer candidates on a screen")
 
     def scores(self, ranker: Ranker) -> Floats:
         return np.array([ranker.score(features) for features in self.features])

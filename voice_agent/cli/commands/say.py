@@ -19,13 +19,13 @@ def say(
     """Show the ways to say some acts, best first, with their scores."""
     from voice_agent.agent.load import load_agent
     from voice_agent.errors import InputError
-    from voice_agent.generation.planner import check_slots
+    from voice_agent.generation.planner import check_written
     from voice_agent.generation.ranker import rank
     from voice_agent.generation.textplan import read_acts
 
     content, loaded = read_acts(acts), load_agent(agent, ranker=ranker)
     try:
-        check_slots(content, loaded.planner.lexicon)
+        check_written(content, loaded.planner.lexicon)
         candidates = rank(loaded.planner, loaded.ranker, content)
     except InputError as error:
         raise InputError(f"{acts}: {error}") from None
