@@ -76,8 +76,8 @@ def read_json(path: Path, kind: type[T]) -> T:
         return validate(kind, json.loads(read_text(path)), path)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}") from None
-    except RecursionError:
-        raise InputError(f"{path}: nested too deeply") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path}: is nested too deeply, or holds a number that is too long") from None
 
 
 def read_toml(path: Path, kind: type[T]) -> T:
@@ -88,8 +88,8 @@ def read_toml(path: Path, kind: type[T]) -> T:
         line = re.search(r"at line (\d+)", str(error))
         shown = ": " + text.split("\n")[int(line[1]) - 1].strip()[:200] if line else ""
         raise InputError(f"{path}: not valid TOML: {error}{shown}") from None
-    except RecursionError:
-        raise InputError(f"{path}: nested too deeply") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path}: is nested too deeply, or holds a number that is too long") from None
 
 
 def read_lines(path: Path, kind: type[T]) -> Iterator[T]:

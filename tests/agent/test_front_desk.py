@@ -64,8 +64,7 @@ def test_a_rehearsal_books_nothing(clinic, tmp_path):
 
 def test_only_what_the_hook_offers_is_taken(call):
     assert call.say("Doctor Patel on Wednesday").kinds[0] == "full"
-    assert call.question == "request date"
-    assert ("09:30", "15:00") in [act.values for act in call.say("Thursday").acts]
+    assert "March 4" in call.last.say and ("09:30", "15:00") in [act.values for act in call.acts]
     assert call.say("at noon").kinds[0] == "not_offered"
     assert call.say("three pm").last.belief["time"] == "15:00"
 
@@ -254,3 +253,10 @@ def test_a_doubtful_spelling_is_checked_at_once_and_taken_again_if_it_is_wrong(c
     call = Call(callback, prefer="GreetS NoConf").say("201 555 0100")
     assert call.say(heard(0.9, others=(("Smit", 0.09),), surname="Mith")).question == "confirm surname Mith"
     assert call.say("no").kinds == ["sorry", "spelling_help", "request"]
+
+
+def test_a_caller_for_whom_nothing_is_ever_free_gets_a_person(tmp_path):
+    (write_clinic(tmp_path) / "hooks.py").write_text(HOOKS.replace('[datetime.time(9, 30), "3 PM"]', "[]"))
+    call = Call(load_agent(tmp_path), prefer="NoConf", time=MONDAY_MORNING).say("Doctor Patel on Friday")
+    assert call.kinds[:2] == ["full", "none_soon"] and call.question == "request date"
+    assert call.say(*["Friday"] * 6).last.transfer == "sip:desk@127.0.0.1"

@@ -84,6 +84,8 @@ class FormCaller:
         self._refused: list[str] = []
         """Those that were wrong when the caller last said no."""
         self._query: dict[str, str] | None = None
+        self._full = ""
+        """A slot for whose wanted value nothing is free."""
         self._turns = 0
 
     def measures(self) -> dict[str, float]:
@@ -96,6 +98,9 @@ class FormCaller:
         """As in the paper, the task is judged by the first thing that is looked up or ordered."""
         if self._query is None and move.query is not None:
             self._query = {slot: self._judged(slot, value, move.state) for slot, value in move.query.items()}
+        for act in move.acts:
+            if act.kind == "full" and act.values[0] == self._goal.get(act.slot):
+                self._full = act.slot
         if move.final or move.task:
             return None
         question = move.acts[-1]
@@ -106,7 +111,7 @@ class FormCaller:
             return None
         if self._random() < self._conditions.silence:
             return SILENCE
-        if move.state.offered:
+        if move.state.offered or self._full:
             self._take_offers(move)
         match question.kind:
             case "request" | "either" | "open_request":
@@ -214,6 +219,9 @@ class FormCaller:
 
     def _take_offers(self, move: Move[FormState]) -> None:
         """Where the agent lists what is free, the caller settles for one of those."""
+        if slot := self._full:
+            other = move.state.belief[slot].value or self._rng.choice(self._people.values[slot])
+            self._goal, self._full = self._goal | {slot: other}, ""
         for slot, (_, offered) in move.state.offered.items():
             wanted = slot in self._goal or not self._people.form.slots[slot].optional
             if wanted and self._goal.get(slot) not in offered:

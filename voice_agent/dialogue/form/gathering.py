@@ -62,7 +62,7 @@ def _check(draft: Draft, slot: Slot) -> None:
         return
     if evidence.value == ANY:
         if slot.soonest and not slot.fetched:
-            offers.seek_soonest(draft, slot.name)
+            offers.try_day(draft, slot.name, draft.state.context.time.date())
         return
     same = slot.differs_from and evidence.value == draft.state.belief[slot.differs_from].value
     if same or offers.has_passed(draft, slot, evidence.value):

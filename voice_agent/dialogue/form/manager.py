@@ -9,15 +9,13 @@ from voice_agent.dialogue.form import commands, concluding, desk, gathering, key
 from voice_agent.dialogue.form.draft import Draft
 from voice_agent.dialogue.form.form import MESSAGE, Form
 from voice_agent.dialogue.form.recovery import missed
-from voice_agent.dialogue.form.state import FormState
+from voice_agent.dialogue.form.state import CHECK_EACH_AFTER, MOST_REFUSALS, FormState
 from voice_agent.dialogue.manager import Choose, Context, Move
 from voice_agent.dialogue.spaces.space import TACTICS, Space
 
 KEYED = 0.97
 MOST_SILENCES = 4
 MOST_TURNS = 60
-CHECK_EACH_AFTER, MOST_REFUSALS = 3, 6
-"""Read-backs that were refused: then each value is checked on its own, and later the call is given up."""
 
 
 class FormManager:

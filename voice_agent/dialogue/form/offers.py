@@ -9,7 +9,7 @@ from voice_agent.dialogue.form import desk
 from voice_agent.dialogue.form.draft import Draft
 from voice_agent.dialogue.form.form import Slot
 from voice_agent.dialogue.form.presenting import ORDINALS, PAGE
-from voice_agent.dialogue.form.state import FormState
+from voice_agent.dialogue.form.state import MOST_REFUSALS, FormState
 from voice_agent.dialogue.manager import Move
 
 STEPS = {"more": PAGE, "later": PAGE, "earlier": -PAGE}
@@ -38,41 +38,37 @@ def check(draft: Draft, slot: Slot) -> Move[FormState] | None:
 
 def take(draft: Draft, outcome: Outcome) -> Move[FormState] | None:
     """Takes a hook's answer. None if the dialogue can go on."""
-    state, slot = draft.state, draft.form.slots[draft.state.question.slot]
+    state, slots = draft.state, draft.form.slots
+    slot = slots[state.question.slot]
     before = earlier(draft, slot.name)
     if offered := [value for value in outcome.data or () if not has_passed(draft, slot, value)]:
         offered = offered if slot.type == "choice" else sorted(offered)
         state.offered = {**state.offered, slot.name: (before, tuple(offered))}
-        state.listed_from, state.soonest = 0, ""
-    elif not (outcome.ok and before):
+        state.listed_from, state.days_tried = 0, 0
+        return None
+    if not (outcome.ok and before):
         draft.say(Act("unavailable", slot.name) if outcome.ok else Act("failed"))
         return desk.hand_over(draft)
-    elif not _try_next_day(draft):
-        last = state.soonest or before[-1][0]
-        draft.say(Act("none_soon") if state.soonest else Act("full", last))
-        draft.believe(last, Evidence(tries=min(state.belief[last].tries, 1)))
-        state.soonest = ""
+    name, value = before[-1]
+    if not state.days_tried:
+        draft.say(Act("full", name, (value,)))
+        state.refusals += 1
+    if state.refusals > MOST_REFUSALS:
+        return desk.hand_over(draft)
+    if slots[name].soonest and not slots[name].fetched and state.days_tried < SEARCHED_DAYS:
+        try_day(draft, name, date.fromisoformat(value) + timedelta(1))
+    else:
+        draft.say(*[Act("none_soon")] * bool(state.days_tried))
+        draft.believe(name, Evidence(tries=min(state.belief[name].tries, 1)))
+        state.days_tried = 0
     return None
 
 
-def seek_soonest(draft: Draft, slot: str) -> None:
-    """The caller wants the first day on which anything is free, so the days are tried in turn."""
-    draft.state.soonest = slot
+def try_day(draft: Draft, slot: str, day: date) -> None:
+    """One step of the search for the first day on which anything is free."""
+    draft.state.days_tried += 1
     draft.state.implied += (slot,)
-    _set_day(draft, draft.state.context.time.date())
-
-
-def _try_next_day(draft: Draft) -> bool:
-    state = draft.state
-    if not (state.soonest and (tried := state.belief[state.soonest].value)):
-        return False
-    day = date.fromisoformat(tried) + timedelta(1)
-    _set_day(draft, day)
-    return (day - state.context.time.date()).days <= SEARCHED_DAYS
-
-
-def _set_day(draft: Draft, day: date) -> None:
-    draft.believe(draft.state.soonest, Evidence(((day.isoformat(), 1.0),), settled=True))
+    draft.believe(slot, Evidence(((day.isoformat(), 1.0),), settled=True))
 
 
 def listed(draft: Draft, slot: str) -> tuple[str, ...]:

@@ -7,6 +7,9 @@ from voice_agent.acts import Act, Listening, Pairs
 from voice_agent.dialogue.belief import Belief
 from voice_agent.dialogue.manager import Context
 
+CHECK_EACH_AFTER, MOST_REFUSALS = 3, 6
+"""After so many refusals each value is checked on its own, and after more the call is given up."""
+
 Topic: TypeAlias = Literal[
     # Questions that fill the form,
     "ask", "confirm", "change", "read_back",
@@ -53,7 +56,7 @@ class FormState:
     misses: int = 0
     """Turns in a row that did not answer the question."""
     refusals: int = 0
-    """Read-backs that the caller did not agree to."""
+    """Read-backs that the caller did not agree to, and wishes for which nothing was free."""
     silences: int = 0
     turns: int = 0
     implied: tuple[str, ...] = ()
@@ -62,8 +65,8 @@ class FormState:
     """For slots filled from a hook: the earlier values that it was given, and what it offered."""
     listed_from: int = 0
     """The first of the offered values that the agent lists."""
-    soonest: str = ""
-    """The date slot whose days are being tried in turn."""
+    days_tried: int = 0
+    """In the search for a free day that is under way."""
     showing: Showing = Showing()  # noqa: RUF009
     priorities: tuple[str, ...] = ()
     message: str = ""
