@@ -105,8 +105,8 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, help="Processes. The default is one per core.")
     options = parser.parse_args()
     options.calls = options.calls or {"fit": 160, "confirm": 72}[options.job]
-    rows = fit_models(options) if options.job == "fit" else confirm(options)
-    print_table(("policy", "conditions", "calls", "completion", "turns", "hang-ups"), rows)
+    label, rows = ("line", fit_models(options)) if options.job == "fit" else ("conditions", confirm(options))
+    print_table(("policy", label, "calls", "completion", "turns", "hang-ups"), rows)
 
 
 if __name__ == "__main__":
