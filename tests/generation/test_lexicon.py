@@ -59,6 +59,7 @@ def test_column_names_alone_give_sentences():
     assert "Which department would you like?" in said([Act("request", "department")])
     assert "How many guests would you like?" in said([Act("request", "guests")], guests="number")
     assert "What's the phone number?" in said([Act("request", "phone")], phone="digits")
+    assert "What's the date of birth, with the year?" in said([Act("request", "dob")], dob="date")
     order = each("order", department="Cardiology", day="Monday", time="14:00")
     assert "That's Cardiology on Monday at 2 PM. Is that right?" in said(order, time="time")
     assert "Jo's room is 12, and the extension is 4 4 1." in said(informs("Jo", room="12", extension="441"))

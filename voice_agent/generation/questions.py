@@ -12,6 +12,7 @@ from voice_agent.generation.textplan import Message
 from voice_agent.generation.words import listed
 
 _WANTS = ("want", "would like")
+_TOLD = {"spelled": "spell", "full date": "tell_year"}
 _ONE_QUESTION = re.compile(r"(?:Wh[\w']+|How|Do|Would|Are|Is|Can|Could|Should) [^.?!]*\?")
 
 
@@ -142,7 +143,7 @@ def _question(
     if entry.feature:
         return f"Should it {entry.facts[0].verb} {entry.feature.words}?", "worded"
     if not entry.asks:
-        return draw.line("spell" if entry.format == "spelled" else "tell", slot), "tell"
+        return draw.line(_TOLD.get(entry.format, "tell"), slot), "tell"
     wh, doing = draw.pick(entry.asks), [p for p in entry.phrases if p.who == "you"]
     if not doing:
         if draw.chance(0.25):
