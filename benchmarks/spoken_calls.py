@@ -8,6 +8,7 @@ import argparse
 import sys
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -34,6 +35,7 @@ TRAINING_NOISES = ("kitchen.flac", None)
 """None is pink noise."""
 HELD_OUT_VOICES = ("piper:en_GB-cori-high", "flite:awb", "flite:kal16", "espeak:en-gb")
 HELD_OUT_NOISES = ("coffee-shop.ogg", "city.ogg")
+FEWEST_TRIALS = 10
 AGENT_VOICE = "flite:slt"
 """Callers get the agent's acts and not its sound, so the quickest voice will do."""
 
@@ -77,6 +79,10 @@ def fit_models(options) -> list[tuple[str, ...]]:
         values = simulator("explore", setup).population.values
         models[name] = [fit((exchanges for _, exchanges in calls[n::step]), values) for n in range(step)]
         rows.append(row("explore", name, calls))
+        for errors, kind in product(models[name], ("few", "many")):
+            # A voice that is understood at once is seldom asked again, and two trials are no record.
+            if len(errors.trials[f"{kind} restrictive"]) < FEWEST_TRIALS:
+                errors.trials[f"{kind} restrictive"] += errors.trials[kind]
         if not all(trials for errors in models[name] for trials in errors.trials.values()):
             sys.exit(f"the {name} calls lack some kind of turn, so nothing was written; raise --calls")
     models["clear"] = [models["quiet"][TRAINING_VOICES.index(voice)] for voice in CLEAR_VOICES]

@@ -50,9 +50,9 @@ class Gatherer:
             self._label.append(labels[*arm, get("task", ""), get("caller", "")])
             if None in measures.values():
                 measures = {name: value for name, value in measures.items() if value is not None}
-            goal = get("goal", {}).items()
+            goal = call.get("goal", {}).items()
             self._wanted.update(goal)
-            self._agreement.append(len(goal & get("query", {}).items()) / len(goal) if goal else np.nan)
+            self._agreement.append(len(goal & call.get("query", {}).items()) / len(goal) if goal else np.nan)
             rows, cells = self._tables[tuple(measures)]
             rows.append(len(ids))
             cells.fromlist(list(measures.values()))  # type: ignore[arg-type]
@@ -90,7 +90,7 @@ class Gatherer:
     def _kappa(self) -> Floats:
         """Agreement corrected for chance, which PARADISE takes from the confusion matrix's column totals."""
         chance = sum(count**2 for count in self._wanted.values()) / self._wanted.total() ** 2
-        return (np.array(self._agreement) - chance) / (1 - chance or 1)
+        return np.asarray((np.array(self._agreement) - chance) / (1 - chance or 1))
 
 
 def _labels(agent: str, space: str, policy: str, explore: float, task: object, caller: object) -> Labels:
