@@ -8,7 +8,7 @@ from voice_agent.agent.load import load_agent
 from voice_agent.building.columns import holds_lists
 from voice_agent.dialogue.form import keypad
 from voice_agent.errors import InputError
-from voice_agent.files import read_table
+from voice_agent.tables import csv_text, read_table
 
 STAFF = """First Name,Last Name,Department,Ext.
 Ada,Okafor,Legal,1
@@ -83,3 +83,10 @@ def test_a_line_that_lands_in_the_last_section_is_explained(tmp_path, section):
     (tmp_path / "agent.toml").write_text(f'name = "a"\nslots.item.values = "x"\n{section}\nmessages = true')
     with pytest.raises(InputError, match="messages belongs at the top"):
         load_agent(tmp_path)
+
+
+def test_a_cell_that_looks_like_a_formula_is_written_as_text_and_read_back_as_it_was(tmp_path):
+    cells = ["=1+1", "+1 201 555 0100", "'=quoted", "plain"]
+    (tmp_path / "t.csv").write_text(text := csv_text([["a"], *([cell] for cell in cells)]))
+    assert "\n=" not in text and "\n+" not in text
+    assert [row.cells["a"] for row in read_table(tmp_path / "t.csv", ["a"])] == cells

@@ -11,7 +11,7 @@ from voice_agent.acts import ANY
 from voice_agent.agent.spec import Criterion, ResultsSpec, SlotSpec, Spec
 from voice_agent.dialogue.form.results import Results
 from voice_agent.errors import InputError
-from voice_agent.files import Row, column_key, read_number, read_table
+from voice_agent.tables import Row, column_key, read_number, read_table
 
 MOST_ROWS = 200_000
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")

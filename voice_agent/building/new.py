@@ -1,7 +1,5 @@
 """A complete agent, in one folder, from a table."""
 
-import csv
-import io
 import re
 import shutil
 import tempfile
@@ -18,9 +16,10 @@ from voice_agent.agent.table import read_joined
 from voice_agent.building.columns import NAME_PARTS, UNITS, Records, asked_as, holds_lists, naming_column
 from voice_agent.building.scenarios import sample_scenarios
 from voice_agent.errors import InputError
-from voice_agent.files import column_key, read_table, write_atomic
+from voice_agent.files import write_atomic
 from voice_agent.learning.practice import train_by_simulation
 from voice_agent.learning.training import write_policy
+from voice_agent.tables import column_key, csv_text, read_table
 
 MENTIONED = 3
 """Columns said of each result. The rest are said when the caller asks."""
@@ -81,13 +80,9 @@ def _read(table: Path, chosen: list[str]) -> tuple[Records, dict[str, list[str]]
 
 def _write(folder: Path, spec: dict[str, Any], records: Records, seed: int) -> None:
     name, slots = spec["name"], spec["slots"]
-    text = io.StringIO()
     own = [column for column in records[0] if column not in spec.get("join", ())]
-    writer = csv.DictWriter(text, own, extrasaction="ignore", lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(records)
-    # With the mark, a spreadsheet opens it as UTF-8.
-    write_atomic(folder / "table.csv", "\N{BYTE ORDER MARK}" + text.getvalue())
+    table = csv_text([own, *([record[column] for column in own] for record in records)])
+    write_atomic(folder / "table.csv", "\N{BYTE ORDER MARK}" + table)  # So a spreadsheet opens it as UTF-8.
     write_atomic(folder / "grammar.gram", _grammar(slots, "transfer" in spec.get("results", ())))
     write_atomic(folder / "lexicon.toml", _lexicon(name, list(dict.fromkeys([*slots, *records[0]]))))
     shutil.copy(POOLED_RANKER, folder / "ranker.json")

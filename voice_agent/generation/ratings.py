@@ -1,9 +1,6 @@
 """Ratings as CSV: sheets of candidates from logged calls to fill in, and reading them back."""
 
-import csv
 import hashlib
-import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from random import Random
@@ -14,12 +11,11 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, FiniteFl
 from voice_agent.acts import Act, Heard
 from voice_agent.errors import InputError
 from voice_agent.events import HIDDEN, Event, counted_turns
-from voice_agent.files import explain, read_number, read_table
+from voice_agent.files import explain
 from voice_agent.generation.features import read_tree
 from voice_agent.generation.planner import Planner
 from voice_agent.generation.ranker import kinds
-
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+from voice_agent.tables import csv_text, read_number, read_table
 
 
 def _number(cell: object) -> object:
@@ -54,7 +50,7 @@ def read_ratings(path: Path) -> list[Rating]:
     for line, cells in read_table(path, ["content", "rater", "text", "rating"]):
         if cells["rating"]:
             try:
-                ratings.append(Rating.model_validate({key: _unguarded(cell) for key, cell in cells.items()}))
+                ratings.append(Rating.model_validate(cells))
             except ValidationError as error:
                 raise InputError(f"{path}, line {line}: {explain(error)}") from None
     if not ratings:
@@ -64,23 +60,6 @@ def read_ratings(path: Path) -> list[Rating]:
 
 def to_csv(ratings: Iterable[Rating]) -> str:
     return csv_text([Rating.model_fields, *(dict(row).values() for row in ratings)])
-
-
-def csv_text(rows: Iterable[Iterable[str | float | None]]) -> str:
-    """CSV in which no text can run as a spreadsheet formula."""
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(map(_cell, row) for row in rows)
-    return out.getvalue()
-
-
-def _cell(value: str | float | None) -> str:
-    if isinstance(value, str):
-        return "'" + value if _FORMULA.match(value.lstrip(" ")) else value
-    return "" if value is None else f"{value:.12g}"
-
-
-def _unguarded(cell: str) -> str:
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
 def screen(

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from voice_agent.errors import InputError
-from voice_agent.files import Row, read_number, read_table
 from voice_agent.learning.episodes import LARGEST, Warn
 from voice_agent.learning.log import Floats, Log
+from voice_agent.tables import Row, read_number, read_table
 
 ID_COLUMNS = ("call_id", "call", "id")
 """Beside one of the first two, `id` is more likely the number of a booking."""

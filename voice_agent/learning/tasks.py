@@ -10,8 +10,8 @@ from voice_agent.acts import ANY, Listening
 from voice_agent.agent.load import Agent
 from voice_agent.agent.table import value_key
 from voice_agent.errors import InputError
-from voice_agent.files import column_key, read_table
 from voice_agent.learning.goals import MONDAY, Goal
+from voice_agent.tables import column_key, read_table
 
 LONGEST = 200
 _CLOCK = re.compile(r"\d\d:\d\d")

@@ -9,13 +9,13 @@ from fastapi import Depends, Query, Request, Response
 
 from voice_agent.errors import InputError
 from voice_agent.files import validate
-from voice_agent.generation.ratings import csv_text
 from voice_agent.service.console.corrections import reliability
 from voice_agent.service.console.pages import Served, download, page, routes
 from voice_agent.service.node import Node
 from voice_agent.store import browsing
 from voice_agent.store.answers import FAILURES
 from voice_agent.store.browsing import CallFilter, Where
+from voice_agent.tables import csv_text
 
 PAGE = 50
 MOST_EXPORTED = 20_000

@@ -11,7 +11,6 @@ from sqlalchemy import Row
 from voice_agent.agent.load import Agent
 from voice_agent.errors import InputError
 from voice_agent.files import validate
-from voice_agent.generation.ratings import csv_text
 from voice_agent.grammar.words import split
 from voice_agent.learning.statistics import Interval, mean_interval
 from voice_agent.service.console.pages import Fields, Served, download, found, go, page, routes
@@ -19,6 +18,7 @@ from voice_agent.service.console.survey import STATEMENTS
 from voice_agent.service.console.values import example_requests, readable, today_of, typed_values
 from voice_agent.service.node import Node
 from voice_agent.store.studies import MOST_PARTICIPANTS, MOST_TASKS, Studies, Study, StudyTask
+from voice_agent.tables import csv_text
 
 SUMMARIZED = ("strong_completion", "weak_completion", "user_satisfaction", "turns")
 EXPORTED = (*SUMMARIZED, "asr", "duration", "feedback", "reported_completion", *STATEMENTS)
