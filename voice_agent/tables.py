@@ -2,9 +2,11 @@
 
 import csv
 import io
+import math
 import re
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,8 +16,11 @@ from voice_agent.files import read_bytes, read_text
 
 HEADER_ROWS = 20
 """How far down a table its header may stand."""
+UNKNOWN = ("", "-", "n/a", "na", "nan")
+"""What people put in a cell whose number they do not know."""
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d\d?)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+_PLAIN = str.maketrans("\0\N{RIGHT SINGLE QUOTATION MARK}", " '")
 _SIGNS = str.maketrans({"$": " dollars ", "£": " pounds ", "€": " euros ", "%": " percent ", "#": " number "})
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -40,7 +45,7 @@ def read_table(path: Path, columns: Collection[str]) -> list[Row]:
             for line, cells in rows:
                 header = [column_key(cell) for cell in cells]
                 if wanted <= set(header):
-                    return list(_records(path, header, rows))
+                    return _without_total(list(_records(path, header, rows)))
                 nearest = max(nearest, (len(wanted & set(header)), header), key=lambda n: (n[0], len(n[1])))
                 if line >= HEADER_ROWS:
                     break
@@ -89,7 +94,7 @@ def _records(path: Path, header: list[str], rows: Iterable[tuple[int, Sequence[s
     if twice := {name for name in header if name and header.count(name) > 1}:
         raise InputError(f"{path}: two columns are named {min(twice)}")
     for line, raw in rows:
-        cells = [" ".join(cell.replace("\0", " ").split()) for cell in raw] + [""] * (len(header) - len(raw))
+        cells = [" ".join(cell.translate(_PLAIN).split()) for cell in raw] + [""] * (len(header) - len(raw))
         if any(cells[len(header) :]):
             raise InputError(f"{path}, line {line}: more cells than columns; quote a value with a separator")
         repeated = all(column_key(cell) == name for cell, name in zip(cells, header, strict=False))
@@ -97,6 +102,18 @@ def _records(path: Path, header: list[str], rows: Iterable[tuple[int, Sequence[s
             yield Row(
                 line, {name: _unguarded(cell) for name, cell in zip(header, cells, strict=False) if name}
             )
+
+
+def _without_total(rows: list[Row]) -> list[Row]:
+    """A last row called Total could be a brand, unless it holds the sum of a column."""
+    last = rows[-1].cells if rows else {}
+    if any(re.fullmatch(r"(grand )?totals?:?", cell, re.IGNORECASE) for cell in last.values()):
+        for name, cell in last.items():
+            with suppress(ValueError):
+                above = sum(read_number(row.cells[name] or "0") for row in rows[:-1])
+                if math.isclose(read_number(cell), above, abs_tol=0.01):
+                    return rows[:-1]
+    return rows
 
 
 def _unguarded(cell: str) -> str:

@@ -90,3 +90,16 @@ def test_a_cell_that_looks_like_a_formula_is_written_as_text_and_read_back_as_it
     (tmp_path / "t.csv").write_text(text := csv_text([["a"], *([cell] for cell in cells)]))
     assert "\n=" not in text and "\n+" not in text
     assert [row.cells["a"] for row in read_table(tmp_path / "t.csv", ["a"])] == cells
+
+
+@pytest.mark.parametrize(("last", "kept"), [("Total,$7.50", 2), ("Total,$3.00", 3)])
+def test_a_total_is_no_row_unless_it_is_a_brand(tmp_path, last, kept):
+    (tmp_path / "t.csv").write_text(f"brand,price\nCrest,$5.00\nAim,$2.50\n{last}")
+    assert len(read_table(tmp_path / "t.csv", ["brand"])) == kept
+
+
+@pytest.mark.parametrize("extension", ["1001", "1001.0", '"1,001"', "1.001"])
+def test_an_extension_that_was_saved_as_a_quantity_is_dialled_right(tmp_path, extension):
+    (tmp_path / "staff.csv").write_text(STAFF.replace("Legal,1", f"Legal,{extension}"))
+    (tmp_path / "agent.toml").write_text(DIRECTORY)
+    assert Call(load_agent(tmp_path)).say("Ada Okafor").last.transfer == "sip:1001@127.0.0.1"

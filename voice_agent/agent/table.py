@@ -11,7 +11,7 @@ from voice_agent.acts import ANY
 from voice_agent.agent.spec import Criterion, ResultsSpec, SlotSpec, Spec
 from voice_agent.dialogue.form.results import Results
 from voice_agent.errors import InputError
-from voice_agent.tables import Row, column_key, read_number, read_table
+from voice_agent.tables import UNKNOWN, Row, column_key, read_number, read_table
 
 MOST_ROWS = 200_000
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
@@ -94,7 +94,13 @@ class Table:
         for row in rows:
             cell = row.cells[column_key(name)]
             try:
-                size = None if not cell else scale.index(value_key(cell)) if scale else read_number(cell)
+                size = (
+                    None
+                    if cell.casefold() in UNKNOWN
+                    else scale.index(value_key(cell))
+                    if scale
+                    else read_number(cell)
+                )
             except ValueError:
                 wanted = f"one of {', '.join(scale)}" if scale else "a number such as 1234.5"
                 raise InputError(f'{self.path}, line {row.line}: {name} "{cell}" is not {wanted}') from None
@@ -106,9 +112,7 @@ class Table:
     def _target(self, row: Row, spec: ResultsSpec) -> str | None:
         """A cell fills in a number or a user name, and so can never lead a call to another host."""
         template = spec.transfer or ""
-        cells = {
-            name: re.sub(r"[ ()]", "", row.cells[column_key(name)]) for name in _PLACEHOLDER.findall(template)
-        }
+        cells = {name: _dialled(row.cells[column_key(name)]) for name in _PLACEHOLDER.findall(template)}
         for name, cell in cells.items():
             if not re.fullmatch(r"[\w.+-]*", cell, re.ASCII):
                 raise InputError(
@@ -130,6 +134,12 @@ def _column(name: str, slot: SlotSpec) -> str | None:
     if slot.column or (slot.type == "choice" and not slot.values and not slot.source):
         return column_key(slot.column or name)
     return None
+
+
+def _dialled(cell: str) -> str:
+    """A spreadsheet may have taken an extension for a quantity, and written `1,001` or `1001.0`."""
+    cell = re.sub(r"[ ()]", "", cell)
+    return re.sub(r"[.,]0$|[.,]", "", cell) if re.fullmatch(r"[\d.,]+", cell) else cell
 
 
 def value_key(value: str) -> str:

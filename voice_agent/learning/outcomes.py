@@ -9,12 +9,11 @@ import numpy as np
 from voice_agent.errors import InputError
 from voice_agent.learning.episodes import LARGEST, Warn
 from voice_agent.learning.log import Floats, Log
-from voice_agent.tables import Row, read_number, read_table
+from voice_agent.tables import UNKNOWN, Row, read_number, read_table
 
 ID_COLUMNS = ("call_id", "call", "id")
 """Beside one of the first two, `id` is more likely the number of a booking."""
 
-_UNKNOWN = ("", "-", "n/a", "na", "nan")
 _WORDS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 
 
@@ -31,7 +30,7 @@ def with_outcomes(log: Log, path: Path, warn: Warn) -> Log:
     columns: dict[str, Floats] = {}
     for name in rows[0].cells:
         filled = [
-            (row, _number(row.cells[name])) for row in rows if row.cells[name].casefold() not in _UNKNOWN
+            (row, _number(row.cells[name])) for row in rows if row.cells[name].casefold() not in UNKNOWN
         ]
         wordy = 2 * sum(value is None for _, value in filled) >= len(filled)
         if name in ID_COLUMNS or (wordy and name != "outcome"):
