@@ -6,7 +6,7 @@ import sys
 
 ALL = [
     "accuracy", "phrasing", "turn_taking", "latency", "footprint", "capacity", "learners", "learning",
-    "spoken_calls confirm", "ranking", "console", "mail", "mail_strategies", "own_agents",
+    "spoken_calls confirm", "ranking", "console", "mail", "mail_strategies", "own_agents", "scale",
 ]  # fmt: skip
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
