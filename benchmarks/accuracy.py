@@ -36,6 +36,7 @@ from voice_agent.learning.confidence import Labelled, train_confidence
 SETS: dict[str, Callable[[Part], Iterable[Case]]] = {
     "coffee": recorded.coffee,
     "yes-no": recorded.yes_no,
+    "babble": recorded.babble,
     "digits": recorded.digits,
     "values": synthesized.values,
     "names": synthesized.names,
@@ -126,9 +127,11 @@ def report(results: Sequence[Result], plot: Path | None) -> None:
         rows.insert(0, accuracy_row("kitchen, mean", kitchen))
     print_table(["set", "utterances", "right", "95% interval", "median CPU ms"], rows)
     hard = [result for result in results if result.case.group not in EASY]
+    orders = {result.case.source for result in kitchen}
     parts = {
         "all": hard,
-        "coffee orders": [r for r in hard if r.case.source in {k.case.source for k in kitchen}],
+        "coffee orders": [r for r in hard if r.case.source in orders],
+        "digits": [r for r in hard if "digits" in r.case.group and r.case.group != "digits slot"],
     }
     rows = [confidence_row(name, part) for name, part in parts.items() if not all(r.right for r in part)]
     print_table(["confidence", "values", "wrong", "calibration error", "AUROC"], rows)

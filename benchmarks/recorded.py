@@ -1,19 +1,21 @@
 """Real people's utterances for the accuracy benchmark, in a development part and a held-out part."""
 
 import functools
+import itertools
 import json
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from voice_agent.acts import Listening
-from voice_agent.audio.convert import Samples
+from voice_agent.audio.convert import Samples, count, resample
 from voice_agent.audio.files import read_audio
 from voice_agent.audio.noise import add_noise, phone_line
 from voice_agent.call.understanding import Utterance
+from voice_agent.events import RATE
 from voice_agent.files import read_lines
 
 SNRS = (6, 9, 12, 15, 18, 21, 24)
@@ -55,10 +57,12 @@ class Part:
     def has(self, key: str) -> bool:
         return seed(key) // 7 % 2 == self.held_out
 
+    def noise(self, name: str) -> Samples:
+        """Each part has its own half."""
+        return np.array_split(_noise(self.data / "noise" / name), 2)[self.held_out]
+
     def noisy(self, speech: Samples, noise: str, snr: int, key: str) -> Samples:
-        """Each part has its own half of a noise."""
-        half = np.array_split(_noise(self.data / "noise" / noise), 2)[self.held_out]
-        return add_noise(speech, half, snr, np.random.default_rng([seed(key), snr + 100]))
+        return add_noise(speech, self.noise(noise), snr, np.random.default_rng([seed(key), snr + 100]))
 
     def hard(self, speech: Samples, key: str, snrs: tuple[int, ...]) -> Samples:
         """Over a phone line, in one of the noises."""
@@ -93,6 +97,14 @@ def yes_no(part: Part) -> Iterator[Case]:
             yield case("hard yes/no", expect=expect, audio=part.hard(speech, source, (6, 12, 18)))
 
 
+def babble(part: Part) -> Iterator[Case]:
+    """Other people talking, at a yes/no question. Stretches that start in one second count as one trial."""
+    noise = part.noise(NOISES[1])
+    for start, length in itertools.product(range(0, len(noise) - count(1), count(0.25)), (0.6, 1)):
+        audio = phone_line(noise[start : start + count(length)])
+        yield Case("babble", f"babble {start // count(1)}", "njfun", Listening(yes_no=True), {}, audio)
+
+
 def digits(part: Part) -> Iterator[Case]:
     typed = write_agent(part.folder, "digit", type="digits", length=1)
     for path in sorted((part.data / "yes-no" / "other").iterdir()):
@@ -103,13 +115,23 @@ def digits(part: Part) -> Iterator[Case]:
                 if word in DIGITS
                 else ("not digits", {})
             )
-            yield Case(group, path.name, typed, Listening(("digit",)), expect, phone_line(read_audio(path)))
+            speech = read_audio(path)
+            case = Case(group, path.name, typed, Listening(("digit",)), expect, phone_line(speech))
+            yield from (case, *_altered(part, case, speech))
     listed = write_agent(part.folder, "numeral", values=DIGITS)
     for path in sorted((part.data / "digits").glob("*_*")):
         digit, speaker, _ = path.stem.split("_")
         if (speaker == HELD_OUT_DIGIT_SPEAKER) == part.held_out:
             speech, word = read_audio(path), {"numeral": DIGITS[int(digit)]}
-            yield Case("digits, typed", path.name, typed, Listening(("digit",)), {"digit": digit}, speech)
+            case = Case("digits, typed", path.name, typed, Listening(("digit",)), {"digit": digit}, speech)
+            yield from (case, *_altered(part, case, speech))
             yield Case("digits, listed", path.name, listed, Listening(("numeral",)), word, speech)
             hard = part.hard(speech, path.name, (6, 12, 18))
             yield Case("hard digits", path.name, listed, Listening(("numeral",)), word, hard)
+
+
+def _altered(part: Part, case: Case, speech: Samples) -> Iterator[Case]:
+    """At another speed and in noise. The development part alone has too few wrong digits to learn from."""
+    if not part.held_out:
+        faster = resample(speech, round(RATE * (0.85, 1.15, 1.25)[seed(case.source) % 3]))
+        yield replace(case, group="altered digits", audio=part.hard(faster, case.source, (12, 18, 24)))

@@ -44,8 +44,9 @@ def test_what_is_very_unlikely_is_dropped_and_the_turn_is_not_complete():
     assert (list(judged.slots), judged.answer, judged.complete) == (["a"], None, False)
 
 
-def test_a_value_that_the_grammar_forced_is_never_likelier_than_not():
-    assert Calibration(bias=20).probability(Evidence(forced=1)) < 0.5
+@pytest.mark.parametrize("evidence", [Evidence(forced=1), Evidence(murk=0.5, no_speech=0.3)])
+def test_a_forced_value_or_babble_is_never_likelier_than_not(evidence):
+    assert Calibration(bias=20).probability(evidence) < 0.5 < Calibration(bias=20).probability(Evidence())
 
 
 def test_a_saved_fit_is_used_for_its_own_model_only_and_a_broken_one_is_named(tmp_path, monkeypatch):

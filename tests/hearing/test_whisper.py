@@ -16,6 +16,7 @@ from voice_agent.audio.noise import add_noise, phone_line
 from voice_agent.call.understanding import hear
 from voice_agent.errors import InputError
 from voice_agent.grammar.language import Language, Vocabulary
+from voice_agent.hearing.readings import Evidence
 from voice_agent.hearing.recognizer import load_recognizer
 from voice_agent.hearing.vad import cut_to_speech
 from voice_agent.models import fetch
@@ -60,11 +61,17 @@ def test_real_people_saying_yes_or_no_are_told_from_other_sounds(whisper, njfun,
 
 @pytest.mark.parametrize("name", ["kitchen.flac", "city.ogg"])
 def test_noise_without_voices_that_gets_past_the_detector_is_not_an_answer(whisper, njfun, data, name):
-    stretches = read_audio(data / "noise" / name)[-count(6) :].reshape(6, -1)
+    stretches = read_audio(data / "noise" / name)[: count(6)].reshape(6, -1)
     heard = [
         whisper.recognize(phone_line(s), njfun.language, Listening(yes_no=True), TODAY) for s in stretches
     ]
     assert not any(each.answer and each.confidence > 0.5 for each in heard)
+
+
+def test_other_people_talking_are_not_an_answer(whisper, njfun, data):
+    babble = read_audio(data / "noise/coffee-shop.ogg")
+    stretches = [phone_line(babble[count(n / 4) : count(n / 4 + 0.6)]) for n in range(8, 24)]
+    assert not any(hear(whisper, njfun, s, Listening(yes_no=True), TODAY).answer for s in stretches)
 
 
 def test_real_digits_are_heard_once_each(whisper, data):
@@ -72,6 +79,29 @@ def test_real_digits_are_heard_once_each(whisper, data):
     clips = [cut_to_speech(read_audio(data / f"digits/{digit}_jackson_1.flac")) for digit in range(10)]
     heard = [whisper.recognize(clip, language, listening, TODAY) for clip in clips]
     assert [values(each) for each in heard] == [{"pin": str(digit)} for digit in range(10)]
+
+
+@pytest.mark.parametrize(
+    ("name", "digit"), [("one_d0faf7e4_nohash_1", "1"), ("three_e9901cf0_nohash_1", "3")]
+)
+def test_whisper_does_not_count_on_from_a_digit(whisper, data, name, digit):
+    audio = cut_to_speech(phone_line(read_audio(data / f"yes-no/other/{name}.flac")))
+    heard = whisper.recognize(audio, Language([Vocabulary("pin", "digits")]), Listening(("pin",)), TODAY)
+    assert values(heard) == {"pin": digit}
+
+
+def test_only_a_doubtful_answer_is_heard_again(whisper):
+    slot = Vocabulary("name", values=dict.fromkeys(["Steven Clark", "Stephen Clark", "Margaret"], ()))
+    evidence = [
+        Evidence(*ask(whisper, slot, words).evidence["name"]) for words in ("Steven Clark.", "Margaret.")
+    ]
+    assert [each.reheard for each in evidence] == [1, 0]
+
+
+@pytest.mark.parametrize("word", ["good", "bad"])
+def test_a_bare_word_answers_the_question_about_the_call(whisper, njfun, word):
+    listening = Listening(commands=("good", "so_so", "bad"))
+    assert hear(whisper, njfun, phone_line(spoken(f"{word}.")), listening, TODAY).command == word
 
 
 def test_unknown_values_are_written_down_and_not_turned_into_known_ones(whisper, njfun):
@@ -113,6 +143,7 @@ def test_an_oddly_spelled_name_is_found_among_thousands(whisper):
         ("time", "Six thirty in the evening.", "18:30"),
         ("number", "Two thousand and five.", "2005"),
         ("digits", "Four eight two nine one five.", "482915"),
+        ("digits", "Eight three five, nine two seven.", "835927"),
         ("spelled", "S. M. I. T. H.", "Smith"),
     ],
 )
@@ -142,7 +173,8 @@ def test_a_text_slot_takes_down_whatever_is_said(whisper):
     "audio", [silence(0), silence(count(1)), np.full(9, np.nan, np.float32), np.ones(1, np.float32)]
 )
 def test_no_sound_means_nothing(whisper, njfun, audio):
-    assert not whisper.recognize(audio, njfun.language, Listening(), TODAY).matched
+    for listening in (Listening(), Listening(yes_no=True)):
+        assert not whisper.recognize(audio, njfun.language, listening, TODAY).matched
 
 
 def test_speech_up_to_the_limit_is_heard_and_more_is_refused(whisper, njfun):

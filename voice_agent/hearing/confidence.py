@@ -16,9 +16,11 @@ from voice_agent.hearing.readings import ACT, Evidence, Reading
 _SHIPPED = Path(__file__).with_name("calibrations")
 FLOOR = 0.05
 """A value less likely than this is not worth a question."""
-FORCED = 0.49
-"""The most for a value that the grammar forced. It may be the nearest to one that the agent does not know,
-and how often callers say such a thing is more than a fit can tell."""
+SUSPECT = 0.49
+"""The most for a value that the grammar forced, which may be the nearest to one that the agent does not know,
+and for what sounds like other people talking. How often either happens is more than a fit can tell."""
+BABBLE = 0.7
+"""The `murk` and `no_speech` together that babble mostly exceeds, and a caller in noise seldom reaches."""
 SETTLED = 0.5
 """Below this the speech may be the start of something else, so a call should wait for more."""
 
@@ -40,7 +42,8 @@ class Calibration(BaseModel):
 
     def probability(self, evidence: Evidence) -> float:
         odds = self.bias + sum(w * x for w, x in zip(self.weights, evidence, strict=True))
-        return min(0.5 + math.tanh(odds / 2) / 2, FORCED if evidence.forced else 1)
+        suspect = evidence.forced or evidence.murk + evidence.no_speech > BABBLE
+        return min(0.5 + math.tanh(odds / 2) / 2, SUSPECT if suspect else 1)
 
     def judge(self, reading: Reading) -> Heard:
         """The meaning with its confidences, less whatever is too unlikely."""

@@ -1,35 +1,41 @@
 """What Whisper is told was said just before, so that it expects the right kind of word."""
 
 import itertools
+from collections.abc import Iterable, Sequence
 
 from voice_agent.acts import Listening
 from voice_agent.grammar.language import Language
 
 MAX_WORDS = 40
-"""Listing only some of the values would favour those, so a longer list is left out."""
-_QUESTIONS = {
-    # In words and out of order. Numerals make Whisper hear a digit in any word, and go on counting.
-    "digits": "seven, zero, four, nine, two, five, eight, one, six, three. What is the number?",
-    "spelled": "How do you spell that?",
-}
+"""Of values that are listed in full."""
+EXAMPLES = 3
+"""From a longer list. They show what kind of thing is asked for, and are too few to draw other values."""
+FEW_COMMANDS = 3
+_DIGITS = ("seven", "zero", "four", "nine", "two", "five", "eight", "one", "six", "three")
+"""In words and out of order. Numerals make Whisper hear a digit in any word, and go on counting."""
 
 
-def hint(language: Language, listening: Listening) -> str:
-    """The words of the values, and the question in its plainest form."""
+def hint(language: Language, listening: Listening, brief: bool) -> str:
+    """Answers that would fit, and the question in its plainest form. `brief` speech is a word or two."""
     if listening.yes_no:
-        return "Is that right?"
-    asked = [language.slots[name] for name in listening.asked if name in language.slots]
-    questions = [_QUESTIONS.get(s.type) or f"What is the {' '.join(s.name_phrases[0])}?" for s in asked[:1]]
-    phrases, listed = [], set[str]()
-    for value in itertools.chain(*listened_values(language, listening)):
-        if new := [word for word in value.split() if word not in listed]:
-            listed.update(new)
-            phrases.append(" ".join(new))
-        if len(listed) > MAX_WORDS:
-            return " ".join(questions)
-    if asked:
-        phrases.sort()  # After "one, two, three", Whisper would hear "one" and go on counting.
-    return " ".join([", ".join(phrases) + "."] * bool(phrases) + questions)
+        return "Is that right?"  # With "Yes. No." before it, Whisper hears them in any murmur.
+    # Whisper copies the style. After a list it counts on from one word, and after sentences it ends too soon.
+    written = _as_sentences if brief else _as_list
+    values = listened_values(language, listening)
+    listed = _listed(values)
+    slot = next((language.slots[name] for name in listening.asked if name in language.slots), None)
+    if slot is None:
+        names = [command.replace("_", " ") for command in listening.commands if ":" not in command]
+        # So few are the choices in a question such as "How was this call?"
+        return written(sorted(names)) if 0 < len(names) <= FEW_COMMANDS else _as_list(listed)
+    if slot.type == "digits":
+        return f"{written(_DIGITS)} What is the number?"
+    if slot.type == "spelled":
+        return "How do you spell that?"
+    if values[0] and not listed:  # No question here, because Whisper repeats it in place of a rare name.
+        return written(values[0][:: len(values[0]) // EXAMPLES + 1])
+    # Sorted, because after "one, two, three" Whisper would hear "one" and go on counting.
+    return f"{written(sorted(listed))} What is the {' '.join(slot.name_phrases[0])}?".lstrip()
 
 
 def listened_values(language: Language, listening: Listening) -> list[tuple[str, ...]]:
@@ -37,3 +43,23 @@ def listened_values(language: Language, listening: Listening) -> list[tuple[str,
     of_call = dict(listening.values)
     names = [name for name in listening.asked or language.slots if name in language.slots]
     return [of_call[name] if name in of_call else tuple(language.slots[name].values) for name in names]
+
+
+def _as_list(phrases: Sequence[str]) -> str:
+    return ", ".join(phrases) + "." if phrases else ""
+
+
+def _as_sentences(phrases: Sequence[str]) -> str:
+    return " ".join(f"{phrase[:1].upper()}{phrase[1:]}." for phrase in phrases)
+
+
+def _listed(values: Iterable[tuple[str, ...]]) -> list[str]:
+    """The values with each word once, or none if that is too long."""
+    phrases, seen = [], set[str]()
+    for value in itertools.chain(*values):
+        if new := [word for word in value.split() if word not in seen]:
+            seen.update(new)
+            phrases.append(" ".join(new))
+        if len(seen) > MAX_WORDS:
+            return []
+    return phrases

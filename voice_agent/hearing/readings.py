@@ -2,16 +2,18 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 from voice_agent.acts import Heard, Listening
-from voice_agent.audio.convert import Samples, count
 from voice_agent.grammar.language import Language
-from voice_agent.grammar.words import Utterance, utterance
-from voice_agent.hearing.vad import LEAD
+from voice_agent.grammar.words import utterance
+
+T = TypeVar("T")
 
 ACT = ""
 """Stands beside the slots' names for the answer or command."""
@@ -22,7 +24,6 @@ OFF_TOPIC_COST = 2.5
 """Callers mostly answer the question, so "five" is likelier than "bye" when they sound alike."""
 NO_MATCH_COST, LEAST_FOR_NO_MATCH = 3.0, 11.0
 """Fillers are cheap, but "for" alone is no likelier than any unknown word, and far less so than "four"."""
-SHORTEST_WORD = count(0.3)
 FORCED_MARGIN = -2.0
 PLAIN_COST = 2.0
 """What the grammar charges for "yes"."""
@@ -66,6 +67,8 @@ class Evidence(NamedTuple):
     """It answers the question."""
     typed: float = 0
     """It is a date, a number or the like, of which any that is misheard is still valid."""
+    spelled: float = 0
+    """It is spelled, and letters sound more alike than Whisper admits."""
     act: float = 0
     """It is an answer or a command."""
     forced_act: float = 0
@@ -74,6 +77,12 @@ class Evidence(NamedTuple):
     """How much more its words cost than a plain yes or no."""
     brevity: float = 0
     """How far the sound falls short of a word's length."""
+    murk: float = 0
+    """How little it stands out from its background, as with other people talking."""
+    no_speech: float = 0
+    """The recognizer's own probability that nobody speaks."""
+    reheard: float = 0
+    """It was in doubt at first, so its scores are the best of several hearings."""
 
 
 @dataclass
@@ -81,13 +90,16 @@ class Reading:
     heard: Heard = field(default_factory=Heard)
     """Its `Guess.others` hold shares of the probability that the value is wrong."""
     evidence: dict[str, Evidence] = field(default_factory=dict)
+    share: float = 1.0
+    """Of the probability, against all other meanings."""
 
 
 class _Rival(NamedTuple):
     transcript: Transcript
     heard: Heard
     claims: dict[str, str]
-    score: float
+    weight: float
+    """Its share of the probability."""
 
     @property
     def meaning(self) -> object:
@@ -105,68 +117,92 @@ def claims(heard: Heard) -> dict[str, str]:
 
 
 def weigh(
-    transcripts: Sequence[Transcript], audio: Samples, language: Language, listening: Listening, today: date
+    transcripts: Sequence[Transcript], sound: Evidence, language: Language, listening: Listening, today: date
 ) -> Reading:
-    """The meaning whose transcripts are likeliest together."""
-    rivals = []
-    parsed: dict[Utterance, Heard] = {}  # Many transcripts differ only in capitals or a final stop.
-    for each in transcripts:
-        if (words := utterance(each.text)) not in parsed:
-            parsed[words] = language.parse(each.text, listening, today)
-        heard = parsed[words]
-        rivals.append(_Rival(each, heard, claims(heard), each.score - _surprise(heard, each.cost, listening)))
-    top = max(rival.score for rival in rivals)
-    weighted = [(rival, math.exp(rival.score - top)) for rival in rivals]
-    meanings: dict[object, float] = defaultdict(float)
-    for rival, weight in weighted:
-        meanings[rival.meaning] += weight
+    """The meaning whose transcripts are likeliest together. `sound` is the evidence that all parts share."""
+    rivals = _rivals(transcripts, language, listening, today)
+    meanings = _shares(rivals, lambda rival: rival.meaning)
     winner = max(meanings, key=meanings.__getitem__)
+    agreed = [rival for rival in rivals if rival.meaning == winner]
     # Among transcripts that mean the same, the grammar has no say: the text is what the caller said.
-    best = max((rival for rival in rivals if rival.meaning == winner), key=lambda r: r.transcript.sound)
+    best = max(agreed, key=lambda rival: rival.transcript.sound)
+    # But a word that is garbled there should not cast doubt on the value beside it.
+    guesses = max(agreed, key=lambda rival: rival.weight).heard.slots
 
-    reading = Reading(replace(best.heard, text=best.transcript.text, slots={}))
+    reading = Reading(replace(best.heard, text=best.transcript.text, slots={}), share=meanings[winner])
     for name, value in best.claims.items():
-        weights: dict[str | None, float] = defaultdict(float)
-        for rival, weight in weighted:
-            weights[rival.claims.get(name)] += weight
-        own = weights.pop(value)
-        against = sum(weights.values()) + own * math.exp(-MAX_ODDS)
-        backing = [rival.transcript for rival in rivals if rival.claims.get(name) == value]
-        sound = max(each.sound for each in backing)
-        cost = max(backing, key=lambda each: each.score).cost
-        opposed = max((r.transcript.sound for r in rivals if r.claims.get(name) != value), default=-math.inf)
-        margin = min(max(sound - opposed, -12), 8)
-        evidence = Evidence(
-            odds=math.log(own / against),
-            margin=margin,
-            doubt=math.log(0.05 + max(0, -sound) / (len(best.transcript.text.split()) + 1)),
-            cost=math.log1p(cost),
-            company=math.log(len(best.claims)),
-            brevity=max(0, 1 - (len(audio) - LEAD) / SHORTEST_WORD),
-        )
-        if name == ACT:
-            reading.evidence[name] = evidence._replace(
-                act=1.0,
-                asked=float(_answers(best.heard, listening)),
-                forced_act=min(max(0, -margin), 4),
-                rare_answer=min(max(0, cost - PLAIN_COST), 3) * bool(best.heard.answer),
-            )
-        else:
-            slot = language.slots[name]
-            reading.evidence[name] = evidence._replace(
-                asked=float(name in listening.asked),
-                typed=float(slot.type != "choice"),
-                forced=float(margin < FORCED_MARGIN and not slot.optional),
-            )
-            said = best.heard.slots[name]  # It has runners-up of its own after "a museum or a zoo".
-            shares = {v: w / against for v, w in weights.items() if v} | {v: 1.0 for v, _ in said.others}
-            others = sorted(shares.items(), key=lambda other: -other[1])
-            reading.heard.slots[name] = replace(said, others=tuple(others[:RUNNERS_UP]))
+        shares = _shares(rivals, lambda rival: rival.claims.get(name))  # noqa: B023
+        own = shares.pop(value)
+        against = sum(shares.values()) + own * math.exp(-MAX_ODDS)
+        evidence = sound._replace(odds=math.log(own / against))
+        reading.evidence[name] = _evidence(name, best, rivals, evidence, language, listening)
+        if name != ACT:
+            said = guesses[name]  # It has runners-up of its own after "a museum or a zoo".
+            others = {v: w / against for v, w in shares.items() if v} | {v: 1.0 for v, _ in said.others}
+            ranked = sorted(others.items(), key=lambda other: -other[1])
+            reading.heard.slots[name] = replace(said, others=tuple(ranked[:RUNNERS_UP]))
     return reading
 
 
+def _rivals(
+    transcripts: Sequence[Transcript], language: Language, listening: Listening, today: date
+) -> list[_Rival]:
+    # Many transcripts differ only in capitals or a final stop.
+    words = [utterance(each.text) for each in transcripts]
+    texts = {said: each.text for said, each in zip(words, transcripts, strict=True)}
+    parsed = {said: language.parse(text, listening, today) for said, text in texts.items()}
+    meant = [(each, parsed[said]) for said, each in zip(words, transcripts, strict=True)]
+    scores = [each.score - _surprise(heard, each.cost, listening) for each, heard in meant]
+    weights = np.exp(scores - np.logaddexp.reduce(scores)).tolist()
+    return [_Rival(each, heard, claims(heard), w) for (each, heard), w in zip(meant, weights, strict=True)]
+
+
+def _shares(rivals: Sequence[_Rival], key: Callable[[_Rival], T]) -> dict[T, float]:
+    shares: dict[T, float] = defaultdict(float)
+    for rival in rivals:
+        shares[key(rival)] += rival.weight
+    return shares
+
+
+def _evidence(
+    name: str,
+    best: _Rival,
+    rivals: Sequence[_Rival],
+    so_far: Evidence,
+    language: Language,
+    listening: Listening,
+) -> Evidence:
+    """For what `best` claims under `name`."""
+    value = best.claims[name]
+    backing = [rival.transcript for rival in rivals if rival.claims.get(name) == value]
+    opposed = max((r.transcript.sound for r in rivals if r.claims.get(name) != value), default=-math.inf)
+    sound, cost = max(each.sound for each in backing), max(backing, key=lambda each: each.score).cost
+    margin = min(max(sound - opposed, -12), 8)
+    evidence = so_far._replace(
+        margin=margin,
+        doubt=math.log(0.05 + max(0, -sound) / (len(best.transcript.text.split()) + 1)),
+        cost=math.log1p(cost),
+        company=math.log(len(best.claims)),
+    )
+    if name == ACT:
+        return evidence._replace(
+            act=1.0,
+            asked=float(_answers(best.heard, listening)),
+            forced_act=min(max(0, -margin), 4),
+            rare_answer=min(max(0, cost - PLAIN_COST), 3) * bool(best.heard.answer),
+        )
+    slot = language.slots[name]
+    return evidence._replace(
+        asked=float(name in listening.asked),
+        typed=float(slot.type != "choice"),
+        spelled=float(slot.type == "spelled"),
+        forced=float(margin < FORCED_MARGIN and not slot.optional),
+    )
+
+
 def _answers(heard: Heard, listening: Listening) -> bool:
-    return bool(heard.answer and (listening.yes_no or listening.confirming))
+    invited = heard.command in listening.commands
+    return invited or bool(heard.answer and (listening.yes_no or listening.confirming))
 
 
 def _surprise(heard: Heard, cost: float, listening: Listening) -> float:

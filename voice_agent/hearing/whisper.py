@@ -3,30 +3,40 @@
 from datetime import date
 from pathlib import Path
 
+import numpy as np
+
 from voice_agent.acts import Listening
-from voice_agent.audio.convert import Samples, count
+from voice_agent.audio.convert import Samples, count, resample
 from voice_agent.events import RATE
 from voice_agent.grammar.language import Language
 from voice_agent.hearing.guide import Guide
 from voice_agent.hearing.hints import hint, listened_values
 from voice_agent.hearing.network import Network, Tree
 from voice_agent.hearing.prepare import prepared
-from voice_agent.hearing.readings import Reading, dictating, weigh
+from voice_agent.hearing.readings import Evidence, Reading, Transcript, dictating, weigh
 from voice_agent.hearing.search import Search
 from voice_agent.hearing.soundalikes import soundalikes
 from voice_agent.hearing.tokens import Tokens
+from voice_agent.hearing.vad import FRAME, LEAD, decibels
 
 DEFAULT_MODEL = "base.en"
 BEAM, WIDE_BEAM = 5, 9
 BRIEF = count(1.6)
 """A word or two takes few steps and has no context to help it, so it gets the wide beam."""
+CLEAR = 0.8
+OTHER_SPEEDS = (0.87, 1.13)
+"""A brief answer whose meaning has less than a `CLEAR` share is heard again at these speeds, and all the
+transcripts are weighed together. The pitch moves too, so it is as if another person had said it."""
 TOKENS_A_SECOND = 9
 """More than a fast speller needs. It ends the loops that Whisper can fall into on noise."""
 MAX_TOKENS = 250
 """The decoder has 448 positions, which the hint shares."""
 MAX_HINT_TOKENS = 120
-NO_SPEECH, NO_SPEECH_DOUBT = 0.6, 0.75
+NO_SPEECH, NO_SPEECH_DOUBT = 0.8, 0.75
 """Noise that trips the voice detector would be heard as "no". Clear words overrule Whisper's suspicion."""
+SHORTEST_WORD = count(0.3)
+CLEAR_DB = 15.0
+"""Above its background, a voice is not murky at all."""
 
 
 class WhisperDecoder:
@@ -39,21 +49,46 @@ class WhisperDecoder:
         self.model = f"whisper-{self._network.manifest.digest}"
 
     def decode(self, audio: Samples, language: Language, listening: Listening, today: date) -> Reading:
-        automaton, tree = language.automaton(listening), Tree(self._network, audio)
-        before = hint(language, listening)
-        opening = tree.open(self._tokens.encode(f" {before}")[-MAX_HINT_TOKENS:])
-        search, dictation = (
-            Search(tree, Guide(automaton, self._tokens), opening),
-            dictating(language, listening),
-        )
-        beam = 0 if dictation else BEAM if len(audio) > BRIEF else WIDE_BEAM
-        search.run(beam, min(2 + TOKENS_A_SECOND * len(audio) // RATE, MAX_TOKENS))
-        free = next(each for each in search.transcripts() if each.free)
-        if opening.no_speech > NO_SPEECH and free.doubt > NO_SPEECH_DOUBT:
+        transcripts, no_speech = self._transcribe(audio, language, listening)
+        free = next(each for each in transcripts if each.free)
+        if no_speech > NO_SPEECH and free.doubt > NO_SPEECH_DOUBT:
             return Reading()
-        if dictation:
+        if dictating(language, listening):
             return Reading(language.parse(free.text, listening, today))
-        # Mostly by sound: the grammar's favourite may have no trace of a name that it failed to spell.
-        clearest = max(search.transcripts(), key=lambda each: each.sound - each.cost / 4)
-        search.consider(soundalikes(clearest.text, automaton, listened_values(language, listening)))
-        return weigh(search.transcripts(), audio, language, listening, today)
+        sound = _sound_evidence(audio, no_speech)
+        reading = weigh(transcripts, sound, language, listening, today)
+        brief_answer = len(audio) <= BRIEF and (listening.asked or listening.yes_no or listening.commands)
+        for speed in OTHER_SPEEDS if brief_answer else ():
+            if reading.share >= CLEAR:
+                break
+            transcripts += self._transcribe(resample(audio, round(RATE * speed)), language, listening)[0]
+            reading = weigh(transcripts, sound._replace(reheard=1.0), language, listening, today)
+        return reading
+
+    def _transcribe(
+        self, audio: Samples, language: Language, listening: Listening
+    ) -> tuple[list[Transcript], float]:
+        """The rival transcripts, and the probability that nobody speaks."""
+        automaton, tree = language.automaton(listening), Tree(self._network, audio)
+        brief = len(audio) <= BRIEF
+        opening = tree.open(self._tokens.encode(f" {hint(language, listening, brief)}")[-MAX_HINT_TOKENS:])
+        search = Search(tree, Guide(automaton, self._tokens), opening)
+        max_tokens = min(2 + TOKENS_A_SECOND * len(audio) // RATE, MAX_TOKENS)
+        if dictating(language, listening):
+            search.run(0, max_tokens)
+        else:
+            search.run(WIDE_BEAM if brief else BEAM, max_tokens)
+            # Mostly by sound: the grammar's favourite may have no trace of a name that it failed to spell.
+            clearest = max(search.transcripts(), key=lambda each: each.sound - each.cost / 4)
+            search.consider(soundalikes(clearest.text, automaton, listened_values(language, listening)))
+        return search.transcripts(), opening.no_speech
+
+
+def _sound_evidence(audio: Samples, no_speech: float) -> Evidence:
+    frames = np.array_split(audio, len(audio) // FRAME + 1)
+    levels = [decibels(frame) for frame in frames if frame.any()]  # Padding is no background.
+    return Evidence(
+        brevity=max(0, 1 - (len(audio) - LEAD) / SHORTEST_WORD),
+        murk=max(0, 1 - float(max(levels) - np.quantile(levels, 0.25)) / CLEAR_DB),
+        no_speech=no_speech,
+    )
