@@ -108,10 +108,11 @@ def _without_total(rows: list[Row]) -> list[Row]:
     """A last row called Total could be a brand, unless it holds the sum of a column."""
     last = rows[-1].cells if rows else {}
     if any(re.fullmatch(r"(grand )?totals?:?", cell, re.IGNORECASE) for cell in last.values()):
-        for name, cell in last.items():
+        for name in last:
             with suppress(ValueError):
-                above = sum(read_number(row.cells[name] or "0") for row in rows[:-1])
-                if math.isclose(read_number(cell), above, abs_tol=0.01):
+                cells = (re.sub(r",(?=\d{3}\b)", "", row.cells[name]) for row in rows)
+                *above, total = (0 if cell.casefold() in UNKNOWN else read_number(cell) for cell in cells)
+                if total and math.isclose(total, sum(above), abs_tol=0.01):
                     return rows[:-1]
     return rows
 

@@ -6,8 +6,10 @@ from benchmarks.own_agents import shell, tutorial_steps
 from voice_agent.agent.load import load_agent
 from voice_agent.building import check
 from voice_agent.building.new import new_agent
+from voice_agent.building.scenarios import read_scenarios, run_scenario
 from voice_agent.errors import InputError
 from voice_agent.hearing.recognizer import load_recognizer
+from voice_agent.learning import practice
 
 SHOP = """
 name = "shop"
@@ -83,3 +85,24 @@ def test_an_edit_that_breaks_a_scenario_fails_check(cli, tmp_path):
     cli("check", tmp_path, "--speak", 0)
     (tmp_path / "agent.toml").write_text(SHOP.replace("butter", "margarine"))
     assert 'fault: "butter", turn 1' in cli("check", "--agent", tmp_path, "--speak", 0, code=1).stdout
+
+
+@pytest.mark.parametrize(
+    "slots",
+    [
+        "dish,size",
+        "size,dish",
+        "vegan,spicy",
+        "guests:number,at:time",
+        "phone:digits,dish",
+        "dish,dob:date,surname:spelled,note:text",
+    ],
+)
+def test_the_scenario_that_new_writes_passes(tmp_path, monkeypatch, slots):
+    monkeypatch.setattr(practice, "STEPS", 3000)
+    (tmp_path / "t.csv").write_text(
+        "Dish,Size,Vegan,Spicy\nSoup,any,yes,no\nStew,-,no,yes\nSoup,tall,yes,yes\n"
+    )
+    agent = new_agent(tmp_path / "a", tmp_path / "t.csv", slots.split(","))
+    [scenario] = read_scenarios(tmp_path / "a" / "scenarios.toml")
+    assert run_scenario(agent, scenario) is None

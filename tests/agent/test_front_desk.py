@@ -260,3 +260,28 @@ def test_a_caller_for_whom_nothing_is_ever_free_gets_a_person(tmp_path):
     call = Call(load_agent(tmp_path), prefer="NoConf", time=MONDAY_MORNING).say("Doctor Patel on Friday")
     assert call.kinds[:2] == ["full", "none_soon"] and call.question == "request date"
     assert call.say(*["Friday"] * 6).last.transfer == "sip:desk@127.0.0.1"
+
+
+@pytest.mark.parametrize("lines", [["Doctor Patel as soon as possible"], ["Doctor Patel", "the earliest"]])
+def test_as_soon_as_possible_is_understood_wherever_it_comes(clinic, lines):
+    assert Call(clinic, time=MONDAY_MORNING).say(*lines).last.belief["date"] == "2027-03-01"
+
+
+def test_a_full_day_is_not_blamed_on_the_secret_that_came_after_it(tmp_path):
+    pin = 'pin = { type = "digits", length = 4, secret = true }\n'
+    agent = load_agent(write_clinic(tmp_path, AGENT.replace(pin, "").replace("time = {", pin + "time = {")))
+    call = Call(agent, prefer="NoConf", time=MONDAY_MORNING).say("Doctor Patel on Wednesday", "[4827]")
+    assert "nothing free for Wednesday" in call.last.say and call.last.belief["date"] == "2027-03-04"
+
+
+def test_a_doubtful_secret_that_is_never_confirmed_is_asked_for_again(call):
+    call.say(*BOOKING, heard(0.6, pin="4827"), *["blah"] * 3)
+    assert "pin" not in call.last.belief and call.acts[-1].slot == "pin"
+
+
+def test_a_message_in_mid_booking_does_not_leave_the_caller_thinking_it_is_made(call):
+    assert "not_placed" in call.say(*BOOKING, "leave a message", "call me back").kinds
+
+
+def test_a_listed_time_can_be_picked_by_key(call):
+    assert call.say("Doctor Patel on Thursday", "[2]").last.belief["time"] == "15:00"

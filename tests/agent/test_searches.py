@@ -103,3 +103,16 @@ def test_an_extension_that_was_saved_as_a_quantity_is_dialled_right(tmp_path, ex
     (tmp_path / "staff.csv").write_text(STAFF.replace("Legal,1", f"Legal,{extension}"))
     (tmp_path / "agent.toml").write_text(DIRECTORY)
     assert Call(load_agent(tmp_path)).say("Ada Okafor").last.transfer == "sip:1001@127.0.0.1"
+
+
+@pytest.mark.parametrize(("pin", "told"), [("4719", True), ("1234", False)])
+def test_a_search_by_a_secret_says_and_logs_no_secret_and_finds_nothing_near(tmp_path, pin, told):
+    (tmp_path / "t.csv").write_text("name,pin,balance\nAda Okafor,4719,$310\nWei Zhang,2222,$5\n")
+    (tmp_path / "agent.toml").write_text(
+        'name = "bank"\ntable = "t.csv"\nresults = { name = "name", mention = ["balance"] }\n'
+        'slots = { name = {}, pin = { type = "digits", length = 4, secret = true } }'
+    )
+    call = Call(load_agent(tmp_path), prefer="NoConf").say("Ada Okafor", f"[{pin}]")
+    assert ("310" in call.last.say) == told and " ".join(pin) not in call.last.say
+    logged = repr([(turn.say, turn.acts, turn.query) for turn in call.events[1:]])
+    assert pin not in logged and "310" not in logged

@@ -21,9 +21,8 @@ CHANGE = ("{}", "the {}")
 REMOVE = ("no {}", "without {}", "without the {}", "hold the {}", "remove the {}")
 HOURS = ("opening hours", "your hours", "are you open", "when do you open", "do you close")
 SOONEST = (
-    "as soon as possible", "as soon as you can", "as early as possible", "asap", "soonest", "the soonest",
-    "earliest", "the earliest", "whatever's earliest", "first available", "the first available",
-    "next available", "the next available",
+    "as soon as possible", "as soon as you can", "as early as possible", "asap", "soonest", "earliest",
+    "first available", "next available",
 )  # fmt: skip
 OWN_NUMBER = ("this number", "this one", "this phone", "same number", "calling from", "calling on")
 AMEND = ("cancel my", "cancel a", "cancel an", "reschedule", "rebook", "postpone", "move my")
@@ -34,16 +33,15 @@ def build_language(spec: Spec, path: Path, table: Table) -> Language:
     slots = []
     for name, slot in spec.slots.items():
         synonyms = {value_key(value): said for value, said in slot.synonyms.items()}
-        soonest = spec.wants_soonest(name)
-        indifferent = synonyms.pop(ANY, ()) + SOONEST * soonest
+        indifferent = synonyms.pop(ANY, ())
         values = {value: synonyms.pop(value_key(value), ()) for value in table.values[name]}
         if synonyms and not (slot.source or table.path):  # A table's rows come and go; a list's do not.
             raise InputError(f'{path}: slots.{name}.synonyms: "{min(synonyms)}" is not one of its values')
         slots.append(
             Vocabulary(
                 name, type=slot.type, values=values, cues=slot.cues, names=_names(spec, name),
-                any=spec.takes_any(name) or soonest, length=slot.length, optional=slot.optional,
-                indifferent=indifferent,
+                any=spec.takes_any(name) or spec.wants_soonest(name), length=slot.length,
+                optional=slot.optional, indifferent=indifferent,
             )
         )  # fmt: skip
     if spec.messages:
@@ -68,6 +66,7 @@ def _commands(spec: Spec) -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[s
     always |= {"amend": AMEND} if spec.action else {}
     in_context: dict[str, tuple[str, ...]] = {}
     if any(slot.source for slot in spec.slots.values()):
+        always["soonest"] = SOONEST
         in_context |= {"later": ("later",), "earlier": ("earlier", "sooner")}
     if any(map(spec.wants_phone, spec.slots)):
         in_context["own_number"] = OWN_NUMBER

@@ -139,7 +139,7 @@ class Spec(Section):
 
     def takes_any(self, slot: str) -> bool:
         stated = self.slots[slot].any
-        return not self.acts if stated is None else stated
+        return not (self.acts or self.slots[slot].secret) if stated is None else stated
 
     def wants_phone(self, name: str) -> bool:
         return self.slots[name].type == "digits" and bool(re.search("phone|mobile|^tel$|^cell$", name))

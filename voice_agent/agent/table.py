@@ -14,6 +14,7 @@ from voice_agent.errors import InputError
 from voice_agent.tables import UNKNOWN, Row, column_key, read_number, read_table
 
 MOST_ROWS = 200_000
+_BLANK = ("", "-", "n/a")
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
@@ -50,7 +51,8 @@ class Table:
     def _split(self, row: Row, slot: str) -> Iterable[str]:
         """A cell can hold several values: `morning; afternoon`."""
         cell = row.cells[self._columns[slot]]
-        return filter(None, map(str.strip, cell.split(self._spec.slots[slot].separator)))
+        parts = map(str.strip, cell.split(self._spec.slots[slot].separator))
+        return (part for part in parts if part.casefold() not in _BLANK)
 
     @cached_property
     def results(self) -> Results | None:
@@ -138,7 +140,7 @@ def _column(name: str, slot: SlotSpec) -> str | None:
 
 def _dialled(cell: str) -> str:
     """A spreadsheet may have taken an extension for a quantity, and written `1,001` or `1001.0`."""
-    cell = re.sub(r"[ ()]", "", cell)
+    cell = "" if cell.casefold() in _BLANK else re.sub(r"[ ()]", "", cell)
     return re.sub(r"[.,]0$|[.,]", "", cell) if re.fullmatch(r"[\d.,]+", cell) else cell
 
 

@@ -10,9 +10,10 @@ from voice_agent.grammar.flags import feature
 
 Records: TypeAlias = Sequence[dict[str, str]]
 
+WHOLE_NAME = ("name", "full_name")
 NAME_PARTS = [
     ("first_name", "last_name"), ("first_name", "surname"), ("forename", "surname"),
-    ("given_name", "family_name"), ("firstname", "lastname"), ("first", "last"),
+    ("given_name", "family_name"), ("firstname", "lastname"),
 ]  # fmt: skip
 UNITS = ("department", "dept", "team", "division", "office", "location", "job_title", "role")
 """What tells namesakes in a directory apart, and is no private matter."""
@@ -27,8 +28,8 @@ ASKED_AS = {
 
 def naming_column(records: Records) -> str:
     """The column called `name`, or else the first that is full, is not a code, and tells most rows apart."""
-    if "name" in records[0]:
-        return "name"
+    if named := [column for column in WHOLE_NAME if column in records[0]]:
+        return named[0]
     full = [column for column in records[0] if all(record[column] for record in records)] or list(records[0])
     full = [column for column in full if not any(re.search(r"\d\d", r[column]) for r in records[:20])] or full
     distinct = {column: len({record[column] for record in records}) for column in full}

@@ -13,7 +13,15 @@ import tomlkit
 from voice_agent.acts import SlotType
 from voice_agent.agent.load import POOLED_RANKER, Agent, blank_policy, load_agent
 from voice_agent.agent.table import read_joined
-from voice_agent.building.columns import NAME_PARTS, UNITS, Records, asked_as, holds_lists, naming_column
+from voice_agent.building.columns import (
+    NAME_PARTS,
+    UNITS,
+    WHOLE_NAME,
+    Records,
+    asked_as,
+    holds_lists,
+    naming_column,
+)
 from voice_agent.building.scenarios import sample_scenarios
 from voice_agent.errors import InputError
 from voice_agent.files import write_atomic
@@ -66,7 +74,7 @@ def _read(table: Path, chosen: list[str]) -> tuple[Records, dict[str, list[str]]
     for parts in NAME_PARTS:
         with suppress(InputError):
             rows = [row.cells for row in read_table(table, parts)]
-            join = {} if not rows or rows[0].keys() & {"name", "full_name"} else {"name": list(parts)}
+            join = {} if not rows or rows[0].keys() & set(WHOLE_NAME) else {"name": list(parts)}
             break
     rows = [row.cells for row in read_joined(table, chosen, join)]
     rows = [row for row in rows if not chosen or any(row[column] for column in chosen)]

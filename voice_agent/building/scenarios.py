@@ -8,6 +8,7 @@ from typing import Annotated, TypeAlias
 import tomlkit
 from pydantic import BeforeValidator, Field
 
+from voice_agent.acts import ANY
 from voice_agent.agent.load import Agent
 from voice_agent.agent.spec import Section, Texts
 from voice_agent.call.conversation import Conversation
@@ -18,6 +19,7 @@ from voice_agent.files import read_toml
 SAMPLE_TIME = datetime(2027, 3, 1, 10)
 SAMPLE_ANSWERS = {
     "date": ("on March 5th", "2027-03-05"),
+    "birth": ("March 5th, 1980", "1980-03-05"),
     "time": ("at 2:30 pm", "14:30"),
     "number": ("two", "2"),
     "digits": ("201 555 0123", "2015550123"),
@@ -110,8 +112,11 @@ def sample_scenarios(agent: Agent) -> str:
     call = TextCall(Conversation(agent.rehearsal(), seed=0, time=SAMPLE_TIME))
     turn, turns, meant = call.greet(), tomlkit.array().multiline(True), {}
     for name, slot in agent.spec.slots.items():
-        value = (*row.get(name, ()), *agent.values[name], "")[0]
-        words, meant[name] = SAMPLE_ANSWERS.get(slot.type, (value, value))
+        value = next(v for v in (*row.get(name, ()), *agent.values[name], "") if v != ANY)
+        kind = "birth" if slot.type == "date" and not agent.spec.wants_future(name) else slot.type
+        words, meant[name] = SAMPLE_ANSWERS.get(kind, (value, value))
+        if (vocabulary := agent.language.slots[name]).flag:
+            words = vocabulary.feature.said(value == vocabulary.flag[True])
         turn = call.say(words)
         while _confirming(call):
             turn = call.say("yes")

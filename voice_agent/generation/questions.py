@@ -122,7 +122,9 @@ def confirm(draw: Draw, message: Message) -> Span:
     if draw.lexicon.lookup(kind, acts[0].slot * (len(acts) == 1)):
         return _own_wording(draw, acts)
     unclear = _unclear(draw, acts)
-    if draw.chance(0.85 if kind == "order" else 0.4) or (unclear and (kind == "order" or len(acts) > 1)):
+    # An order of one value must not sound like a mere check, as a yes places it.
+    stated = (unclear or len(acts) == 1) if kind == "order" else (unclear and len(acts) > 1)
+    if draw.chance(0.85 if kind == "order" else 0.4) or stated:
         check = Span((draw.line("go_ahead" if kind == "order" else "check"),), "check")
         return in_turn([statement(draw, acts), check], "elaboration")
     wish = _wish(draw, acts)

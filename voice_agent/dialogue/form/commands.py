@@ -43,12 +43,12 @@ def obey(draft: Draft, before: FormState, heard: Heard) -> Move[FormState] | Non
             draft.say(Act("starting_over"))
             return start_over(draft, heard)
         case "goodbye" if not (topic == "read_back" and heard.answer == "yes"):
-            return draft.finish(*[Act("not_placed")] * _unplaced(draft), desk.GOODBYE)
-        case "amend" if not _unplaced(draft):
-            draft.state.misses = 0
-            draft.say(Act("cannot_amend"))
+            return desk.leave(draft)
+        case "amend" if not (heard.slots and desk.is_unplaced(draft)):
+            draft.say(*[Act("not_placed")] * desk.is_unplaced(draft), Act("cannot_amend"))
+            _drop_request(draft)
             return desk.offer_help(draft)
-        case "cancel" | "amend":
+        case "cancel":
             return _cancel(draft)
         case "more" | "later" | "earlier" if topic == "ask" and not heard.slots:
             slot = draft.form.slots[before.question.slot]
@@ -78,20 +78,17 @@ def obey(draft: Draft, before: FormState, heard: Heard) -> Move[FormState] | Non
     return None
 
 
-def _unplaced(draft: Draft) -> bool:
-    """The caller has begun an order that has not gone through, and must not think that it has."""
-    begun = any(evidence.scores for evidence in draft.state.belief.values())
-    return draft.form.read_back and begun and not draft.state.placed
-
-
 def _cancel(draft: Draft) -> Move[FormState]:
     if draft.state.placed:
         draft.say(Act("too_late"))
         return draft.ask_again()
     draft.say(Act("not_placed" if draft.form.read_back else "okay"))
-    draft.state.misses = 0
-    draft.state.belief, draft.state.showing = dict.fromkeys(draft.form.slots, Evidence()), Showing()
+    _drop_request(draft)
     return draft.ask(desk.ANYTHING_ELSE)
+
+
+def _drop_request(draft: Draft) -> None:
+    draft.state.belief, draft.state.showing, draft.state.misses = draft.form.blank, Showing(), 0
 
 
 def _own_number(draft: Draft, name: str) -> Move[FormState]:
@@ -127,7 +124,7 @@ def _back(draft: Draft, before: FormState) -> Move[FormState]:
 
 
 def start_over(draft: Draft, heard: Heard | None = None) -> Move[FormState]:
-    old, blank = draft.state, dict.fromkeys(draft.form.slots, Evidence())
+    old, blank = draft.state, draft.form.blank
     draft.state = FormState(old.context, blank, turns=old.turns, measures=old.measures)
     if heard and heard.slots:
         draft.state.belief, draft.state.greeted = update(blank, heard), True

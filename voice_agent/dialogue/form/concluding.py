@@ -16,7 +16,7 @@ def read_back(draft: Draft) -> Move[FormState]:
 
 def _public(draft: Draft) -> Pairs:
     """The values that may be said, for the caller may be overheard."""
-    return tuple(pair for pair in values(draft.state.belief).items() if not draft.form.slots[pair[0]].secret)
+    return tuple(pair for pair in values(draft.state.belief).items() if pair[0] not in draft.form.secrets)
 
 
 def ask_what_to_change(draft: Draft) -> Move[FormState]:

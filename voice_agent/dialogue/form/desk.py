@@ -17,6 +17,10 @@ ANYTHING_ELSE = Question("follow_up", (Act("anything_else"),), YES_NO)
 TAKE_MESSAGE = Question("message", (Act("take_message"),), Listening(asked=(MESSAGE,), restrictive=True))
 
 
+def leave(draft: Draft) -> Move[FormState]:
+    return draft.finish(*[Act("not_placed")] * is_unplaced(draft), GOODBYE)
+
+
 def close(draft: Draft) -> Move[FormState]:
     return draft.ask(ASK_FEEDBACK) if draft.form.feedback else draft.finish(GOODBYE)
 
@@ -28,6 +32,12 @@ def take_feedback(draft: Draft, heard: Heard) -> Move[FormState]:
         return draft.finish(GOODBYE)
     draft.measure("feedback", FEEDBACK[heard.command])
     return draft.finish(Act("thanks"), GOODBYE)
+
+
+def is_unplaced(draft: Draft) -> bool:
+    """The caller has begun an order that has not gone through, and must not think that it has."""
+    begun = any(evidence.scores for evidence in draft.state.belief.values())
+    return draft.form.read_back and begun and not draft.state.placed
 
 
 def is_closed(draft: Draft) -> bool:
@@ -42,6 +52,10 @@ def tell_hours(draft: Draft, kind: str) -> None:
 def tell_closed(draft: Draft) -> Move[FormState]:
     """The line stays open for a message, a common question or an emergency."""
     tell_hours(draft, "closed")
+    return _offer_message(draft)
+
+
+def _offer_message(draft: Draft) -> Move[FormState]:
     return draft.ask(OFFER_MESSAGE if draft.form.messages else ANYTHING_ELSE)
 
 
@@ -57,9 +71,7 @@ def give_up(draft: Draft) -> Move[FormState]:
 
 def offer_help(draft: Draft) -> Move[FormState]:
     """For what the agent cannot do itself."""
-    if OPERATOR in draft.form.targets:
-        return draft.ask(OFFER_OPERATOR)
-    return draft.ask(OFFER_MESSAGE if draft.form.messages else ANYTHING_ELSE)
+    return draft.ask(OFFER_OPERATOR) if OPERATOR in draft.form.targets else _offer_message(draft)
 
 
 def hand_over(draft: Draft) -> Move[FormState]:
@@ -81,11 +93,7 @@ def deliver_message(draft: Draft, heard: Heard) -> Move[FormState]:
 def message_delivered(draft: Draft, outcome: Outcome) -> Move[FormState]:
     draft.measure("message", outcome.ok)
     draft.say(Act("message_taken") if outcome.ok else failure(outcome))
-    return (
-        transfer(draft, draft.form.targets[draft.state.urgent])
-        if draft.state.urgent
-        else draft.finish(GOODBYE)
-    )
+    return transfer(draft, draft.form.targets[draft.state.urgent]) if draft.state.urgent else leave(draft)
 
 
 def outside_task(state: FormState, name: str, values: dict[str, str], **more: str) -> Task:

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from voice_agent.acts import SlotType
-from voice_agent.dialogue.belief import Belief
+from voice_agent.dialogue.belief import Belief, Evidence
 from voice_agent.dialogue.form.hours import Hours
 from voice_agent.dialogue.form.results import Results
 
@@ -39,6 +40,10 @@ class Slot:
         return self.type in ("digits", "spelled")
 
     @property
+    def is_wish(self) -> bool:
+        return not (self.secret or self.dictated or self.type == "text")
+
+    @property
     def plain(self) -> bool:
         """It is easily said in one breath with others, as a phone number or a spelling is not."""
         return self.type in ("choice", "date", "time") and not (self.secret or self.fetched)
@@ -58,6 +63,14 @@ class Form:
     """Where calls can be transferred, by name. `operator` takes those that ask for a person or fail."""
     hours: Hours | None = None
     messages: bool = False
+
+    @cached_property
+    def secrets(self) -> frozenset[str]:
+        return frozenset(name for name, slot in self.slots.items() if slot.secret)
+
+    @cached_property
+    def blank(self) -> Belief:
+        return dict.fromkeys(self.slots, Evidence())
 
     def asked_with(self, slot: str, belief: Belief) -> list[str]:
         """What an open question asks for when `slot` is next: it, and the next plain slot that is missing."""

@@ -21,12 +21,10 @@ MOST_TURNS = 60
 class FormManager:
     def __init__(self, form: Form, space: Space) -> None:
         self.form, self.space = form, space
-        self._secret = {slot.name for slot in form.slots.values() if slot.secret}
         self._optional = {slot.name for slot in form.slots.values() if slot.optional}
-        self._blank = dict.fromkeys(form.slots, Evidence())
 
     def start(self, context: Context, choose: Choose) -> Move[FormState]:
-        draft = Draft(self.form, self.space, FormState(context, self._blank), choose)
+        draft = Draft(self.form, self.space, FormState(context, self.form.blank), choose)
         draft.say(Act("greet"))
         if context.recorded:
             draft.say(Act("recorded"))
@@ -40,7 +38,9 @@ class FormManager:
             move = self._outcome(draft, given)
         elif draft.state.silences >= MOST_SILENCES or state.turns >= 2 * MOST_TURNS:
             move = draft.finish(Act("silence" if draft.state.silences else "give_up"), desk.GOODBYE)
-        elif state.turns == MOST_TURNS:
+        elif state.turns >= MOST_TURNS and not (
+            state.measures.get("gave_up") or state.question.topic == "message"
+        ):
             move = desk.give_up(draft)
         elif isinstance(given, Keys):
             move = self._keys(draft, state, given.keys)
@@ -50,8 +50,10 @@ class FormManager:
             move = self._heard(
                 draft, state, credible(given, self._optional, state.question.topic == "read_back")
             )
-        if self._secret:
-            move.private = any(act.slot in self._secret and act.values for act in move.acts)
+        if secrets := self.form.secrets:
+            # Rows that were found by a secret are as private as it is.
+            unlocked = any(slot in secrets for slot, _ in move.state.showing.query)
+            move.private = unlocked or any(act.slot in secrets and act.values for act in move.acts)
         return move
 
     def _keys(self, draft: Draft, before: FormState, keys: str) -> Move[FormState]:
@@ -73,15 +75,14 @@ class FormManager:
         meanings = {"0": Heard(command="operator"), "*": Heard(command="back")}
         if question.listening.yes_no:
             meanings |= {"1": Heard(answer="yes"), "2": Heard(answer="no")}
-        elif numbered := {"feedback": desk.FEEDBACK, "which": presenting.ORDINALS}.get(question.topic):
+        else:
+            numbered = [c for c in (*desk.FEEDBACK, *presenting.ORDINALS) if c in question.listening.commands]
             meanings |= {str(key): Heard(command=command) for key, command in enumerate(numbered, 1)}
         return self._heard(draft, before, meanings[keys]) if keys in meanings else missed(draft, "wrong_key")
 
     def _heard(self, draft: Draft, before: FormState, heard: Heard) -> Move[FormState]:
         state, question = draft.state, before.question
-        if question.topic == "ask" and heard.command in presenting.ORDINALS:
-            picked = offers.listed(draft, question.slot)[presenting.ORDINALS.index(heard.command) :][:1]
-            heard = Heard(slots={question.slot: Guess(picked[0], heard.confidence)} if picked else {})
+        heard = offers.as_value(draft, heard)
         if question.topic == "message" and MESSAGE in heard.slots:
             return desk.deliver_message(draft, heard)
         heard = self._about_the_form(heard)

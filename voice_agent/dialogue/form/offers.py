@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import date, timedelta
 
-from voice_agent.acts import ANY, Act, Listening, Outcome, Pairs
+from voice_agent.acts import ANY, Act, Guess, Heard, Listening, Outcome, Pairs
 from voice_agent.dialogue.belief import Evidence, values
 from voice_agent.dialogue.form import desk
 from voice_agent.dialogue.form.draft import Draft
@@ -16,6 +16,7 @@ STEPS = {"more": PAGE, "later": PAGE, "earlier": -PAGE}
 """The commands that move through a long offer."""
 COMMANDS = (*ORDINALS, *STEPS)
 SEARCHED_DAYS = 14
+ORDERED = ("date", "time")
 
 
 def check(draft: Draft, slot: Slot) -> Move[FormState] | None:
@@ -31,7 +32,7 @@ def check(draft: Draft, slot: Slot) -> Move[FormState] | None:
     elif evidence.value is not None and evidence.value not in offered:
         draft.say(Act("not_offered", slot.name))
         draft.believe(slot.name, Evidence(tries=evidence.tries))
-        if slot.type != "choice":  # List those around what was wanted.
+        if slot.type in ORDERED:  # List those around what was wanted.
             _list_from(draft, slot.name, sum(value < evidence.value for value in offered) - 1)
     return None
 
@@ -42,20 +43,23 @@ def take(draft: Draft, outcome: Outcome) -> Move[FormState] | None:
     slot = slots[state.question.slot]
     before = earlier(draft, slot.name)
     if offered := [value for value in outcome.data or () if not has_passed(draft, slot, value)]:
-        offered = offered if slot.type == "choice" else sorted(offered)
+        offered = sorted(offered) if slot.type in ORDERED else offered
         state.offered = {**state.offered, slot.name: (before, tuple(offered))}
-        state.listed_from, state.days_tried = 0, 0
+        state.listed_from, state.days_tried = {**state.listed_from, slot.name: 0}, 0
         return None
-    if not (outcome.ok and before):
+    # What the caller could choose differently, as they cannot their PIN or their name.
+    wishes = [pair for pair in before if slots[pair[0]].is_wish]
+    if not (outcome.ok and wishes):
         draft.say(Act("unavailable", slot.name) if outcome.ok else Act("failed"))
         return desk.hand_over(draft)
-    name, value = before[-1]
+    days = [pair for pair in wishes if slots[pair[0]].soonest and not slots[pair[0]].fetched]
+    name, value = days[-1] if days and not slots[wishes[-1][0]].fetched else wishes[-1]
     if not state.days_tried:
         draft.say(Act("full", name, (value,)))
         state.refusals += 1
     if state.refusals > MOST_REFUSALS:
         return desk.hand_over(draft)
-    if slots[name].soonest and not slots[name].fetched and state.days_tried < SEARCHED_DAYS:
+    if (name, value) in days and state.days_tried < SEARCHED_DAYS:
         try_day(draft, name, date.fromisoformat(value) + timedelta(1))
     else:
         draft.say(*[Act("none_soon")] * bool(state.days_tried))
@@ -66,15 +70,31 @@ def take(draft: Draft, outcome: Outcome) -> Move[FormState] | None:
 
 def try_day(draft: Draft, slot: str, day: date) -> None:
     """One step of the search for the first day on which anything is free."""
+    denied = draft.state.belief[slot].denied
+    while day.isoformat() in denied:
+        day += timedelta(1)
     draft.state.days_tried += 1
     draft.state.implied += (slot,)
-    draft.believe(slot, Evidence(((day.isoformat(), 1.0),), settled=True))
+    draft.believe(slot, Evidence(((day.isoformat(), 1.0),), denied, settled=True))
+
+
+def as_value(draft: Draft, heard: Heard) -> Heard:
+    """Turns "the second one" and "as soon as possible" into the values that they stand for."""
+    state, slots = draft.state, draft.form.slots
+    if heard.command in ORDINALS and state.question.topic == "ask":
+        picked = listed(draft, state.question.slot)[ORDINALS.index(heard.command) :][:1]
+        return Heard(slots={state.question.slot: Guess(picked[0], heard.confidence)} if picked else {})
+    if heard.command == "soonest":
+        unsaid = [name for name, slot in slots.items() if slot.soonest and name not in heard.slots]
+        meant = [name for name in unsaid if not state.belief[name].scores] or unsaid
+        soonest = {name: Guess(ANY, heard.confidence) for name in meant[:1]}
+        return replace(heard, command=None, slots=heard.slots | soonest)
+    return heard
 
 
 def listed(draft: Draft, slot: str) -> tuple[str, ...]:
-    """All of a short offer, or the part of a long one that the caller has come to."""
-    offered = draft.values(slot)
-    return offered if len(offered) <= PAGE + 1 else offered[draft.state.listed_from :][:PAGE]
+    """The part of an offer that the caller has come to."""
+    return draft.values(slot)[draft.state.listed_from.get(slot, 0) :][:PAGE]
 
 
 def listing(draft: Draft, slot: str) -> tuple[Act, ...]:
@@ -84,13 +104,14 @@ def listing(draft: Draft, slot: str) -> tuple[Act, ...]:
 
 def turn_page(draft: Draft, slot: str, command: str) -> None:
     before = listed(draft, slot)
-    _list_from(draft, slot, draft.state.listed_from + STEPS[command])
+    _list_from(draft, slot, draft.state.listed_from.get(slot, 0) + STEPS[command])
     if listed(draft, slot) == before:
         draft.say(Act("no_more"))
 
 
 def _list_from(draft: Draft, slot: str, place: int) -> None:
-    draft.state.listed_from = max(0, min(place, len(draft.values(slot)) - PAGE))
+    place = max(0, min(place, len(draft.values(slot)) - PAGE))
+    draft.state.listed_from = {**draft.state.listed_from, slot: place}
 
 
 def listening_for(draft: Draft, listening: Listening) -> Listening:

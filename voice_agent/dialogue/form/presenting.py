@@ -1,6 +1,6 @@
 """Telling the caller what fits, and answering what they ask next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sized
 from functools import lru_cache
 from itertools import chain
 
@@ -24,25 +24,40 @@ def present(draft: Draft, results: Results) -> Move[FormState]:
     draft.measure("completed", 1)
     query = _query(draft, results)
     rows = results.matching(query)
-    for slot in results.searched:
-        moot = not (draft.state.belief[slot].settled or draft.form.slots[slot].optional)
-        if moot and len(only := candidates(draft, slot)) == 1:
+    for slot in _passed_over(draft, results):
+        if len(only := candidates(draft, slot)) == 1:
             draft.query[slot] = only[0]
     for slot in results.searched:  # "Anywhere but Newark."
         if draft.query[slot] == ANY and (denied := set(draft.state.belief[slot].denied)):
             rows = tuple(row for row in rows if not denied.issuperset(results.rows[row][slot] or [ANY]))
     if not (results.targets and len(rows) == 1):
-        draft.say(Act("found", values=(str(len(rows)),), about=query))
+        draft.say(_count(draft, "found", rows, query))
     if rows:
         draft.state.showing = Showing(query, _ranked(draft, results, rows))
         return _next_page(draft, results)
     draft.state.showing = Showing()
-    if looser := next(iter(results.loosened(query)), None):
+    if looser := next(_loosened(draft, results, query), None):
         rows = results.matching(looser)
         draft.state.showing = Showing(looser, _ranked(draft, results, rows))
-        draft.say(Act("near", values=(str(len(rows)),), about=looser))
+        draft.say(_count(draft, "near", rows, looser))
         return _ask(draft, results, "more", "offer_near")
     return _ask(draft, results, "follow_up", "anything_else")
+
+
+def _count(draft: Draft, kind: str, rows: Sized, query: Pairs) -> Act:
+    about = tuple(pair for pair in query if pair[0] not in draft.form.secrets)
+    return Act(kind, values=(str(len(rows)),), about=about)
+
+
+def _loosened(draft: Draft, results: Results, query: Pairs) -> Iterator[Pairs]:
+    """A secret is never loosened, or a wrong PIN would bring other people's rows."""
+    kept = {pair for pair in query if pair[0] in draft.form.secrets}
+    return filter(kept.issubset, results.loosened(query))
+
+
+def _passed_over(draft: Draft, results: Results) -> list[str]:
+    belief, slots = draft.state.belief, draft.form.slots
+    return [slot for slot in results.searched if not (belief[slot].settled or slots[slot].optional)]
 
 
 def _query(draft: Draft, results: Results, without: str = "") -> Pairs:
@@ -53,7 +68,7 @@ def _query(draft: Draft, results: Results, without: str = "") -> Pairs:
 def _cells_left(draft: Draft, slot: str) -> list[tuple[str, ...]] | None:
     """The cells under `slot` of the rows that the caller may still mean, once those are few."""
     results = draft.form.results
-    if not results or results.ask_all or slot not in results.searched:
+    if not results or results.ask_all or slot not in results.searched or slot in draft.form.secrets:
         return None
     query = _query(draft, results, without=slot)
     rows = results.matching(query)
@@ -61,7 +76,7 @@ def _cells_left(draft: Draft, slot: str) -> list[tuple[str, ...]] | None:
 
 
 def candidates(draft: Draft, slot: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(chain(*_cells_left(draft, slot) or ())))
+    return tuple(value for value in dict.fromkeys(chain(*_cells_left(draft, slot) or ())) if value != ANY)
 
 
 def is_moot(draft: Draft, slot: str) -> bool:
@@ -120,10 +135,9 @@ def _next_page(draft: Draft, results: Results) -> Move[FormState]:
     draft.state.showing = Showing(showing.query, showing.rows, showing.said + len(page), page, page)
     asked_for = dict(showing.query)
     # The caller chose neither what was loosened nor what was never asked.
-    belief, slots = draft.state.belief, draft.form.slots
-    loosened = [slot for slot in results.searched if belief[slot].value not in (None, ANY)]
-    moot = [slot for slot in results.searched if not (belief[slot].settled or slots[slot].optional)]
-    mention = [name for name in dict.fromkeys((*results.mention, *loosened, *moot)) if name not in asked_for]
+    loosened = [slot for slot in results.searched if draft.state.belief[slot].value not in (None, ANY)]
+    worth_saying = dict.fromkeys((*results.mention, *loosened, *_passed_over(draft, results)))
+    mention = [name for name in worth_saying if name not in asked_for]
     if results.merits:
         mention += Taste(results, draft.state.priorities).strengths(page[0])
     # Only the first of several is the best, and only one row can be.
@@ -164,11 +178,11 @@ def _better(draft: Draft, results: Results, criterion: str) -> Move[FormState]:
     """Rows that beat the current ones on one criterion, from a looser request if need be."""
     showing, merits = draft.state.showing, results.merits[criterion]
     bar = max(merits[row] for row in showing.current)
-    for query in (showing.query, *results.loosened(showing.query)):
+    for query in (showing.query, *_loosened(draft, results, showing.query)):
         if rows := [row for row in results.matching(query) if merits[row] > bar]:
             prioritize(draft, criterion)
             if query != showing.query:
-                draft.say(Act("near", values=(str(len(rows)),), about=query))
+                draft.say(_count(draft, "near", rows, query))
             draft.state.showing = Showing(query, _ranked(draft, results, rows))
             return _next_page(draft, results)
     draft.say(Act("nothing_better", criterion))
@@ -179,7 +193,7 @@ def _put_through(draft: Draft, results: Results, row: int) -> Move[FormState]:
     if target := results.targets[row]:
         return desk.transfer(draft, target)
     draft.say(Act("no_line"))
-    return draft.ask(desk.OFFER_MESSAGE if draft.form.messages else desk.ANYTHING_ELSE)
+    return desk.offer_help(draft)
 
 
 def prioritize(draft: Draft, criterion: str) -> None:

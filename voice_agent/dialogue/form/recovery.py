@@ -1,6 +1,7 @@
 """What the agent does when it gets no answer that it can use."""
 
 from voice_agent.acts import Act
+from voice_agent.dialogue.belief import Evidence
 from voice_agent.dialogue.form import desk, gathering
 from voice_agent.dialogue.form.draft import Draft
 from voice_agent.dialogue.form.state import FormState
@@ -31,7 +32,9 @@ def missed(draft: Draft, kind: str, earlier: int | None = None) -> Move[FormStat
     state.misses = 0
     if question.topic == "confirm":
         for slot, _ in question.listening.confirming:
-            draft.believe(slot, state.belief[slot]._replace(settled=True))
+            evidence = state.belief[slot]  # No read-back will catch a wrong secret.
+            unchecked = Evidence(tries=evidence.tries + 1) if slot in draft.form.secrets else None
+            draft.believe(slot, unchecked or evidence._replace(settled=True))
         return gathering.advance(draft)
     unserved = question.topic == "follow_up" and kind == "no_match" and not state.measures.get("completed")
     if unserved or question.topic in ("read_back", "which"):

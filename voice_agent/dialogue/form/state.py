@@ -63,8 +63,8 @@ class FormState:
     """Slots whose values are to be said back in the next request."""
     offered: dict[str, tuple[Pairs, tuple[str, ...]]] = field(default_factory=dict)
     """For slots filled from a hook: the earlier values that it was given, and what it offered."""
-    listed_from: int = 0
-    """The first of the offered values that the agent lists."""
+    listed_from: dict[str, int] = field(default_factory=dict)
+    """For each of those slots, the first of its values that the agent lists."""
     days_tried: int = 0
     """In the search for a free day that is under way."""
     showing: Showing = Showing()  # noqa: RUF009
