@@ -46,7 +46,11 @@ def test_what_is_very_unlikely_is_dropped_and_the_turn_is_not_complete():
 
 @pytest.mark.parametrize("evidence", [Evidence(forced=1), Evidence(murk=0.5, no_speech=0.3)])
 def test_a_forced_value_or_babble_is_never_likelier_than_not(evidence):
-    assert Calibration(bias=20).probability(evidence) < 0.5 < Calibration(bias=20).probability(Evidence())
+    assert Calibration(bias=20).probability(evidence) < 0.5
+
+
+def test_a_clear_word_in_loud_noise_is_not_taken_for_babble():
+    assert Calibration(bias=20).probability(Evidence(murk=0.9, no_speech=0.03)) > 0.99
 
 
 def test_a_saved_fit_is_used_for_its_own_model_only_and_a_broken_one_is_named(tmp_path, monkeypatch):

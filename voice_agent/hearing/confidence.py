@@ -19,8 +19,8 @@ FLOOR = 0.05
 SUSPECT = 0.49
 """The most for a value that the grammar forced, which may be the nearest to one that the agent does not know,
 and for what sounds like other people talking. How often either happens is more than a fit can tell."""
-BABBLE = 0.7
-"""The `murk` and `no_speech` together that babble mostly exceeds, and a caller in noise seldom reaches."""
+BABBLE = 0.1
+"""Of `murk` times `no_speech`. It takes both, because a caller in loud noise is murky too."""
 SETTLED = 0.5
 """Below this the speech may be the start of something else, so a call should wait for more."""
 
@@ -42,7 +42,7 @@ class Calibration(BaseModel):
 
     def probability(self, evidence: Evidence) -> float:
         odds = self.bias + sum(w * x for w, x in zip(self.weights, evidence, strict=True))
-        suspect = evidence.forced or evidence.murk + evidence.no_speech > BABBLE
+        suspect = evidence.forced or evidence.murk * evidence.no_speech > BABBLE
         return min(0.5 + math.tanh(odds / 2) / 2, SUSPECT if suspect else 1)
 
     def judge(self, reading: Reading) -> Heard:
