@@ -59,10 +59,10 @@ def test_in_hard_conditions_the_learned_full_policy_is_far_ahead_of_the_papers()
     assert 0.47 < exploring < 0.57 and exploring + 0.05 < paper < default - 0.1
 
 
-def test_in_good_conditions_the_default_completes_98_percent_as_quickly_as_the_best_fixed_strategy():
+def test_in_good_conditions_the_default_completes_more_than_any_fixed_strategy_for_under_half_a_turn():
     default = run("default", "good", 4000)
     best = max((run(name, "good", 1000) for name in strategies.FIXED), key=mean)
-    assert mean(default) >= 0.98 and mean(default, "turns") <= mean(best, "turns") + 0.15  # Sampling error.
+    assert mean(default) > max(0.98, mean(best)) and mean(default, "turns") < mean(best, "turns") + 0.5
 
 
 def test_each_choice_is_logged_with_the_chance_that_it_had():

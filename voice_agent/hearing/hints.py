@@ -11,16 +11,21 @@ MAX_WORDS = 40
 EXAMPLES = 3
 """From a longer list. They show what kind of thing is asked for, and are too few to draw other values."""
 FEW_COMMANDS = 3
+BRIEF_SECONDS = 1.6
+"""A word or two."""
+WORDY_SPELLING_SECONDS = 4.5
+_WORDY_SPELLING = "Q as in queen, Y as in yellow, J as in Juliet. "
+"""Without an example, Whisper turns a long "G as in golf, ..." into a loop of letters."""
 _DIGITS = ("seven", "zero", "four", "nine", "two", "five", "eight", "one", "six", "three")
 """In words and out of order. Numerals make Whisper hear a digit in any word, and go on counting."""
 
 
-def hint(language: Language, listening: Listening, brief: bool) -> str:
-    """Answers that would fit, and the question in its plainest form. `brief` speech is a word or two."""
+def hint(language: Language, listening: Listening, seconds: float) -> str:
+    """Answers that would fit speech of this length, and the question in its plainest form."""
     if listening.yes_no:
         return "Is that right?"  # With "Yes. No." before it, Whisper hears them in any murmur.
     # Whisper copies the style. After a list it counts on from one word, and after sentences it ends too soon.
-    written = _as_sentences if brief else _as_list
+    written = _as_sentences if seconds <= BRIEF_SECONDS else _as_list
     values = listened_values(language, listening)
     listed = _listed(values)
     slot = next((language.slots[name] for name in listening.asked if name in language.slots), None)
@@ -31,7 +36,7 @@ def hint(language: Language, listening: Listening, brief: bool) -> str:
     if slot.type == "digits":
         return f"{written(_DIGITS)} What is the number?"
     if slot.type == "spelled":
-        return "How do you spell that?"
+        return _WORDY_SPELLING * (seconds > WORDY_SPELLING_SECONDS) + "How do you spell that?"
     if values[0] and not listed:  # No question here, because Whisper repeats it in place of a rare name.
         return written(values[0][:: len(values[0]) // EXAMPLES + 1])
     # Sorted, because after "one, two, three" Whisper would hear "one" and go on counting.

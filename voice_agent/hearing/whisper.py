@@ -10,7 +10,7 @@ from voice_agent.audio.convert import Samples, count, resample
 from voice_agent.events import RATE
 from voice_agent.grammar.language import Language
 from voice_agent.hearing.guide import Guide
-from voice_agent.hearing.hints import hint, listened_values
+from voice_agent.hearing.hints import BRIEF_SECONDS, hint, listened_values
 from voice_agent.hearing.network import Network, Tree
 from voice_agent.hearing.prepare import prepared
 from voice_agent.hearing.readings import Evidence, Reading, Transcript, dictating, weigh
@@ -21,7 +21,7 @@ from voice_agent.hearing.vad import FRAME, LEAD, decibels
 
 DEFAULT_MODEL = "base.en"
 BEAM, WIDE_BEAM = 5, 9
-BRIEF = count(1.6)
+BRIEF = count(BRIEF_SECONDS)
 """A word or two takes few steps and has no context to help it, so it gets the wide beam."""
 CLEAR = 0.8
 OTHER_SPEEDS = (0.87, 1.13)
@@ -70,8 +70,8 @@ class WhisperDecoder:
     ) -> tuple[list[Transcript], float]:
         """The rival transcripts, and the probability that nobody speaks."""
         automaton, tree = language.automaton(listening), Tree(self._network, audio)
-        brief = len(audio) <= BRIEF
-        opening = tree.open(self._tokens.encode(f" {hint(language, listening, brief)}")[-MAX_HINT_TOKENS:])
+        brief, before = len(audio) <= BRIEF, hint(language, listening, len(audio) / RATE)
+        opening = tree.open(self._tokens.encode(f" {before}")[-MAX_HINT_TOKENS:])
         search = Search(tree, Guide(automaton, self._tokens), opening)
         max_tokens = min(2 + TOKENS_A_SECOND * len(audio) // RATE, MAX_TOKENS)
         if dictating(language, listening):

@@ -28,7 +28,7 @@ class Conditions:
         return self.hang_up if turn > self.patience else 0.0
 
 
-NOISY_DB, QUIET_DB = 8, 25
+NOISY_DB, QUIET_DB = 6, 25
 _GOOD = Conditions(("clear",), (QUIET_DB,), patience=4, silence=0.01, wrong_value=0.002)
 _HARD = Conditions(("noisy",) * 9 + ("quiet",), (NOISY_DB,) * 9 + (QUIET_DB,))
 CONDITIONS = {

@@ -32,37 +32,9 @@ PITCHES = (0.92, 0.96, 1.0, 1.04, 1.08)
 BLOCK = PHONE_RATE // 10
 THINKING_BLOCKS = 4
 LONGEST_WAIT = 300 * PHONE_RATE // BLOCK
-LETTER_WORDS = {
-    word[0]: word
-    for word in [
-        "apple",
-        "boy",
-        "cat",
-        "dog",
-        "elephant",
-        "fish",
-        "golf",
-        "hotel",
-        "india",
-        "juliet",
-        "king",
-        "lion",
-        "mary",
-        "nancy",
-        "orange",
-        "peter",
-        "queen",
-        "robert",
-        "sugar",
-        "tango",
-        "uncle",
-        "victor",
-        "water",
-        "x-ray",
-        "yellow",
-        "zebra",
-    ]
-}
+_WORDS = """apple boy cat dog elephant fish golf hotel india juliet king lion mary nancy orange peter queen
+robert sugar tango uncle victor water x-ray yellow zebra"""
+LETTER_WORDS = {word[0]: word for word in _WORDS.split()}
 
 
 class SpokenCall(NamedTuple):

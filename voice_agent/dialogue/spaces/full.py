@@ -19,6 +19,8 @@ from voice_agent.dialogue.spaces.space import Tactic
 LEVELS = (0.5, 0.8, 0.92, 0.98)
 """Probabilities at which the best value's level steps up from 1. Level 0 is no value."""
 UNLIKELY, LIKELY, SURE = 1, 2, len(LEVELS) + 1
+KEYED = SURE - 1
+"""The level of a value that was keyed in. Asking for its keys again would never end."""
 RIVAL = 0.1
 """A second value this likely is worth offering."""
 OTHERS = (0.6, 0.95)
@@ -84,7 +86,7 @@ def situations() -> dict[str, Features]:
         "1 " + " ".join(map(str, f)): f
         for f in every
         if not (f.rival and (not f.level or 1 - (0, *LEVELS)[f.level - 1] < RIVAL))
-        and not (f.keypad and f.level == SURE)
+        and not (f.keypad and f.level >= KEYED)
     }
 
 
@@ -114,12 +116,14 @@ class FullSpace:
         self._form = form
         self._required = {slot.name for slot in form.slots.values() if not slot.optional}
         self._keys = {slot.name: _keys(slot) if form.keypad else 0 for slot in form.slots.values()}
-        self._secret = {slot.name for slot in form.slots.values() if slot.secret}
         self._offers = _offers(form.always_implicit)
 
     def situation(self, state: FormState, slot: str | None) -> tuple[str, tuple[str, ...]]:
         if not state.greeted:
-            return GREETING, ("GreetU", "GreetS")
+            # An open greeting would not take bare digits or a spelling for an answer.
+            return GREETING, ("GreetU", "GreetS") if slot is None or self._form.slots[slot].plain else (
+                "GreetS",
+            )
         if slot is None:
             return DONE, ("Tell",)
         evidence = state.belief[slot]
@@ -130,13 +134,12 @@ class FullSpace:
                 continue
             if not other.scores:
                 missing = missing or (not other.settled and name in self._required)
-            elif name not in self._secret:
+            elif name not in self._form.secrets:
                 right, unconfirmed = right * other.scores[0][1], True
         level = bisect_right(LEVELS, scores[0][1]) + 1 if scores else 0
         rival = 0 < level <= 3 and len(scores) > 1 and scores[1][1] >= RIVAL
         others = 3 - bisect_right(OTHERS, right) if unconfirmed else 0
-        # A keyed value is just below the top level, and asking for its keys again would never end.
-        keyable = level < SURE - 1 and _speech_is_failing(state, evidence)
+        keyable = level < KEYED and _speech_is_failing(state, evidence)
         key, options = self._offers[
             level, rival, min(tries, 3), others, missing, self._keys[slot] if keyable else 0
         ]
@@ -178,5 +181,5 @@ def _speech_is_failing(state: FormState, current: Evidence) -> bool:
 
 
 def _keys(slot: Slot) -> int:
-    prompt = None if slot.fetched else keypad.prompt(slot, slot.values)
-    return min(prompt[1], 2) if prompt else 0
+    prompt = keypad.prompt(slot, slot.values)
+    return 1 if slot.fetched else min(prompt[1], 2) if prompt else 0
