@@ -35,6 +35,8 @@ WORDS = [
     "operator",
     "blah blah",
     "leave a message",
+    "the surname is K I M",
+    "the surname is T I M",
 ]
 AGENT = """
 name = "orders"
@@ -249,3 +251,15 @@ def test_a_reply_resumes_sooner_when_more_words_change_nothing_than_after_a_no_m
     assert script.loop.playback.paused
     script.run(0.45)
     assert not script.loop.playback.paused and len(counted_turns(script.events)) == 2
+
+
+def test_a_no_to_a_spelling_waits_for_the_right_one(tmp_path):
+    (tmp_path / "agent.toml").write_text('name = "a"\nread_back = true\nslots.surname.type = "spelled"')
+    script = Script(load_agent(tmp_path))
+    script.answer("the surname is T I M")
+    script.answer("no")
+    script.run(0.9)
+    assert len(script.call.replies) == 2
+    script.run(0.8, "the surname is K I M")
+    script.run(2)
+    assert script.call.belief == {"surname": "Kim"}

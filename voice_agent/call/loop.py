@@ -165,10 +165,14 @@ class CallLoop:
             return self.playback.finished
         if not isinstance(given, Heard):
             return True
-        slots = self.conversation.agent.language.slots
-        # A spelling has pauses between its letters, also when it comes unasked, as a correction.
-        spelled = [slot for slot in given.slots if slots[slot].type == "spelled"]
-        types = [slots[slot].type for slot in (*self.conversation.listening.asked, *spelled)]
+        slots, listening = self.conversation.agent.language.slots, self.conversation.listening
+        # A spelling has pauses between its letters, also when it comes unasked, or after "no".
+        refused = (
+            dict(listening.confirming) if given.answer == "no" and len(listening.confirming) == 1 else {}
+        )
+        if spelled := [slot for slot in (*given.slots, *refused) if slots[slot].type == "spelled"]:
+            given = replace(given, complete=False)
+        types = [slots[slot].type for slot in (*listening.asked, *spelled)]
         return self._turns.quiet >= self.timing.patience(given, types)
 
     def _commit(self, draft: Draft) -> None:
