@@ -285,3 +285,8 @@ def test_a_message_in_mid_booking_does_not_leave_the_caller_thinking_it_is_made(
 
 def test_a_listed_time_can_be_picked_by_key(call):
     assert call.say("Doctor Patel on Thursday", "[2]").last.belief["time"] == "15:00"
+
+
+def test_no_with_the_same_spelling_again_is_no(callback):
+    call = Call(callback, prefer="GreetS NoConf").say("201 555 0100", heard(0.9, surname="Reye"))
+    assert "surname" not in call.say(heard(0.99, "no", surname="Reye")).last.belief

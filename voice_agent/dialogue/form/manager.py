@@ -130,8 +130,11 @@ class FormManager:
         unspecific = question.topic == "read_back" and heard.answer == "no" and not heard.slots
         confirming = () if heard.early or unspecific else listening.confirming
         if question.topic == "confirm" and _repeats(heard.slots, confirming):
-            # After "no", the same value is more likely the same mishearing, unless it is very clear.
-            clear = all(heard.slots[slot].confidence >= INSISTING for slot, _ in confirming)
+            # After "no", the same value is more likely the same mishearing, unless it is a very clear word.
+            clear = all(
+                heard.slots[slot].confidence >= INSISTING and not self.form.slots[slot].dictated
+                for slot, _ in confirming
+            )
             heard = (
                 replace(heard, slots={})
                 if heard.answer == "no" and not clear
