@@ -132,6 +132,7 @@ ANSWERS = {
         it's Abbot, that's A, double B, O, T -> Abbot
         B as in boy, O, D for dog -> Bod
         D as in boy, O, B -> Bob
+        J as in golf, as in apple, or is in Robert, Y as in yellow -> Gary
         kilo india mike -> Kim
         Mike, S M, er, I T H, I think -> Smith
         O apostrophe N E I L -> O'Neil

@@ -81,7 +81,7 @@ def _read_spelling(span: Span, words: Phrase) -> str:
         word = parts[names.index("code_word")]
         parts = [part for part in parts if word.start > span.start or part not in word.parts]
     for part in parts:
-        if part.name == "letter":
+        if part.name in ("letter", "example"):
             letters += words[part.start][0]
         elif part.name == "word" and letters[-1] not in words[part.start] and words[part.start].isalpha():
             # In "D as in boy" the word is the easier to hear.

@@ -36,11 +36,17 @@ def hint(language: Language, listening: Listening, seconds: float) -> str:
     if slot.type == "digits":
         return f"{written(_DIGITS)} What is the number?"
     if slot.type == "spelled":
-        return _WORDY_SPELLING * (seconds > WORDY_SPELLING_SECONDS) + "How do you spell that?"
+        return _WORDY_SPELLING * spelling_at_length(language, listening, seconds) + "How do you spell that?"
     if values[0] and not listed:  # No question here, because Whisper repeats it in place of a rare name.
         return written(values[0][:: len(values[0]) // EXAMPLES + 1])
     # Sorted, because after "one, two, three" Whisper would hear "one" and go on counting.
     return f"{written(sorted(listed))} What is the {' '.join(slot.name_phrases[0])}?".lstrip()
+
+
+def spelling_at_length(language: Language, listening: Listening, seconds: float) -> bool:
+    """Most likely with a word for each letter."""
+    types = (language.slots[name].type for name in listening.asked if name in language.slots)
+    return seconds > WORDY_SPELLING_SECONDS and "spelled" in types
 
 
 def listened_values(language: Language, listening: Listening) -> list[tuple[str, ...]]:

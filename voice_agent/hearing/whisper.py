@@ -10,7 +10,7 @@ from voice_agent.audio.convert import Samples, count, resample
 from voice_agent.events import RATE
 from voice_agent.grammar.language import Language
 from voice_agent.hearing.guide import Guide
-from voice_agent.hearing.hints import BRIEF_SECONDS, hint, listened_values
+from voice_agent.hearing.hints import BRIEF_SECONDS, hint, listened_values, spelling_at_length
 from voice_agent.hearing.network import Network, Tree
 from voice_agent.hearing.prepare import prepared
 from voice_agent.hearing.readings import Evidence, Reading, Transcript, dictating, weigh
@@ -74,7 +74,8 @@ class WhisperDecoder:
         opening = tree.open(self._tokens.encode(f" {before}")[-MAX_HINT_TOKENS:])
         search = Search(tree, Guide(automaton, self._tokens), opening)
         max_tokens = min(2 + TOKENS_A_SECOND * len(audio) // RATE, MAX_TOKENS)
-        if dictating(language, listening):
+        # The grammar cannot list the words that a speller may use, and would steer away from them.
+        if dictating(language, listening) or spelling_at_length(language, listening, len(audio) / RATE):
             search.run(0, max_tokens)
         else:
             search.run(WIDE_BEAM if brief else BEAM, max_tokens)
