@@ -3,10 +3,11 @@ import json
 import pytest
 
 from benchmarks.own_agents import shell, tutorial_steps
+from tests.dialogue.calls import Call
 from voice_agent.agent.load import load_agent
 from voice_agent.building import check
 from voice_agent.building.new import new_agent
-from voice_agent.building.scenarios import read_scenarios, run_scenario
+from voice_agent.building.scenarios import Scenario, read_scenarios, run_scenario
 from voice_agent.errors import InputError
 from voice_agent.hearing.recognizer import load_recognizer
 from voice_agent.learning import practice
@@ -106,3 +107,10 @@ def test_the_scenario_that_new_writes_passes(tmp_path, monkeypatch, slots):
     agent = new_agent(tmp_path / "a", tmp_path / "t.csv", slots.split(","))
     [scenario] = read_scenarios(tmp_path / "a" / "scenarios.toml")
     assert run_scenario(agent, scenario) is None
+
+
+@pytest.mark.parametrize("lines", [["butter", "yes"], ["butter", "yes", "yes"]])
+def test_a_scenario_passes_whether_or_not_it_foresees_a_confirmation(tmp_path, lines):
+    agent = Call(shop(tmp_path, "read_back = true"), prefer="ExpConf").text.conversation.agent
+    turns = [{"caller": line} for line in lines[:-1]] + [{"caller": "yes", "ended": True}]
+    assert run_scenario(agent, Scenario(name="butter", turns=turns)) is None

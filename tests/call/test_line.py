@@ -12,6 +12,7 @@ from voice_agent.audio.convert import count, resample
 from voice_agent.call.conversation import Conversation
 from voice_agent.call.line import Line
 from voice_agent.call.speech import Speech
+from voice_agent.dialogue.form import gathering
 from voice_agent.events import HIDDEN, RATE
 from voice_agent.speaking.cache import PromptCache
 
@@ -108,6 +109,8 @@ def test_a_secret_reaches_neither_the_recording_nor_the_prompt_cache(speech, tmp
     phone = Phone(load_agent(tmp_path), fresh, on_audio=lambda *sides: kept.append(sides))
     phone.listen()
     cached, start = set(tmp_path.rglob("*.flac")), len(phone.played)
+    # Only a secret in doubt is said back.
+    monkeypatch.setattr(gathering, "CLEAR_SECRET", 1)
     assert phone.answer("Four, seven, one, nine.").say == HIDDEN
     phone.listen()
     caller, agent = map(np.concatenate, zip(*kept, strict=True))

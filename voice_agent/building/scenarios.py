@@ -69,7 +69,7 @@ def run_scenario(agent: Agent, scenario: Scenario) -> str | None:
         if call.ended:
             return f"{where}: the call had ended"
         turn = call.say(step.caller)
-        following = scenario.turns[number].caller if number < len(scenario.turns) else ""
+        following = [later.caller for later in scenario.turns[number : number + 2]]
         while _confirming(call) and not _answers(call, following):
             turn = call.say("yes")
         if fault := next(_faults(step, turn, call), None):
@@ -82,10 +82,14 @@ def _confirming(call: TextCall) -> bool:
     return any(act.kind == "confirm" for act in call.conversation.replies[-1].move.acts)
 
 
-def _answers(call: TextCall, line: str) -> bool:
+def _answers(call: TextCall, lines: list[str]) -> bool:
+    """Whether the first of the scenario's next lines answers a confirmation. A lone yes is the read-back's."""
     conversation = call.conversation
-    today = conversation.context.time.date()
-    return conversation.agent.language.parse(line, conversation.listening, today).answer is not None
+    language, today = conversation.agent.language, conversation.context.time.date()
+    first, second, *_ = (language.parse(line, conversation.listening, today) for line in (*lines, "", ""))
+    if first.answer == "yes" and not second.answer:
+        return not conversation.prepare(first).move.listening.yes_no
+    return first.answer is not None
 
 
 def _faults(step: Step, turn: AgentTurn, call: TextCall) -> Iterator[str]:
