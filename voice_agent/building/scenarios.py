@@ -83,7 +83,7 @@ def _confirming(call: TextCall) -> bool:
 
 
 def _answers(call: TextCall, lines: list[str]) -> bool:
-    """Whether the first of the scenario's next lines answers a confirmation. A lone yes is the read-back's."""
+    """Whether the first of the next lines answers a confirmation. A lone yes is the read-back's."""
     conversation = call.conversation
     language, today = conversation.agent.language, conversation.context.time.date()
     first, second, *_ = (language.parse(line, conversation.listening, today) for line in (*lines, "", ""))
