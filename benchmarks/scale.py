@@ -162,7 +162,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=2027, help="Makes other inputs.")
     parser.add_argument("--cpu", action="store_true", help="Give CPU time, for a machine that is busy.")
     arguments = parser.parse_args()
-    print("| command | input | seconds | 10 times the input | MB | 10 times the input |\n" + "|---" * 6 + "|")
+    print("| command | input | seconds | at 10 times | MB | at 10 times |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
         data, seed = arguments.data.resolve(), arguments.seed
         benches = Bench(Path(small), data, 1, seed), Bench(Path(large), data, 10, seed)
