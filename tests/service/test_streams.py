@@ -131,6 +131,9 @@ def test_a_caller_past_capacity_is_told_so_on_every_channel(node, dial, program,
     assert browser.closed.wait(30) and browser.socket.close_code == 1013
     assert node.metric("calls_refused_total") == 4
     assert not any(peer.closed.is_set() for peer in peers)
+    for peer in peers:
+        peer.close()
+    until(lambda: node.metric("calls_active") == 0)  # Or the next test's call finds the node still full.
 
 
 def test_a_connection_that_does_not_begin_with_an_id_is_closed(node):
