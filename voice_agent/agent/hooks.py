@@ -76,9 +76,8 @@ def _post(url: str, request: dict[str, Any], seconds: float) -> Any:
     try:
         with httpx.stream("POST", url, json=request, headers=headers, timeout=seconds) as response:
             if not response.is_success:  # After 504, a proxy has given up waiting, as we might have.
-                raise (UnsureError if response.status_code == 504 else OSError)(
-                    f"status {response.status_code}"
-                )
+                failure = UnsureError if response.status_code == 504 else OSError
+                raise failure(f"status {response.status_code}")
             body = b""
             for chunk in response.iter_bytes():
                 body += chunk

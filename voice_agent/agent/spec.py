@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 
 from voice_agent.acts import SlotType
 from voice_agent.dialogue.form.hours import Hours
+from voice_agent.grammar.dates import names_birth
 
 Text: TypeAlias = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Name: TypeAlias = Annotated[str, StringConstraints(pattern=r"^\w+$")]
@@ -152,7 +153,7 @@ class Spec(Section):
 
     def wants_future(self, name: str) -> bool:
         slot = self.slots[name]
-        past = bool(re.search("birth|born|^dob$", name)) if slot.past is None else slot.past
+        past = names_birth(name) if slot.past is None else slot.past
         return self.acts and slot.type in ("date", "time") and not past
 
     @model_validator(mode="before")

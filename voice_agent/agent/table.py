@@ -95,18 +95,15 @@ class Table:
         sizes: list[float | None] = []
         for row in rows:
             cell = row.cells[column_key(name)]
+            if cell.casefold() in UNKNOWN:
+                sizes.append(None)
+                continue
             try:
-                size = (
-                    None
-                    if cell.casefold() in UNKNOWN
-                    else scale.index(value_key(cell))
-                    if scale
-                    else read_number(cell)
-                )
+                size = scale.index(value_key(cell)) if scale else read_number(cell)
             except ValueError:
                 wanted = f"one of {', '.join(scale)}" if scale else "a number such as 1234.5"
                 raise InputError(f'{self.path}, line {row.line}: {name} "{cell}" is not {wanted}') from None
-            sizes.append(-size if size is not None and criterion.lower_is_better else size)
+            sizes.append(-size if criterion.lower_is_better else size)
         known = [size for size in sizes if size is not None] or [0]
         worst, spread = min(known), max(known) - min(known) or 1
         return [0.0 if size is None else (size - worst) / spread for size in sizes]

@@ -2,6 +2,7 @@
 
 import calendar
 import random
+import re
 from collections.abc import Collection
 from datetime import date, timedelta
 from functools import cache
@@ -61,6 +62,10 @@ def _read(span: Span, words: Phrase) -> dict[str, int]:
             name, _, number = part.literal.partition("=")
             found[name] = found.get(name, 0) + int(number or 1)
     return found
+
+
+def names_birth(slot: str) -> bool:
+    return bool(re.search("birth|born|^dob$", slot))
 
 
 def read_date(span: Span, words: Phrase, today: date, birth: bool) -> str | None:

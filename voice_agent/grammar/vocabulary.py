@@ -9,6 +9,7 @@ from voice_agent.acts import SlotType
 from voice_agent.files import SHIPPED
 from voice_agent.grammar import flags
 from voice_agent.grammar.automaton import Automaton, trie
+from voice_agent.grammar.dates import names_birth
 from voice_agent.grammar.srgs import Grammar, load_grammar
 from voice_agent.grammar.words import Phrase, forms, inflections, shortenings, split
 
@@ -50,7 +51,7 @@ class Vocabulary:
     @property
     def birth(self) -> bool:
         """A date of birth, which needs its year."""
-        return self.type == "date" and bool(re.search("birth|born|^dob$", self.name))
+        return self.type == "date" and names_birth(self.name)
 
     @cached_property
     def flag(self) -> dict[bool, str]:

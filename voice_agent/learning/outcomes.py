@@ -7,14 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from voice_agent.errors import InputError
+from voice_agent.grammar.flags import truth
 from voice_agent.learning.episodes import LARGEST, Warn
 from voice_agent.learning.log import Floats, Log
 from voice_agent.tables import UNKNOWN, Row, read_number, read_table
 
 ID_COLUMNS = ("call_id", "call", "id")
 """Beside one of the first two, `id` is more likely the number of a booking."""
-
-_WORDS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 
 
 def with_outcomes(log: Log, path: Path, warn: Warn) -> Log:
@@ -67,5 +66,6 @@ def _number(cell: str) -> float | None:
     try:
         number = read_number(cell)
     except ValueError:
-        return _WORDS.get(cell.casefold())
+        holds = truth(cell)
+        return None if holds is None else float(holds)
     return number if abs(number) <= LARGEST else None

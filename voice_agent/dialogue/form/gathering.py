@@ -158,9 +158,8 @@ def examples(draft: Draft, name: str) -> tuple[Act, ...]:
     if len(choices) > LONG_LIST:
         return (Act("in_full", name),)
     known = [value for value in choices[: 2 * EXAMPLES + len(denied)] if value not in denied]
-    return (Act("examples", name, tuple(known if len(known) <= EXAMPLES + 2 else known[:EXAMPLES])),) * bool(
-        known
-    )
+    shown = tuple(known if len(known) <= EXAMPLES + 2 else known[:EXAMPLES])
+    return (Act("examples", name, shown),) if shown else ()
 
 
 def check_each(draft: Draft) -> Move[FormState]:

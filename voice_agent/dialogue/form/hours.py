@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
-DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+from voice_agent.grammar.dates import WEEKDAYS
+
+DAYS = [day.title() for day in WEEKDAYS]
 _DASH = re.compile(r"\s*(?:[-\N{EN DASH}]|\bto\b)\s*")
 
 

@@ -32,9 +32,11 @@ def missed(draft: Draft, kind: str, earlier: int | None = None) -> Move[FormStat
     state.misses = 0
     if question.topic == "confirm":
         for slot, _ in question.listening.confirming:
-            evidence = state.belief[slot]  # No read-back will catch a wrong secret.
-            unchecked = Evidence(tries=evidence.tries + 1) if slot in draft.form.secrets else None
-            draft.believe(slot, unchecked or evidence._replace(settled=True))
+            evidence = state.belief[slot]
+            if slot in draft.form.secrets:  # No read-back will catch a wrong one.
+                draft.believe(slot, Evidence(tries=evidence.tries + 1))
+            else:
+                draft.believe(slot, evidence._replace(settled=True))
         return gathering.advance(draft)
     unserved = question.topic == "follow_up" and kind == "no_match" and not state.measures.get("completed")
     if unserved or question.topic in ("read_back", "which"):

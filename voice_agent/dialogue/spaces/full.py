@@ -121,9 +121,8 @@ class FullSpace:
     def situation(self, state: FormState, slot: str | None) -> tuple[str, tuple[str, ...]]:
         if not state.greeted:
             # An open greeting would not take bare digits or a spelling for an answer.
-            return GREETING, ("GreetU", "GreetS") if slot is None or self._form.slots[slot].plain else (
-                "GreetS",
-            )
+            plain = slot is None or self._form.slots[slot].plain
+            return GREETING, ("GreetU", "GreetS") if plain else ("GreetS",)
         if slot is None:
             return DONE, ("Tell",)
         evidence = state.belief[slot]

@@ -14,8 +14,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 
 from voice_agent.agent.kind import Kind
+from voice_agent.agent.load import blank_policy
 from voice_agent.dialogue.manager import Manager
-from voice_agent.dialogue.policy import Policy
 from voice_agent.errors import InputError
 from voice_agent.events import HIDDEN, RATE
 from voice_agent.service.console.filters import FILTERS
@@ -78,7 +78,7 @@ def found(thing: T | None, message: str) -> T:
 @lru_cache(maxsize=8)
 def manager_of(kind: Kind, space: str) -> Manager[Any] | None:
     """Puts the states and actions of a space into words."""
-    return kind.manager(Policy(format=1, agent="", space=space, q={})) if space in kind.spaces else None
+    return kind.manager(blank_policy("", space)) if space in kind.spaces else None
 
 
 class _Route(APIRoute):
