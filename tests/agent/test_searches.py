@@ -116,3 +116,12 @@ def test_a_search_by_a_secret_says_and_logs_no_secret_and_finds_nothing_near(tmp
     assert ("310" in call.last.say) == told and " ".join(pin) not in call.last.say
     logged = repr([(turn.say, turn.acts, turn.query) for turn in call.events[1:]])
     assert pin not in logged and "310" not in logged
+
+
+def test_a_search_whose_slots_are_no_columns_loads_and_finds_nothing(tmp_path):
+    (tmp_path / "t.csv").write_text("name\nAda\n")
+    (tmp_path / "agent.toml").write_text(
+        'name = "a"\ntable = "t.csv"\nresults.name = "name"\nslots.day.type = "date"'
+    )
+    call = Call(load_agent(tmp_path), prefer="NoConf").say("tomorrow")
+    assert [act.values for act in call.acts if act.kind == "found"] == [("0",)]

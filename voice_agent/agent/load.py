@@ -189,7 +189,7 @@ def _planner(spec: Spec, path: Path, table: Table) -> Planner:
     wording = {f"answer.{name}": [answer.say] for name, answer in spec.answers.items()}
     wording |= {key: list(texts) for key, texts in spec.wording.items()}
     types = {name: slot.type for name, slot in spec.slots.items()}
-    rows = table.results.rows if table.results else [{}]
+    rows = (table.results and table.results.rows) or [{}]
     columns = {name: {value for row in rows for value in row[name]} for name in rows[0]}
     lexicon = path.parent / spec.lexicon if spec.lexicon else None
     try:
