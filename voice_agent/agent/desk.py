@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from voice_agent.acts import Act
@@ -10,6 +11,7 @@ from voice_agent.agent.table import Table
 from voice_agent.dialogue.desk import MAIN, Desk
 from voice_agent.dialogue.hours import Hours
 from voice_agent.dialogue.tasks.form import Form
+from voice_agent.dialogue.tasks.message import TakeMessage
 from voice_agent.dialogue.tasks.order import Order
 from voice_agent.dialogue.tasks.request import Lookup, Request
 from voice_agent.dialogue.tasks.search.task import TableSearch
@@ -28,12 +30,12 @@ def build_desk(spec: Spec, path: Path, table: Table, slots: Mapping[str, Slot]) 
     return Desk(
         slots=slots,
         tasks={name: _task(name, task, spec, table, slots) for name, task in spec.every_task.items()},
+        take_message=partial(TakeMessage, _before_message(spec)),
         answers=tuple(spec.answers),
         targets={name: route.to for name, route in spec.transfer.items()},
         queues=frozenset(name for name, route in spec.transfer.items() if not route.voicemail),
         hours=Hours(spec.hours) if spec.hours else None,
         messages=bool(spec.messages),
-        before_message=_before_message(spec),
         feedback=spec.feedback,
         keypad=spec.keypad,
         always_implicit=spec.always_implicit,

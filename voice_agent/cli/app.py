@@ -3,15 +3,18 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
 
 if TYPE_CHECKING:
     from voice_agent.agent.load import Agent
     from voice_agent.hearing.recognizer import Recognizer
+
+Command: TypeAlias = Callable[..., None]
 
 
 def group(description: str) -> typer.Typer:
@@ -100,18 +103,32 @@ class CallOptions:
         return load_recognizer(self.recognizer.value, self.model, agent.language if agent else None)
 
 
-def with_call_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command all of `CallOptions`, gathered into its first parameter."""
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    shared = [
-        inspect.Parameter(f.name, keyword, default=f.default, annotation=f.type) for f in fields(CallOptions)
-    ]
-    own = list(inspect.signature(command).parameters.values())[1:]
+def with_options(*makers: Callable[..., object]) -> Callable[[Command], Command]:
+    """Gives a command the options of each maker, and what they make as its first arguments.
 
-    @functools.wraps(command)
-    def run(**given: Any) -> None:
-        command(CallOptions(**{p.name: given.pop(p.name) for p in shared}), **given)
+    A maker's own first arguments are what those before it made.
+    """
 
-    run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in [*own, *shared]}
-    return run
+    def parameters(function: Callable[..., object], start: int) -> list[inspect.Parameter]:
+        listed = list(inspect.signature(function).parameters.values())[start:]
+        return [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in listed]
+
+    def decorate(command: Command) -> Command:
+        shared = [parameters(make, place) for place, make in enumerate(makers)]
+        every = [*parameters(command, len(makers)), *chain(*reversed(shared))]
+
+        @functools.wraps(command)
+        def run(**given: Any) -> None:
+            made: list[object] = []
+            for make, its_own in zip(makers, shared, strict=True):
+                made.append(make(*made, **{p.name: given.pop(p.name) for p in its_own}))
+            command(*made, **given)
+
+        run.__signature__ = inspect.Signature(every)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in every}
+        return run
+
+    return decorate
+
+
+with_call_options = with_options(CallOptions)

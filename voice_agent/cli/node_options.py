@@ -1,17 +1,14 @@
 """The options that set up a node, which `serve` and `doctor` share, and the file that can hold them."""
 
 import difflib
-import functools
-import inspect
 import os
 import secrets
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from voice_agent.cli.app import CallOptions, with_call_options
+from voice_agent.cli.app import CallOptions, with_options
 from voice_agent.errors import InputError
 
 if TYPE_CHECKING:
@@ -140,14 +137,4 @@ def _settings(
     )
 
 
-def with_node_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command `CallOptions` and `Settings`, as its first two parameters."""
-    first, *shared = inspect.signature(_settings).parameters.values()
-    own = list(inspect.signature(command).parameters.values())[2:]
-
-    @functools.wraps(command)
-    def run(options: CallOptions, **given: Any) -> None:
-        command(options, _settings(options, **{p.name: given.pop(p.name) for p in shared}), **given)
-
-    run.__signature__ = inspect.Signature([first, *shared, *own])  # type: ignore[attr-defined]
-    return with_call_options(run)
+with_node_options = with_options(CallOptions, _settings)

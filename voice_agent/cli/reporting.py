@@ -54,11 +54,21 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def print_columns(rows: Iterable[Sequence[str]]) -> None:
+    for cells in _padded(rows):
+        print("  ".join(cells).rstrip())
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """In Markdown, padded so that it reads as well on a terminal."""
-    lines = [["".join(filter(str.isprintable, cell)) for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    for line in lines:
-        print("| " + " | ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)) + " |")
+    head, *body = _padded([header, *rows])
+    for cells in (head, ["-" * len(cell) for cell in head], *body):
+        print(f"| {' | '.join(cells)} |")
     print()
+
+
+def _padded(rows: Iterable[Sequence[str]]) -> list[list[str]]:
+    """Only what prints is kept, since callers' text must not steer the terminal."""
+    plain = [["".join(filter(str.isprintable, cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*plain, strict=True)]
+    return [list(map(str.ljust, cells, widths)) for cells in plain]

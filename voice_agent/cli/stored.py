@@ -1,6 +1,6 @@
 """What the commands that read the store share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -45,11 +45,3 @@ def agent_name(store: "Store", given: str) -> str:
 def seconds(time: datetime) -> float:
     """Python cannot place the very first and last years in a time zone, and no call is that far off."""
     return min(max(time, datetime(1971, 1, 1)), datetime(3000, 1, 1)).timestamp()
-
-
-def print_table(rows: Sequence[Sequence[str]]) -> None:
-    """Callers' text must not steer the terminal."""
-    plain = [["".join(filter(str.isprintable, cell)) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*plain, strict=True)]
-    for cells in plain:
-        print("  ".join(map(str.ljust, cells, widths)).rstrip())

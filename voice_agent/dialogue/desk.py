@@ -1,17 +1,17 @@
 """What an agent can do for its callers. It stays the same through a call."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from voice_agent.acts import Act
 from voice_agent.dialogue.hours import Hours
 from voice_agent.slots.slot import Slot
 
 if TYPE_CHECKING:
     from voice_agent.dialogue.tasks.form import Form
+    from voice_agent.dialogue.tasks.task import Task
 
 MAIN = "main"
 """The one task of an agent that declares none."""
@@ -26,6 +26,7 @@ class Desk:
     slots: Mapping[str, Slot]
     tasks: Mapping[str, "Form"]
     """Each as it is before a caller starts it."""
+    take_message: Callable[[], "Task"]
     answers: tuple[str, ...] = ()
     targets: Mapping[str, str] = field(default_factory=dict)
     """Where calls can be transferred, by name."""
@@ -33,8 +34,6 @@ class Desk:
     """The targets at which a recording answers by design."""
     hours: Hours | None = None
     messages: bool = False
-    before_message: tuple[Act, ...] = ()
-    """What callers must know before they leave one."""
     feedback: bool = False
     keypad: bool = True
     always_implicit: bool = False

@@ -51,7 +51,8 @@ class Policy(BaseModel):
     def probabilities(self, state: str, options: tuple[str, ...], explore: float = 0.0) -> list[float]:
         """The chance of each option, when a share `explore` of choices is made at random."""
         best = self.best(state, options)
-        return [explore / len(options) + (1 - explore) * (option in best) / len(best) for option in options]
+        at_random, by_merit = explore / len(options), (1 - explore) / len(best)
+        return [at_random + by_merit if option in best else at_random for option in options]
 
     def choose(
         self, state: str, options: tuple[str, ...], explore: float, draw: Callable[[], float]

@@ -9,7 +9,6 @@ from voice_agent.dialogue.desk import OPERATOR
 from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.state import CallState
 from voice_agent.dialogue.tasks.form import Form
-from voice_agent.dialogue.tasks.message import TakeMessage
 from voice_agent.dialogue.tasks.reception import Reception, abilities
 from voice_agent.dialogue.tasks.task import Next
 from voice_agent.dialogue.tasks.topic import start
@@ -127,8 +126,7 @@ def _carry_over(old: CallState, new: CallState) -> None:
 
 
 def _goodbye(response: Response, heard: Heard) -> Next | None:
-    task = response.state.task
-    return None if task.step == "reading back" and heard.answer == "yes" else response.leave()
+    return None if response.state.task.binding and heard.answer == "yes" else response.leave()
 
 
 def _form(response: Response) -> Form | None:
@@ -203,7 +201,7 @@ def _message(response: Response, heard: Heard) -> Next:
     response.state.previous = response.before
     while response.state.task.passing and not response.state.task.belief:
         response.pop()
-    return response.turn_to(TakeMessage())
+    return response.turn_to(response.desk.take_message())
 
 
 OUTRANKING: dict[str, Repair] = {

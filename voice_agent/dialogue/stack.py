@@ -14,11 +14,11 @@ from voice_agent.dialogue.spaces.space import TACTICS, Space
 from voice_agent.dialogue.state import CallState
 from voice_agent.dialogue.tasks.feedback import SCORES
 from voice_agent.dialogue.tasks.form import Form
-from voice_agent.dialogue.tasks.message import TakeMessage
 from voice_agent.dialogue.tasks.reception import Reception
 from voice_agent.dialogue.tasks.task import ORDINALS, Asking, Awaiting, Next, Question, Task
 from voice_agent.dialogue.tasks.topic import Topic, admit_ignorance, take_up
-from voice_agent.dialogue.tasks.transfer import attend_to, give_up
+from voice_agent.dialogue.tasks.transfer import give_up
+from voice_agent.dialogue.tasks.urgency import attend_to
 
 MOST_SILENCES = 4
 MOST_TURNS = 60
@@ -62,7 +62,7 @@ class StackManager:
         if isinstance(given, Heard) and given.urgent:
             if given.urgent.confidence < MAYBE_URGENT:
                 given = replace(given, urgent=None)
-            elif not (step.verbatim and (MESSAGE in given.slots or not isinstance(task, TakeMessage))):
+            elif not step.verbatim:
                 return attend_to(response, given)
         turns = 0 if task.endless else state.turns
         if state.silences >= MOST_SILENCES or turns > 2 * MOST_TURNS:
@@ -77,13 +77,15 @@ class StackManager:
                 return move
             meant = task.key_meaning(given.keys) or _meaning_of_keys(given.keys, task.question.listening)
             return self._hear(response, step, meant) if meant else task.missed(response, "wrong_key")
-        return self._hear(response, step, credible(given, self.desk.optional, task.step == "reading back"))
+        return self._hear(response, step, credible(given, self.desk.optional, step.binding))
 
     def _hear(self, response: Response, step: Asking, heard: Heard) -> Next:
         """One utterance, from the most pressing thing that it can be to the least."""
         task = response.state.task
         if step.verbatim and (move := step.hear(response, heard)):
             return move
+        if heard.urgent:
+            return attend_to(response, heard)
         heard = task.read(response, self._sift(response, heard))
         if heard.command and (move := repair.obey(response, heard)):
             return move
@@ -125,16 +127,15 @@ class StackManager:
         """A yes beside a question counts, unless it would place a request."""
         state = response.state
         task = state.task
-        if heard.answer == "yes" and task.step == "reading back":
+        if heard.answer == "yes" and step.binding:
             if any(not guess.value.startswith("answer:") for guess in heard.topics):
                 later = [Topic(guess, Heard()) for guess in reversed(heard.topics)]
                 state.stack = (*state.stack[:-1], *later, task)
                 response.say(Act("first_this"))
                 task.note(response, heard)
                 return response.resume()
-        elif heard.answer and task.step == "confirming" and isinstance(task, Form):
-            task.absorb(response, Heard(answer=heard.answer), task.question.listening.confirming)
-            task.step = ""
+        elif heard.answer and step.in_passing:
+            step.in_passing(response, heard)
         return take_up(response, heard)
 
     def absorbed(self, state: CallState, listening: Listening, heard: Heard) -> CallState:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from voice_agent.cli.app import DataOption, JsonOption, app, group
-from voice_agent.cli.reporting import print_table
+from voice_agent.cli.reporting import print_columns
 from voice_agent.errors import InputError
 
 bookings = group("List or export the diary's bookings.")
@@ -41,7 +41,7 @@ def list_bookings(
     elif as_json:
         print("\n".join(map(json.dumps, found)))
     else:
-        print_table(SHOWN, ([str(booking[name]) for name in SHOWN] for booking in found))
+        print_columns([SHOWN, *([str(booking[name]) for name in SHOWN] for booking in found)])
 
 
 @bookings.command()

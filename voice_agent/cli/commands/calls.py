@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from voice_agent.cli.app import DataOption, JsonOption, app, group
-from voice_agent.cli.reporting import progress_bar
-from voice_agent.cli.stored import Before, Limit, OfAgent, Since, agent_name, open_store, print_table, seconds
+from voice_agent.cli.reporting import print_columns, progress_bar
+from voice_agent.cli.stored import Before, Limit, OfAgent, Since, agent_name, open_store, seconds
 from voice_agent.errors import InputError
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def list_calls(
             end = [str(row.turns), row.reason] if row.reason else ["", "not yet"]
             table.append([row.id, time[:19], row.agent, row.channel, row.caller, row.policy, *end])
     if rows and not as_json:
-        print_table(table)
+        print_columns(table)
     if not rows:
         print(f"No such calls in {store.name}.", file=sys.stderr)
 

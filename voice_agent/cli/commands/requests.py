@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from voice_agent.cli.app import DataOption, JsonOption, app, group
-from voice_agent.cli.stored import Before, Limit, OfAgent, Since, agent_name, open_store, print_table, seconds
+from voice_agent.cli.reporting import print_columns
+from voice_agent.cli.stored import Before, Limit, OfAgent, Since, agent_name, open_store, seconds
 from voice_agent.errors import InputError
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def list_requests(
     if not rows:
         print(f"No such requests in {store.name}.", file=sys.stderr)
     elif not as_json:
-        print_table([["key", "time", "agent", "what", "state", "caller", "values"], *rows])
+        print_columns([["key", "time", "agent", "what", "state", "caller", "values"], *rows])
 
 
 @requests.command()
@@ -89,7 +90,7 @@ def show(
         print(json.dumps(fields))
         return
     lines = [*fields.items(), *((f"  {slot}", value) for slot, value in request.values.items())]
-    print_table(
+    print_columns(
         [[name, in_words(value)] for name, value in lines if name != "values" and value not in (None, "")]
     )
 

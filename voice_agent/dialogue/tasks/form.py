@@ -41,7 +41,7 @@ class Form(Offering):
     def steps(self) -> Steps:
         return {
             **super().steps(),
-            "reading back": Asking(self._judged, give_up),
+            "reading back": Asking(self._judged, give_up, binding=True),
             "changing": Asking(self._changed),
             "returning": Asking(self._returned),
         }

@@ -31,7 +31,10 @@ class Gathering(Task):
         self._conditional = any(slot.only_if for slot in slots.values())
 
     def steps(self) -> Steps:
-        return {"asking": Asking(self.told), "confirming": Asking(self._confirmed, self._let_stand)}
+        return {
+            "asking": Asking(self.told),
+            "confirming": Asking(self._confirmed, self._let_stand, in_passing=self._confirmed_in_passing),
+        }
 
     # What kinds of form add.
 
@@ -307,6 +310,10 @@ class Gathering(Task):
         if move := self._after_objection(response, heard, before):
             return move
         return None if self.belief == before else self.begin(response)
+
+    def _confirmed_in_passing(self, response: Response, heard: Heard) -> None:
+        self.absorb(response, Heard(answer=heard.answer), self.question.listening.confirming)
+        self.step = ""
 
     def _after_objection(self, response: Response, heard: Heard, before: Belief) -> Next | None:
         if heard.answer != "no" or not self.question.listening.confirming:

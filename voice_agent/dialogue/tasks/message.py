@@ -4,6 +4,7 @@ from voice_agent.acts import Act, Guess, Heard, Listening, Outcome
 from voice_agent.dialogue.desk import MESSAGE
 from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.tasks.task import Asking, Awaiting, Next, Question, Steps, Task
+from voice_agent.dialogue.tasks.urgency import attend_to
 
 TAKE_MESSAGE = Question((Act("take_message"),), Listening(asked=(MESSAGE,), restrictive=True))
 
@@ -13,11 +14,15 @@ class TakeMessage(Task):
     _urgent: Guess | None = None
     """What the message named, to be acted on once it is delivered."""
 
+    def __init__(self, notice: tuple[Act, ...]) -> None:
+        """`notice` is what callers must know before they leave one."""
+        self._notice = notice
+
     def steps(self) -> Steps:
         return {"taking": Asking(self._deliver, verbatim=True), "delivering": Awaiting(self._delivered)}
 
     def begin(self, response: Response) -> Next:
-        response.say(*response.desk.before_message)
+        response.say(*self._notice)
         return self.ask(response, "taking", TAKE_MESSAGE)
 
     def _deliver(self, response: Response, heard: Heard) -> Next | None:
@@ -29,8 +34,6 @@ class TakeMessage(Task):
         return self.send(response, "delivering", response.errand(MESSAGE, {MESSAGE: response.state.message}))
 
     def _delivered(self, response: Response, outcome: Outcome) -> Next:
-        from voice_agent.dialogue.tasks.transfer import attend_to  # A failed transfer offers a message.
-
         state = response.state
         response.measure("message", outcome.ok)
         if not outcome.ok:

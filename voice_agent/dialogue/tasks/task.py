@@ -38,6 +38,10 @@ class Asking(NamedTuple):
     tries: int = 3
     verbatim: bool = False
     """Whatever is said is the answer, even if it sounds like a request."""
+    binding: bool = False
+    """A yes places a request, so it must be heard clearly, and counts only on its own."""
+    in_passing: Callable[[Response, Heard], None] | None = None
+    """Takes in a yes or no that comes with a question about something else."""
 
 
 class Awaiting(NamedTuple):
@@ -78,6 +82,11 @@ class Task:
 
     def steps(self) -> Steps:
         raise NotImplementedError
+
+    @property
+    def binding(self) -> bool:
+        step = self.steps().get(self.step)
+        return isinstance(step, Asking) and step.binding
 
     def begin(self, response: Response) -> Next:
         """The task's first question, or its next after something has changed."""

@@ -1,12 +1,10 @@
-"""Putting a call through: when asked, when it may be urgent, and when the agent cannot help."""
+"""Putting a call through: when asked, and when the agent cannot help."""
 
 from dataclasses import replace
 
 from voice_agent.acts import Act, Errand, Heard, Outcome
-from voice_agent.dialogue.belief import DRASTIC
 from voice_agent.dialogue.desk import MAIN, OPERATOR
 from voice_agent.dialogue.response import GOODBYE, Response
-from voice_agent.dialogue.tasks.message import TakeMessage
 from voice_agent.dialogue.tasks.task import YES_NO, Asking, Awaiting, Next, Question, Steps, Task
 
 
@@ -62,43 +60,6 @@ class Transfer(Task):
         return response.finish(GOODBYE) if "gave_up" in response.state.measures else response.resume()
 
 
-class Urgency(Task):
-    """The caller may have an emergency. Only a no keeps them from being put through."""
-
-    passing = True
-
-    def __init__(self, name: str, rest: Heard) -> None:
-        self._name, self._rest = name, rest
-
-    def steps(self) -> Steps:
-        return {"asking": Asking(self._answered, self._put_through, tries=1, verbatim=True)}
-
-    def begin(self, response: Response) -> Next:
-        return self.ask(response, "asking", Question((Act("ask_urgent", self._name),), YES_NO))
-
-    def _answered(self, response: Response, heard: Heard) -> Next:
-        from voice_agent.dialogue.tasks.topic import take_up  # Topics lead to transfers.
-
-        if heard.answer != "no" or (heard.urgent and heard.urgent.confidence >= DRASTIC):
-            return self._put_through(response)
-        response.pop()
-        response.say(Act("okay"))
-        return take_up(response, heard if heard.topics else self._rest)
-
-    def _put_through(self, response: Response) -> Next:
-        response.pop()
-        response.acts = ()
-        return response.turn_to(Transfer(self._name, urgent=True))
-
-
-def attend_to(response: Response, heard: Heard) -> Next:
-    """For words that may be urgent. This is never left to the policy."""
-    assert heard.urgent
-    if heard.urgent.confidence >= DRASTIC:
-        return response.turn_to(Transfer(heard.urgent.value, urgent=True))
-    return response.turn_to(Urgency(heard.urgent.value, replace(heard, urgent=None, answer=None)))
-
-
 class Offer(Task):
     """A yes/no question about some other way to help."""
 
@@ -139,7 +100,7 @@ class OfferMessage(Offer):
     kind = "offer_message"
 
     def accepted(self, response: Response) -> Task:
-        return TakeMessage()
+        return response.desk.take_message()
 
 
 def offer_help(response: Response) -> Next:
