@@ -108,7 +108,9 @@ def alarms(
     """The share of runs in which two arms seem to differ on at least one day."""
     rng, found = np.random.default_rng(1), 0
     for _ in range(runs):
-        old, new = (1.0 * (rng.random(len(DAYS) * n) < p) for p, n in zip(chances, a_day, strict=True))
+        old, new = (
+            (rng.random(len(DAYS) * n) < p).astype(float) for p, n in zip(chances, a_day, strict=True)
+        )
         found += any(test(old[: day * a_day[0]], new[: day * a_day[1]]) for day in DAYS)
     return found / runs
 

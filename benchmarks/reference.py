@@ -129,7 +129,8 @@ def _confirm(people: Population, now: Hidden) -> Iterator[tuple[float, Hidden]]:
 
 def _ask(people: Population, now: Hidden, initiative: str) -> Iterator[tuple[float, Hidden]]:
     now, restrictive = now._replace(tries=now.tries + 1, denied=False), int(initiative == "S")
-    matched = (1 - people.no_match[restrictive]) * (1 - people.lost * (now.novice and initiative == "U"))
+    lost = people.lost if now.novice and initiative == "U" else 0
+    matched = (1 - people.no_match[restrictive]) * (1 - lost)
     yield 1 - matched, now.without_value(denied=False)
     volunteer = people.volunteer * {"S": 0, "M": 0.3, "U": 1}[initiative] * (0.5 if now.novice else 1)
     heard = []
@@ -188,7 +189,9 @@ class Reference:
 
         def value(table: dict[str, str]) -> float:
             return self.value(
-                lambda state, options: [0.9999 * (table[state] == o) + 0.0001 / len(options) for o in options]
+                lambda state, options: [
+                    (0.9999 if table[state] == o else 0) + 0.0001 / len(options) for o in options
+                ]
             )
 
         top, before = value(chosen), -1.0

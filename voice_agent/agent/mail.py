@@ -15,6 +15,7 @@ from voice_agent.dialogue.desk import Desk
 from voice_agent.dialogue.spaces.elvis import ElvisSpace
 from voice_agent.dialogue.stack import StackManager
 from voice_agent.dialogue.tasks.mail.gate import Gate
+from voice_agent.dialogue.tasks.message import TakeMessage
 from voice_agent.errors import InputError
 from voice_agent.files import SHIPPED
 
@@ -36,7 +37,7 @@ def mail_kind(spec: Spec, folder: Path, table: Table, mailbox: str | None) -> Ki
             gate.check_file()
 
     perform = MailErrands(box, gate).perform
-    manager = StackManager(Desk(build_slots(spec, table), {}), ElvisSpace(), Gate(guarded))
+    manager = StackManager(Desk(build_slots(spec, table), {}, TakeMessage), ElvisSpace(), Gate(guarded))
     return Kind(("elvis",), lambda _: manager, lambda errand, _: perform(errand), check_serving)
 
 

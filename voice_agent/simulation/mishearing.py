@@ -100,7 +100,9 @@ def listened_for(slot: str, listening: Listening) -> bool:
 
 
 def _kind(values: Sequence[str], listening: Listening) -> Kind:
-    return KINDS[1 + listening.restrictive + 2 * (not 0 < len(values) <= FEW)]
+    if 0 < len(values) <= FEW:
+        return "few restrictive" if listening.restrictive else "few"
+    return "many restrictive" if listening.restrictive else "many"
 
 
 class Mishearing:

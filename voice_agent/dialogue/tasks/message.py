@@ -14,7 +14,7 @@ class TakeMessage(Task):
     _urgent: Guess | None = None
     """What the message named, to be acted on once it is delivered."""
 
-    def __init__(self, notice: tuple[Act, ...]) -> None:
+    def __init__(self, notice: tuple[Act, ...] = ()) -> None:
         """`notice` is what callers must know before they leave one."""
         self._notice = notice
 
