@@ -31,7 +31,7 @@ from voice_agent.hearing.confidence import Calibration, save_calibration
 from voice_agent.hearing.fitting import quality
 from voice_agent.hearing.recognizer import CalibratedRecognizer, load_recognizer
 from voice_agent.hearing.vad import cut_to_speech
-from voice_agent.learning.confidence import LabelledAudio, train_confidence
+from voice_agent.learning.confidence.training import LabelledAudio, train_confidence
 from voice_agent.slots.slot import Slot
 from voice_agent.understanding.language import Language
 

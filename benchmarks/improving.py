@@ -13,7 +13,7 @@ from benchmarks.reference import Reference, random_population
 from voice_agent.agent.load import Agent, load_agent
 from voice_agent.cli.reporting import print_table
 from voice_agent.evaluation import signs
-from voice_agent.evaluation.gathering import Gatherer
+from voice_agent.evaluation.tabulating import Gatherer
 from voice_agent.learning.policy import improvement
 from voice_agent.learning.policy.practice import train_by_simulation
 from voice_agent.simulation.batch import Setup, simulate

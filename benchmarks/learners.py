@@ -10,9 +10,9 @@ import numpy as np
 from benchmarks.reference import POPULATIONS, Reference, random_population
 from voice_agent.cli.reporting import print_table
 from voice_agent.evaluation.comparison import estimate_policy
-from voice_agent.evaluation.gathering import gather
 from voice_agent.evaluation.log import Floats
 from voice_agent.evaluation.statistics import p_difference
+from voice_agent.evaluation.tabulating import gather
 from voice_agent.evaluation.trial import Outcomes, judge_trial
 from voice_agent.learning.policy import strategies
 from voice_agent.learning.policy.experiment import COMPLETION, LEARNERS, TRAINING_CALLS, exploring, learned

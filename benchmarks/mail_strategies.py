@@ -7,9 +7,9 @@ from voice_agent.agent.load import load_agent
 from voice_agent.cli.reporting import print_table, progress_bar
 from voice_agent.dialogue.policy import Policy
 from voice_agent.dialogue.spaces.elvis import INITIATIVE, READINGS, SUMMARIES
-from voice_agent.evaluation.gathering import gather
 from voice_agent.evaluation.rewards import reward_named
 from voice_agent.evaluation.statistics import mean_interval
+from voice_agent.evaluation.tabulating import gather
 from voice_agent.simulation.batch import Setup, simulate
 from voice_agent.simulation.conditions import conditions_named
 

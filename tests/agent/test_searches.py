@@ -5,7 +5,7 @@ import pytest
 
 from tests.dialogue.calls import Call
 from voice_agent.agent.load import load_agent
-from voice_agent.building.columns import holds_lists
+from voice_agent.building.column_roles import holds_lists
 from voice_agent.errors import InputError
 from voice_agent.slots import keypad
 from voice_agent.tables import csv_text, read_table

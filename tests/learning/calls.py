@@ -6,7 +6,7 @@ from random import Random
 
 from benchmarks.reference import POPULATIONS, Reference
 from voice_agent.agent.load import load_agent
-from voice_agent.evaluation.gathering import gather
+from voice_agent.evaluation.tabulating import gather
 
 GREETING, HEARD, TELL = "0 1 0 0 0 0 0", "1 1 1 1 0 0 0", "1 4 0 0 0 0 0"
 

@@ -9,9 +9,9 @@ from voice_agent.call.conversation import Conversation
 from voice_agent.call.parallel import Workers
 from voice_agent.channels.text import TextCall
 from voice_agent.errors import InputError
-from voice_agent.evaluation.gathering import gather
 from voice_agent.evaluation.selection import without_repeats
 from voice_agent.evaluation.stored_calls import stored_episodes
+from voice_agent.evaluation.tabulating import gather
 from voice_agent.events import Choice, Turn
 from voice_agent.learning.policy import strategies
 from voice_agent.learning.policy.training import train, write_policy

@@ -6,9 +6,9 @@ from scipy import stats
 
 from tests.learning.calls import GREETING, HEARD, agent, bare_calls, call, reference
 from voice_agent.evaluation.comparison import compare, estimate_policy
-from voice_agent.evaluation.gathering import gather
 from voice_agent.evaluation.provenance import trained_on
 from voice_agent.evaluation.statistics import mean_interval, p_difference, two_way_anova
+from voice_agent.evaluation.tabulating import gather
 from voice_agent.learning.policy.experiment import COMPLETION
 from voice_agent.learning.policy.training import noted, train
 

@@ -6,8 +6,8 @@ import pytest
 from benchmarks.learners import DAYS, alarms, by_p_value, by_trial
 from tests.learning.calls import GREETING, agent, call
 from voice_agent.evaluation.comparison import estimate_policy
-from voice_agent.evaluation.gathering import gather
 from voice_agent.evaluation.statistics import two_way_anova
+from voice_agent.evaluation.tabulating import gather
 from voice_agent.evaluation.trial import Outcomes, judge_trial
 from voice_agent.learning.policy.experiment import COMPLETION
 

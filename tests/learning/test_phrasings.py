@@ -8,7 +8,7 @@ from voice_agent.acts import Guess, Heard, Listening
 from voice_agent.agent.load import load_agent
 from voice_agent.api import Call
 from voice_agent.errors import InputError
-from voice_agent.learning.phrasings.privacy import Redactor
+from voice_agent.learning.phrasings.redaction import Redactor
 from voice_agent.learning.phrasings.teaching import refuse
 from voice_agent.learning.phrasings.training import PER_CALLER, train_phrasings
 from voice_agent.service.deployment import Deployment

@@ -3,10 +3,10 @@ import pytest
 
 from tests.learning.calls import call
 from voice_agent.errors import InputError
-from voice_agent.evaluation.gathering import gather
 from voice_agent.evaluation.outcomes import with_outcomes
 from voice_agent.evaluation.paradise import fit_performance
 from voice_agent.evaluation.rewards import reward_named
+from voice_agent.evaluation.tabulating import gather
 from voice_agent.simulation.measures import task_measures
 
 GOAL = {"activity": "winery", "location": "Lambertville", "time": "morning"}

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from voice_agent.errors import InputError
-from voice_agent.slots.items.files import read_menu
+from voice_agent.slots.items.menu_files import read_menu
 
 PLAIN = "item,category,size,price\nLatte,Drinks,small,3.20\nLatte,Drinks,large,4.10\nBagel,Food,,2\n"
 EXPECTED = [

@@ -9,8 +9,8 @@ import pytest
 from tests.orders import menus
 from voice_agent.files import SHIPPED
 from voice_agent.slots.items.cues import CUES
-from voice_agent.slots.items.files import read_menu
 from voice_agent.slots.items.glossary import Glossary
+from voice_agent.slots.items.menu_files import read_menu
 from voice_agent.slots.items.order import from_value, to_records, to_value, total
 from voice_agent.slots.items.taking import Setting, take
 from voice_agent.slots.slot import Slot

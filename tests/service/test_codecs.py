@@ -75,7 +75,7 @@ def test_fuzzed_twilio_and_browser_messages_are_read_or_a_peer_error(event, body
     text = json.dumps({"event": event, event: body, "key": body})
     for message in (text, text[:-3], junk, junk.decode("latin-1"), "[" * 5000):
         with contextlib.suppress(PeerError):
-            assert isinstance(twilio_codec.decode(message), twilio_codec.Message)
+            assert isinstance(twilio_codec.decode(message), twilio_codec.StreamMessage)
         with contextlib.suppress(PeerError):
             assert isinstance(browser.decode(message), np.ndarray | str)
 

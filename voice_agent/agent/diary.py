@@ -16,7 +16,7 @@ from voice_agent.dialogue.desk import Desk
 from voice_agent.dialogue.hours import Hours
 from voice_agent.dialogue.tasks.diary.book import Book
 from voice_agent.dialogue.tasks.diary.changes import Cancel, Check, MoveBooking
-from voice_agent.dialogue.tasks.diary.examples import EXAMPLES, PRICES, WITH_SERVICE
+from voice_agent.dialogue.tasks.diary.when import EXAMPLES, PRICES, WITH_SERVICE
 from voice_agent.errors import InputError
 
 S = TypeVar("S", bound=Section)

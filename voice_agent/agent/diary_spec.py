@@ -107,7 +107,7 @@ Breaks: TypeAlias = Annotated[
     tuple[tuple[time, time], ...], _several(lambda span: read_span(_BARE_SPAN.sub(_on_the_clock, str(span))))
 ]
 Holidays: TypeAlias = Annotated[tuple[tuple[date, date], ...], _several(_days)]
-Address: TypeAlias = Annotated[str, AfterValidator(_calendar)]
+CalendarAddress: TypeAlias = Annotated[str, AfterValidator(_calendar)]
 
 
 class _Section(BaseModel):
@@ -128,7 +128,7 @@ class PersonSpec(_Section):
     breaks: Breaks = ()
     away: Holidays = ()
     also_called: Names = ()
-    calendar: Address | None = None
+    calendar: CalendarAddress | None = None
 
 
 class DiarySpec(_Section):
@@ -142,7 +142,7 @@ class DiarySpec(_Section):
     step_minutes: int = Field(15, ge=5, le=720)
     proof: Literal["dob", "code"] = "dob"
     """What a caller must know, beside its phone number, to hear or change a booking."""
-    calendar: Address | None = None
+    calendar: CalendarAddress | None = None
 
     @property
     def sheets(self) -> list[str]:

@@ -12,10 +12,10 @@ from voice_agent.dialogue.hours import Hours
 from voice_agent.generation.lexicon import wording_kinds
 from voice_agent.slots.kinds import KINDS
 
-Text: TypeAlias = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Name: TypeAlias = Annotated[str, StringConstraints(pattern=r"^\w+$")]
+NonBlank: TypeAlias = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Identifier: TypeAlias = Annotated[str, StringConstraints(pattern=r"^\w+$")]
 Texts: TypeAlias = Annotated[
-    tuple[Text, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+    tuple[NonBlank, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 ]
 """One text, or a list of them."""
 MOST_SLOTS = 20
@@ -33,15 +33,15 @@ class Section(BaseModel):
 
 class SlotSpec(Section):
     type: SlotType = "choice"
-    column: Text | None = None
+    column: NonBlank | None = None
     """The table's column. A choice with no `values` or `source` takes the one named like the slot."""
-    separator: Text = ";"
+    separator: NonBlank = ";"
     """Between the values in one cell."""
     values: Texts = ()
-    source: Text | None = None
+    source: NonBlank | None = None
     """A hook that gives the values."""
-    menu: Text | None = None
-    options: Text | None = None
+    menu: NonBlank | None = None
+    options: NonBlank | None = None
     """The tables of a slot of items."""
     synonyms: dict[str, Texts] = {}
     names: Texts = ()
@@ -63,7 +63,7 @@ class SlotSpec(Section):
     """The shape of a code, or several: A is a letter, 9 a digit, X either."""
     identifies: bool | None = None
     """Whether it picks out a private row. By default its name and its column decide."""
-    only_if: dict[Name, Texts] = {}
+    only_if: dict[Identifier, Texts] = {}
     """It is needed only while these slots have one of these values."""
     past: bool | None = None
     """Whether a request's date or time may have passed. By default only a date of birth may."""
@@ -89,7 +89,7 @@ class Criterion(Section):
 
 
 class ResultsSpec(Section):
-    name: Text
+    name: NonBlank
     """The column that names a row."""
     mention: Texts = ()
     details: dict[str, Texts] = {}
@@ -97,47 +97,47 @@ class ResultsSpec(Section):
     criteria: dict[str, Criterion] = {}
     ask_all: bool = False
     """Ask for a slot even when the answer cannot change the rows."""
-    transfer: Text | None = None
+    transfer: NonBlank | None = None
     """Where to put the call through, with a column in braces: `sip:{extension}@pbx.example.org`."""
 
 
 class FixedAnswer(Section):
     when: Texts
-    say: Text
-    offer: Text | None = None
+    say: NonBlank
+    offer: NonBlank | None = None
     """How it is offered, after "Would you like"."""
 
 
 class Cannot(Section):
     """Something that callers ask for and the agent cannot take."""
 
-    say: Text
+    say: NonBlank
     when: Texts = ()
-    cues: dict[Name, Texts] = {}
+    cues: dict[Identifier, Texts] = {}
     """By slot: words after which a value is part of it, and so not the slot's."""
     until: Texts = ()
     """Words that end the reach of those cues."""
 
 
 class Route(Section):
-    to: Text
+    to: NonBlank
     when: Texts = ()
     urgent: bool | None = None
     """It outranks everything, at any point in a call. By default only `emergency` does."""
     voicemail: bool = True
     """A recording that answers is a voicemail, so the caller is taken back. False for a queue or a menu."""
-    offer: Text | None = None
+    offer: NonBlank | None = None
     """How it is offered, after "Would you like"."""
 
 
 class TaskSpec(Section):
     when: Texts = ()
     slots: Texts = ()
-    action: Text | None = None
+    action: NonBlank | None = None
     """A hook that changes something, so the request is read back first."""
-    lookup: Text | None = None
+    lookup: NonBlank | None = None
     """A hook that changes nothing, and whose `say` is read to the caller."""
-    offer: Text | None = None
+    offer: NonBlank | None = None
     """How it is offered, after "Would you like"."""
 
 
@@ -145,42 +145,42 @@ class Spec(Section):
     format: Literal[1] = 1
     name: Annotated[str, StringConstraints(pattern=r"^\w[\w .-]*$", max_length=64)]
     manager: Literal["form", "mail"] = "form"
-    table: Text | None = None
-    join: dict[Name, Texts] = {}
+    table: NonBlank | None = None
+    join: dict[Identifier, Texts] = {}
     """Further columns, each made of some of the table's: a name, of a first name and a surname."""
-    grammar: Text | None = None
-    lexicon: Text | None = None
-    ranker: Text | None = None
-    policy: Text | None = None
-    phrasings: Text | None = None
-    mailbox: Text | None = None
-    slots: dict[Name, SlotSpec] = Field({}, max_length=MOST_SLOTS)
-    tasks: dict[Name, TaskSpec] = {}
+    grammar: NonBlank | None = None
+    lexicon: NonBlank | None = None
+    ranker: NonBlank | None = None
+    policy: NonBlank | None = None
+    phrasings: NonBlank | None = None
+    mailbox: NonBlank | None = None
+    slots: dict[Identifier, SlotSpec] = Field({}, max_length=MOST_SLOTS)
+    tasks: dict[Identifier, TaskSpec] = {}
     diary: DiarySpec | None = None
     results: ResultsSpec | None = None
     read_back: bool = False
     always_implicit: bool = False
     keypad: bool = True
     feedback: bool = False
-    action: Text | None = None
+    action: NonBlank | None = None
     """A hook that acts on the request, which is then always read back first."""
-    messages: bool | Text = False
+    messages: bool | NonBlank = False
     """Whether callers can leave a message, or the hook that is to get it."""
     message_sound: bool = False
     """A message is kept as it was spoken, and callers are told."""
     hook_seconds: float = Field(5, gt=0, le=30)
     hours: dict[str, str] = {}
     timezone: ZoneInfo | None = None
-    answers: dict[Name, FixedAnswer] = {}
-    cannot: dict[Name, Cannot] = {}
+    answers: dict[Identifier, FixedAnswer] = {}
+    cannot: dict[Identifier, Cannot] = {}
     transfer: dict[
-        Name,
+        Identifier,
         Annotated[Route, BeforeValidator(lambda given: given if isinstance(given, dict) else {"to": given})],
     ] = {}
-    commands: dict[Name, Texts] = {}
+    commands: dict[Identifier, Texts] = {}
     """More ways to say a command."""
     wording: dict[str, Texts] = {}
-    pronunciations: dict[Text, Text] = {}
+    pronunciations: dict[NonBlank, NonBlank] = {}
 
     @property
     def acts(self) -> bool:

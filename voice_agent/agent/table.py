@@ -12,8 +12,8 @@ from voice_agent.agent.dialling import dialled
 from voice_agent.agent.spec import Criterion, SlotSpec, Spec
 from voice_agent.dialogue.tasks.search.results import Results
 from voice_agent.errors import InputError
-from voice_agent.slots.items.files import read_menu
 from voice_agent.slots.items.menu import Menu
+from voice_agent.slots.items.menu_files import read_menu
 from voice_agent.tables import UNKNOWN, Row, column_key, read_number, read_table
 
 _BLANK = ("", "-", "n/a")

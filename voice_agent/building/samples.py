@@ -16,7 +16,7 @@ from voice_agent.dialogue.desk import MAIN, Desk
 from voice_agent.dialogue.tasks.form import Form
 from voice_agent.slots.slot import Slot
 
-Turn: TypeAlias = dict[str, Any]
+SampleTurn: TypeAlias = dict[str, Any]
 
 MONDAY = datetime(2027, 3, 1, 10)
 MOST_ANSWERS, MOST_TURNS = 3, 30
@@ -38,7 +38,7 @@ def sample_scenarios(agent: Agent) -> str:
     return HEADING + tomlkit.dumps({"scenario": scenarios})
 
 
-def _calls(agent: Agent, desk: Desk, time: datetime) -> Iterator[tuple[str, list[Turn]]]:
+def _calls(agent: Agent, desk: Desk, time: datetime) -> Iterator[tuple[str, list[SampleTurn]]]:
     spec = agent.spec
     for name, form in desk.tasks.items():
         if name == MAIN:
@@ -53,7 +53,7 @@ def _calls(agent: Agent, desk: Desk, time: datetime) -> Iterator[tuple[str, list
         yield "a message", [{"caller": "I'd like to leave a message"}, message]
 
 
-def _request(agent: Agent, form: Form, time: datetime) -> Iterator[Turn]:
+def _request(agent: Agent, form: Form, time: datetime) -> Iterator[SampleTurn]:
     """A caller who asks for a task, and answers each question."""
     call = TextCall(Conversation(agent.rehearsal(), seed=0, time=time))
     turn, meant = call.greet(), dict[str, str]()
@@ -69,7 +69,7 @@ def _request(agent: Agent, form: Form, time: datetime) -> Iterator[Turn]:
         listening, acts = call.conversation.listening, call.conversation.replies[-1].move.acts
         waiting = [name for name, slot in form.slots.items() if name not in meant and not slot.optional]
         if any(act.kind == "more_items" for act in acts):
-            step: Turn = {"caller": "that's all"}
+            step: SampleTurn = {"caller": "that's all"}
         elif listening.yes_no or not (listening.asked or waiting):
             yield {"caller": "yes", "query": meant}
             return

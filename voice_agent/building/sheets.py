@@ -8,7 +8,7 @@ from pathlib import Path
 from voice_agent.agent import rota
 from voice_agent.agent.privacy import is_key
 from voice_agent.errors import InputError
-from voice_agent.slots.items import files
+from voice_agent.slots.items import menu_files
 from voice_agent.tables import Row, column_key, read_sheets
 
 Shape = Mapping[str, str]
@@ -47,7 +47,7 @@ SHAPES: dict[str, list[Shape]] = {
     "hours": [{"day": DAY, "": OPENS}],
     "options": [{"option": "(option|topping|extra|modifier|add_?on)s?(_name)?"}],
     "menu": [
-        {"item": "|".join([*files.ITEM, "items|dishes|food|pizza"]), "": _PRICE},
+        {"item": "|".join([*menu_files.ITEM, "items|dishes|food|pizza"]), "": _PRICE},
         {"item": "item|menu_item|dish|drink"},
     ],
 }

@@ -9,15 +9,15 @@ from uuid import UUID, uuid4
 
 from voice_agent.audio.convert import PHONE_RATE, Samples
 from voice_agent.audio.live import Resampler
-from voice_agent.channels.audiosocket_codec import HANG_UP, Audio, Frame, StreamDecoder, encode
+from voice_agent.channels.audiosocket_codec import HANG_UP, Audio, SocketFrame, StreamDecoder, encode
 from voice_agent.channels.handover import Handover
 from voice_agent.channels.leg import (
     MAX_UNSENT_SECONDS,
     START_SECONDS,
-    Address,
     Answerer,
-    Network,
     PeerError,
+    SocketAddress,
+    Subnet,
     accepting,
     listed,
 )
@@ -48,7 +48,7 @@ class AudioSocketLeg(StreamLeg[asyncio.Transport]):
 
 
 class AudioSocketServer:
-    def __init__(self, answerer: Answerer, networks: Sequence[Network], address: Address | None) -> None:
+    def __init__(self, answerer: Answerer, networks: Sequence[Subnet], address: SocketAddress | None) -> None:
         self.networks, self._address = networks, address
         self.streams = Streams(answerer, AudioSocketLeg)
         self.expected: dict[str, tuple[str, str]] = {}
@@ -118,7 +118,7 @@ class _AudioConnection(asyncio.Protocol):
         if self._leg:
             self._leg.lose(self._transport)
 
-    def _take(self, frame: Frame) -> None:
+    def _take(self, frame: SocketFrame) -> None:
         if frame is None:
             self._transport.close()
         elif self._leg is None:
@@ -130,7 +130,7 @@ class _AudioConnection(asyncio.Protocol):
             elif isinstance(frame, str):
                 self._leg.press(frame)
 
-    def _start(self, frame: Frame) -> None:
+    def _start(self, frame: SocketFrame) -> None:
         if not isinstance(frame, UUID):
             raise PeerError("the first frame is not the call's id")
         key = str(frame)

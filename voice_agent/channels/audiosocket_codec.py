@@ -22,7 +22,7 @@ class Audio:
     rate: int
 
 
-Frame: TypeAlias = UUID | Audio | str | None
+SocketFrame: TypeAlias = UUID | Audio | str | None
 """The call's id, its audio, a key, or None for a hang-up."""
 
 
@@ -38,7 +38,7 @@ class StreamDecoder:
     def __init__(self) -> None:
         self._bytes = bytearray()
 
-    def feed(self, data: bytes) -> Iterator[Frame]:
+    def feed(self, data: bytes) -> Iterator[SocketFrame]:
         self._bytes += data
         while len(self._bytes) >= _HEADER.size:
             kind, length = _HEADER.unpack_from(self._bytes)
@@ -61,7 +61,7 @@ def _check(kind: int, length: int) -> None:
         raise PeerError(f"a frame of type {kind:#04x} cannot hold {length} bytes")
 
 
-def _decode(kind: int, payload: bytes) -> Frame:
+def _decode(kind: int, payload: bytes) -> SocketFrame:
     if kind in _RATES:
         return Audio(from_pcm16(payload), _RATES[kind])
     if kind == _ID:

@@ -15,8 +15,8 @@ from voice_agent.channels.handover import Handover
 from voice_agent.channels.jitter import FRAMES_A_SECOND, JitterBuffer
 from voice_agent.events import Event, Reason
 
-Address: TypeAlias = tuple[str, int]
-Network: TypeAlias = ipaddress.IPv4Network | ipaddress.IPv6Network
+SocketAddress: TypeAlias = tuple[str, int]
+Subnet: TypeAlias = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 KEYS = frozenset("0123456789*#")
 
@@ -132,7 +132,7 @@ def format_addr(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
-def listed(host: str, networks: Sequence[Network]) -> bool:
+def listed(host: str, networks: Sequence[Subnet]) -> bool:
     address = ipaddress.ip_address(host)
     address = getattr(address, "ipv4_mapped", None) or address
     return any(address in network for network in networks)

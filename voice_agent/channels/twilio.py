@@ -121,14 +121,14 @@ class Twilio:
         return None
 
 
-async def _start(messages: AsyncIterator[codec.Message]) -> codec.Start:
+async def _start(messages: AsyncIterator[codec.StreamMessage]) -> codec.Start:
     for _ in range(2):  # "connected" comes first.
         if isinstance(message := await anext(messages, None), codec.Start):
             return message
     raise PeerError("it did not begin with a start message")
 
 
-async def _read(messages: AsyncIterator[codec.Message], leg: StreamLeg[Stream], stream: Stream) -> None:
+async def _read(messages: AsyncIterator[codec.StreamMessage], leg: StreamLeg[Stream], stream: Stream) -> None:
     released = leg.released
     try:
         async for message in messages:

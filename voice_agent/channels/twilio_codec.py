@@ -41,11 +41,11 @@ class Signal(BaseModel):
     event: Literal["connected", "mark", "stop"]
 
 
-Message: TypeAlias = Start | MediaMessage | Key | Signal
-_MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="event")])
+StreamMessage: TypeAlias = Start | MediaMessage | Key | Signal
+_MESSAGE: TypeAdapter[StreamMessage] = TypeAdapter(Annotated[StreamMessage, Field(discriminator="event")])
 
 
-def decode(data: str | bytes) -> Message:
+def decode(data: str | bytes) -> StreamMessage:
     try:
         return _MESSAGE.validate_json(data)
     except ValidationError as error:

@@ -10,12 +10,12 @@ from voice_agent.agent.spec import Spec
 from voice_agent.cli.reporting import print_table, warn
 from voice_agent.errors import InputError
 from voice_agent.evaluation.comparison import Cell, Comparison
-from voice_agent.evaluation.gathering import gather
 from voice_agent.evaluation.log import Log
 from voice_agent.evaluation.off_policy import Estimate
 from voice_agent.evaluation.outcomes import with_outcomes
 from voice_agent.evaluation.selection import without_repeats
 from voice_agent.evaluation.statistics import Interval
+from voice_agent.evaluation.tabulating import gather
 from voice_agent.files import read_toml
 from voice_agent.learning.policy.training import Progress
 from voice_agent.simulation.episodes import Episode, read_episodes

@@ -15,7 +15,7 @@ from voice_agent.events import HIDDEN
 from voice_agent.store.assessments import Assessment, assess
 from voice_agent.store.calls import Store
 from voice_agent.store.database import cause
-from voice_agent.store.requests import UNDELIVERED, State, StoredRequest
+from voice_agent.store.requests import UNDELIVERED, RequestState, StoredRequest
 from voice_agent.store.schema import requests
 
 logger = logging.getLogger(__name__)
@@ -139,7 +139,7 @@ class Outbox:
 
     def _send(self, request: StoredRequest, errand: Errand) -> Outcome:
         outcome = self.deliver(Errand(errand.name, errand.arguments | {"idempotency_key": request.key}))
-        state: State = "done" if outcome.ok else outcome.trouble
+        state: RequestState = "done" if outcome.ok else outcome.trouble
         said = None if self.secrets else (outcome.data or {}).get("say")
         self._settle(replace(request, state=state, note=said or _NOTES.get(state), tries=request.tries + 1))
         return outcome
@@ -151,7 +151,7 @@ class Outbox:
         except SQLAlchemyError:
             self.store.requests.unsaved[request.key] = request
 
-    def _give_up(self, request: StoredRequest, state: State, note: str) -> None:
+    def _give_up(self, request: StoredRequest, state: RequestState, note: str) -> None:
         if self.store.requests.give_up(request, state, note):
             _report(request, state)
 
@@ -163,7 +163,7 @@ class Outbox:
             assess(self.store, call, "requests", Assessment({"completed": float(completed)}))
 
 
-def _report(request: StoredRequest, state: State) -> None:
+def _report(request: StoredRequest, state: RequestState) -> None:
     if state in UNDELIVERED:
         text = "request %s of call %s is marked %s; see `voice-agent requests`"
         logger.error(text, request.key, request.call, state)

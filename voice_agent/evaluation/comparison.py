@@ -6,11 +6,11 @@ import numpy as np
 
 from voice_agent.agent.load import Agent
 from voice_agent.evaluation.baseline import baseline, chances
+from voice_agent.evaluation.bounds import scale
 from voice_agent.evaluation.log import Floats, Log, Mask
 from voice_agent.evaluation.off_policy import Estimate, estimate
 from voice_agent.evaluation.provenance import trained_on
 from voice_agent.evaluation.rewards import Reward, rewarded
-from voice_agent.evaluation.scales import scale
 from voice_agent.evaluation.selection import for_agent
 from voice_agent.evaluation.statistics import Interval, mean_interval, p_difference, two_way_anova
 from voice_agent.simulation.episodes import Warn

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import special
 
 from voice_agent.errors import InputError
+from voice_agent.evaluation.bounds import COSTS
 from voice_agent.evaluation.log import Floats, Log
-from voice_agent.evaluation.scales import COSTS
 from voice_agent.evaluation.sequential import SIGNIFICANT
 
 SATISFACTION = "user_satisfaction"

@@ -65,8 +65,7 @@ def _prepare(source: str, path: Path, folder: Path) -> None:
 
     from voice_agent.hearing import graphs
 
-    config = read_json(fetch(source, "config.json"), Config)
-    vocabulary = read_json(fetch(source, "tokenizer.json"), _Tokenizer)
+    config, vocabulary, aligned = read_description(source)
     print(f"Preparing {source}, which is done once...", file=sys.stderr)
 
     def weights(name: str) -> NDArray[np.float32]:
@@ -76,7 +75,7 @@ def _prepare(source: str, path: Path, folder: Path) -> None:
     try:
         layers = config.decoder_layers
         write_atomic(folder / "encoder.onnx", graphs.encoder(weights, config.encoder_layers, layers))
-        write_atomic(folder / "decoder.onnx", graphs.decoder(weights, layers, _aligned(source, config)))
+        write_atomic(folder / "decoder.onnx", graphs.decoder(weights, layers, aligned))
         _save(folder / "embeddings.npy", weights("decoder.embed_tokens.weight").astype(np.float16))
         opening, context = vocabulary.opening(config), vocabulary.special("startofprev")
         tokens = vocabulary.texts()
@@ -94,6 +93,12 @@ def _prepare(source: str, path: Path, folder: Path) -> None:
     )
     # Last, because it marks the folder as complete.
     write_atomic(folder / "manifest.json", manifest.model_dump_json())
+
+
+def read_description(source: str) -> tuple[Config, "_Tokenizer", list[tuple[int, int]]]:
+    """All that is published beside the weights."""
+    config = read_json(fetch(source, "config.json"), Config)
+    return config, read_json(fetch(source, "tokenizer.json"), _Tokenizer), _aligned(source, config)
 
 
 def _aligned(source: str, config: Config) -> list[tuple[int, int]]:

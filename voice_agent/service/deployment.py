@@ -15,7 +15,7 @@ from voice_agent.errors import InputError
 from voice_agent.files import explain
 from voice_agent.generation.ranker import Ranker
 from voice_agent.store.calls import Store
-from voice_agent.store.rollouts import Kind, Rollout, Rollouts
+from voice_agent.store.rollouts import Rollout, Rollouts, VersionKind
 from voice_agent.store.unlearning import without_deleted
 from voice_agent.understanding.phrasings import Phrasings
 
@@ -184,7 +184,7 @@ class Deployment:
             raise InputError(f"{policy or ranker}: {explain(error)}") from None
         return agent
 
-    def _content(self, kind: Kind, name: str) -> str:
+    def _content(self, kind: VersionKind, name: str) -> str:
         if (content := self.rollouts.content(kind, name)) is None:
             raise InputError(f"{name}: {self.agent.name} has no saved {kind} of that name")
         return content

@@ -12,8 +12,9 @@ from voice_agent.agent.load import Agent
 from voice_agent.agent.spec import Spec
 from voice_agent.errors import InputError
 from voice_agent.files import read_toml
+from voice_agent.hearing.prepare import read_description
 from voice_agent.hearing.recognizer import load_recognizer
-from voice_agent.models import fetch, fetched
+from voice_agent.models import fetched
 from voice_agent.service.loopback import place_test_call
 from voice_agent.service.settings import Settings
 from voice_agent.speaking.load import load_voice
@@ -40,14 +41,11 @@ def load_models(agent: Agent, models: Models, on_start: Callable[[str], None] = 
     on_start("The recognizer")
     load_recognizer(*models[:2])
     for source in {name.rpartition("/")[0] for name in fetched if "whisper" in name}:
-        for name in "config.json", "generation_config.json", "tokenizer.json":
-            fetch(source, name)
+        read_description(source)
     on_start("The voice")
     load_voice(*models[2:])
     on_start("Understanding")
-    for encoder in bert.MODELS:
-        encoder.file("model.safetensors")
-    bert.MODELS[0].file("tokenizer.json")
+    bert.fetch_all()
     agent.language.prepare()
 
 

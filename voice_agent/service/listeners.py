@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from typing import Protocol
 
-from voice_agent.channels.leg import Address, format_addr
+from voice_agent.channels.leg import SocketAddress, format_addr
 from voice_agent.channels.websocket import running
 from voice_agent.errors import InputError
 
@@ -45,7 +45,7 @@ class Listeners:
         return dict.fromkeys(recent, "stopped listening, and was started again") | self._down
 
     @contextlib.asynccontextmanager
-    async def keep(self, name: str, address: Address, listener: Listener) -> AsyncIterator[None]:
+    async def keep(self, name: str, address: SocketAddress, listener: Listener) -> AsyncIterator[None]:
         """It listens for as long as the block runs."""
         try:
             await listener.start()
@@ -57,7 +57,7 @@ class Listeners:
         finally:
             await listener.stop()
 
-    async def _watch(self, name: str, address: Address, listener: Listener) -> None:
+    async def _watch(self, name: str, address: SocketAddress, listener: Listener) -> None:
         while True:
             await asyncio.sleep(CHECK_SECONDS)
             if listener.listening:
@@ -75,7 +75,7 @@ class Listeners:
                 self.restarts[name] += 1
 
 
-def _refusal(address: Address, error: OSError) -> str:
+def _refusal(address: SocketAddress, error: OSError) -> str:
     # Without the address, which the socket library would repeat. A failed look-up has its own numbers.
     cause = error.strerror if isinstance(error, socket.gaierror) else os.strerror(error.errno or 0)
     return f"cannot listen on {error.filename or format_addr(*address)}: {cause}"

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import uvicorn
 from starlette.types import ASGIApp
 
-from voice_agent.channels.leg import MAX_MESSAGE_BYTES, Address, accepting, family
+from voice_agent.channels.leg import MAX_MESSAGE_BYTES, SocketAddress, accepting, family
 from voice_agent.channels.websocket import running
 from voice_agent.service.node import Node
 from voice_agent.service.web import web_app
@@ -21,7 +21,7 @@ SWITCH_SECONDS = 0.0001
 
 
 class HttpServer:
-    def __init__(self, app: ASGIApp, address: Address) -> None:
+    def __init__(self, app: ASGIApp, address: SocketAddress) -> None:
         config = uvicorn.Config(
             app, lifespan="off", log_config=None, access_log=False, server_header=False,
             ws_max_size=MAX_MESSAGE_BYTES, ws_per_message_deflate=False, timeout_graceful_shutdown=4,

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from voice_agent.agent.load import Agent
-from voice_agent.channels.leg import Address, Network, format_addr
+from voice_agent.channels.leg import SocketAddress, Subnet, format_addr
 from voice_agent.channels.sip.settings import SipSettings
 from voice_agent.connectors.notices import Mailer
 from voice_agent.errors import InputError
@@ -19,10 +19,10 @@ LOOPBACK = (ipaddress.ip_network("127.0.0.0/8"), ipaddress.ip_network("::1"))
 @dataclass(frozen=True)
 class Settings:
     token: str = field(repr=False)
-    http: Address = ("127.0.0.1", 8000)
-    sip: Address | None = None
-    audiosocket: Address | None = None
-    networks: Sequence[Network] = LOOPBACK
+    http: SocketAddress = ("127.0.0.1", 8000)
+    sip: SocketAddress | None = None
+    audiosocket: SocketAddress | None = None
+    networks: Sequence[Subnet] = LOOPBACK
     """Who may call over SIP and AudioSocket."""
     rtp_ports: range = range(10_000, 20_001)
     advertise: str | None = None
@@ -30,7 +30,7 @@ class Settings:
     sip_password: str = field(default="", repr=False)
     sip_auth_name: str | None = None
     sip_proxy: str | None = None
-    sip_tls: Address | None = None
+    sip_tls: SocketAddress | None = None
     sip_cert: Path | None = None
     sip_ca: Path | None = None
     require_srtp: bool = False
@@ -103,7 +103,7 @@ def _is_ip_address(text: str) -> bool:
         return False
 
 
-def parse_address(text: str, option: str) -> Address:
+def parse_address(text: str, option: str) -> SocketAddress:
     """`HOST:PORT`, or a port alone for loopback."""
     host, _, port = text.rpartition(":")
     if not (port.isdecimal() and 0 < int(port) < 2**16):
@@ -111,7 +111,7 @@ def parse_address(text: str, option: str) -> Address:
     return {"": "127.0.0.1", "localhost": "127.0.0.1"}.get(host, host.strip("[]")), int(port)
 
 
-def parse_networks(texts: Sequence[str]) -> Sequence[Network]:
+def parse_networks(texts: Sequence[str]) -> Sequence[Subnet]:
     try:
         parts = [part.strip() for text in texts for part in text.split(",")]
         return [ipaddress.ip_network(part, strict=False) for part in parts] or LOOPBACK

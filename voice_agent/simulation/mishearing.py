@@ -23,8 +23,8 @@ CONFUSIONS = (0.2, 0.35, 0.5, 0.65, 0.78, 0.86, 0.92, 0.95, 0.98, 0.99)
 NARROWING = 0.65
 """The share of its errors that a restrictive grammar leaves."""
 
-Kind: TypeAlias = Literal["answer", "few", "few restrictive", "many", "many restrictive"]
-KINDS: tuple[Kind, ...] = ("answer", "few", "few restrictive", "many", "many restrictive")
+QuestionKind: TypeAlias = Literal["answer", "few", "few restrictive", "many", "many restrictive"]
+KINDS: tuple[QuestionKind, ...] = ("answer", "few", "few restrictive", "many", "many restrictive")
 
 
 _ANSWERS: dict[str, Literal["yes", "no"]] = {"yes": "yes", "no": "no"}
@@ -42,7 +42,7 @@ class HearingTrial(NamedTuple):
 class Errors(BaseModel):
     """The recognizer's record with one voice on one kind of line."""
 
-    trials: dict[Kind, list[HearingTrial]]
+    trials: dict[QuestionKind, list[HearingTrial]]
     unheard: float = 0.0
     """How often an utterance is not noticed at all, so that the agent times out."""
     extras: list[float] = []
@@ -99,7 +99,7 @@ def listened_for(slot: str, listening: Listening) -> bool:
     return not listening.restrictive or slot in listening.asked or slot in dict(listening.confirming)
 
 
-def _kind(values: Sequence[str], listening: Listening) -> Kind:
+def _kind(values: Sequence[str], listening: Listening) -> QuestionKind:
     if 0 < len(values) <= FEW:
         return "few restrictive" if listening.restrictive else "few"
     return "many restrictive" if listening.restrictive else "many"
@@ -179,7 +179,7 @@ class Exchange(NamedTuple):
 
 
 def fit(calls: Iterable[Sequence[Exchange]], values: Mapping[str, Sequence[str]]) -> Errors:
-    trials: dict[Kind, list[HearingTrial]] = defaultdict(list)
+    trials: dict[QuestionKind, list[HearingTrial]] = defaultdict(list)
     extras: list[float] = []
     strays: list[tuple[str, float]] = []
     counts: Counter[str] = Counter()

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 from voice_agent.acts import Heard, Keys, Silence
 from voice_agent.events import HIDDEN, Ended, Event, Turn, counted_turns
 
-Result: TypeAlias = Literal["understood", "no match", "silence", "denied", "hung up"]
-FAILURES: tuple[Result, ...] = ("no match", "silence", "denied", "hung up")
+AnswerResult: TypeAlias = Literal["understood", "no match", "silence", "denied", "hung up"]
+FAILURES: tuple[AnswerResult, ...] = ("no match", "silence", "denied", "hung up")
 
 
 class Answer(NamedTuple):
@@ -24,7 +24,7 @@ class Answer(NamedTuple):
         return given.text if isinstance(given, Heard) and given.text != HIDDEN else ""
 
     @property
-    def result(self) -> Result:
+    def result(self) -> AnswerResult:
         given, confirming = self.turn.given, self.prompt.listening.confirming
         if isinstance(given, Silence):
             return "silence"
@@ -49,7 +49,7 @@ def answers_in(log: Sequence[Event]) -> list[Answer]:
 def answer_rows(call: str, log: Sequence[Event]) -> list[dict[str, object]]:
     """For `schema.answers`. A question on which the caller gave up has a row too."""
 
-    def row(number: int, prompt: Turn, result: Result, words: str = "") -> dict[str, object]:
+    def row(number: int, prompt: Turn, result: AnswerResult, words: str = "") -> dict[str, object]:
         listening = prompt.listening
         confirmed = listening.confirming and (listening.yes_no or result == "denied")
         slots = list(dict(listening.confirming)) if confirmed else listening.asked

@@ -11,7 +11,7 @@ from voice_agent.store import database
 from voice_agent.store.calls import Store, completion, read_logs
 from voice_agent.store.schema import assessments, calls
 
-Source: TypeAlias = Literal["requests", "corrections", "study", "survey", "operator"]
+Assessor: TypeAlias = Literal["requests", "corrections", "study", "survey", "operator"]
 """Where two give the same measure, the later one here is believed."""
 
 
@@ -27,7 +27,7 @@ class Assessment:
     """What they got."""
 
 
-def assess(store: Store, call: str, source: Source, assessment: Assessment | None) -> None:
+def assess(store: Store, call: str, source: Assessor, assessment: Assessment | None) -> None:
     """Replaces or removes what one source says of a call, and brings the call's measures up to date."""
     with store.engine.begin() as connection:
         database.lock(connection)
@@ -41,7 +41,7 @@ def assess(store: Store, call: str, source: Source, assessment: Assessment | Non
         rows = connection.execute(select(assessments.c.source, assessments.c.measures).filter_by(call=call))
         said = {row.source: row.measures for row in rows}
         measures = dict(ended.measures)
-        for name in get_args(Source):
+        for name in get_args(Assessor):
             measures |= said.get(name, {})
         connection.execute(
             calls.update().filter_by(id=call).values(measures=measures, completion=completion(measures))
@@ -53,7 +53,7 @@ def assessed(store: Store, *where: ColumnElement[bool]) -> dict[str, Assessment]
     with store.engine.connect() as connection:
         rows = connection.execute(select(assessments).join(calls).where(*where)).all()
     merged: dict[str, Assessment] = {}
-    for row in sorted(rows, key=lambda row: get_args(Source).index(row.source)):
+    for row in sorted(rows, key=lambda row: get_args(Assessor).index(row.source)):
         old = merged.get(row.call, Assessment())
         goal, query = (row.goal, row.query) if row.goal else (old.goal, old.query)
         merged[row.call] = Assessment(

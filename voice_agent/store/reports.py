@@ -6,18 +6,18 @@ from sqlalchemy import select
 
 from voice_agent.store import database
 from voice_agent.store.calls import Store
-from voice_agent.store.rollouts import Kind
+from voice_agent.store.rollouts import VersionKind
 from voice_agent.store.schema import reports
 
 
-def save_report(store: Store, kind: Kind, agent: str, name: str, report: dict[str, Any]) -> None:
+def save_report(store: Store, kind: VersionKind, agent: str, name: str, report: dict[str, Any]) -> None:
     with store.engine.begin() as connection:
         database.lock(connection)
         connection.execute(reports.delete().filter_by(kind=kind, agent=agent, name=name))
         connection.execute(reports.insert().values(kind=kind, agent=agent, name=name, report=report))
 
 
-def saved_reports(store: Store, kind: Kind, agent: str) -> dict[str, dict[str, Any]]:
+def saved_reports(store: Store, kind: VersionKind, agent: str) -> dict[str, dict[str, Any]]:
     """By the version's name."""
     with store.engine.connect() as connection:
         rows = connection.execute(select(reports).filter_by(kind=kind, agent=agent))

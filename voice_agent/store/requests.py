@@ -18,8 +18,8 @@ from voice_agent.events import HIDDEN
 from voice_agent.store.database import insert_once
 from voice_agent.store.schema import deletions, message_sounds, requests
 
-State: TypeAlias = Literal["waiting", "done", "refused", "failed", "unknown"]
-UNDELIVERED: tuple[State, ...] = ("failed", "unknown")
+RequestState: TypeAlias = Literal["waiting", "done", "refused", "failed", "unknown"]
+UNDELIVERED: tuple[RequestState, ...] = ("failed", "unknown")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class StoredRequest:
     task: str
     caller: str | None
     arguments: dict[str, Any] | None
-    state: State = "waiting"
+    state: RequestState = "waiting"
     note: str | None = None
     tries: int = 0
     until: float | None = None
@@ -125,7 +125,7 @@ class Requests:
                 same = {"call": request.call, "kind": request.kind, "task": request.task}
                 connection.execute(requests.update().filter_by(state="refused", **same).values(handled=True))
 
-    def give_up(self, request: StoredRequest, state: State, note: str) -> bool:
+    def give_up(self, request: StoredRequest, state: RequestState, note: str) -> bool:
         """Ends the time of a request whose process has died. False if another was first."""
         seen = {"key": request.key, "state": request.state, "until": request.until}
         change = requests.update().filter_by(**seen).values(state=state, note=note, until=None)

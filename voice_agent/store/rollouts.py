@@ -12,7 +12,7 @@ from voice_agent.store import database
 from voice_agent.store.calls import Store
 from voice_agent.store.schema import rollouts, versions
 
-Kind: TypeAlias = Literal["policy", "ranker", "phrasings"]
+VersionKind: TypeAlias = Literal["policy", "ranker", "phrasings"]
 
 
 @dataclass(frozen=True)
@@ -41,19 +41,19 @@ class Rollouts:
             .order_by(rollouts.c.id.desc())
         )
 
-    def save(self, kind: Kind, name: str, content: str) -> None:
+    def save(self, kind: VersionKind, name: str, content: str) -> None:
         """Keeps a file under its `name@digest`. It gets no calls yet."""
         row = {"kind": kind, "agent": self._agent, "name": name, "time": time.time(), "content": content}
         with self._engine.begin() as connection:
             connection.execute(database.insert_once(connection, versions), row)
 
-    def content(self, kind: Kind, name: str) -> str | None:
+    def content(self, kind: VersionKind, name: str) -> str | None:
         query = select(versions.c.content).filter_by(kind=kind, agent=self._agent, name=name)
         with self._engine.connect() as connection:
             content: str | None = connection.scalar(query)
         return content
 
-    def versions(self, kind: Kind) -> dict[str, float]:
+    def versions(self, kind: VersionKind) -> dict[str, float]:
         """When each was saved, newest first."""
         query = select(versions.c.name, versions.c.time).filter_by(kind=kind, agent=self._agent)
         with self._engine.connect() as connection:

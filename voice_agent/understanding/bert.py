@@ -20,6 +20,7 @@ FORMAT = 1
 """Part of the folder's name, so raise it when the graph changes."""
 HEADS = 12
 WIDTH = 384
+WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def folder() -> Path:
 
 
 def prepared() -> Path:
-    ready = folder() / "tokenizer.json"
+    ready = folder() / TOKENIZER
     if not ready.is_file():
         from filelock import FileLock
 
@@ -57,10 +58,17 @@ def prepared() -> Path:
             with FileLock(folder() / "lock"):
                 if not ready.is_file():
                     _prepare()
-                    write_atomic(ready, MODELS[0].file("tokenizer.json").read_bytes())
+                    write_atomic(ready, MODELS[0].file(TOKENIZER).read_bytes())
         except OSError as error:
             raise InputError(f"{folder()}: cannot be written: {error.strerror}") from None
     return folder()
+
+
+def fetch_all() -> None:
+    """What `prepared` would need on a new machine."""
+    for model in MODELS:
+        model.file(WEIGHTS)
+    MODELS[0].file(TOKENIZER)
 
 
 def _prepare() -> None:
@@ -69,7 +77,7 @@ def _prepare() -> None:
     from voice_agent.networks import Graph
 
     print("Preparing the sentence encoder, which is done once...", file=sys.stderr)
-    paths = [model.file("model.safetensors") for model in MODELS]
+    paths = [model.file(WEIGHTS) for model in MODELS]
 
     def weights(name: str) -> NDArray[np.float32]:
         number, _, name = name.partition(".")

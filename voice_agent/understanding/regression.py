@@ -23,7 +23,7 @@ BUCKETS = 1 << 16
 MOST_STEPS = 80
 
 
-class Features(NamedTuple):
+class Predictors(NamedTuple):
     vector: Vectors
     names: Sequence[str] = ()
 
@@ -34,12 +34,12 @@ class Regression:
     weights: Vectors
     """A column for each label, and a row for each bucket and then each dimension of the vector."""
 
-    def chances(self, features: Features) -> dict[str, float]:
+    def chances(self, features: Predictors) -> dict[str, float]:
         scores = self.weights[_buckets(features)].sum(axis=0) + features.vector @ self.weights[BUCKETS:]
         return dict(zip(self.labels, _softmax(scores).tolist(), strict=True))
 
 
-def _buckets(features: Features) -> list[int]:
+def _buckets(features: Predictors) -> list[int]:
     """The empty name is in every bag, and so holds the intercept."""
     return sorted({zlib.crc32(name.encode(errors="replace")) % BUCKETS for name in ("", *features.names)})
 
@@ -49,7 +49,7 @@ def _softmax(scores: Vectors) -> Vectors:
     return np.asarray(raised / raised.sum(axis=-1, keepdims=True))
 
 
-def fit(rows: Sequence[Features], labels: Sequence[str], penalty: float, named: float = 1.0) -> Regression:
+def fit(rows: Sequence[Predictors], labels: Sequence[str], penalty: float, named: float = 1.0) -> Regression:
     """`penalty` is on the squared weights, against the summed loss. A named feature has the size `named`."""
     from scipy import optimize, sparse
 
@@ -78,7 +78,7 @@ def fit(rows: Sequence[Features], labels: Sequence[str], penalty: float, named: 
     found = best.x.reshape(-1, len(classes))
     weights = np.zeros((BUCKETS + len(centre), len(classes)), np.float32)
     weights[used], weights[BUCKETS:] = named * found[: len(used)], found[len(used) :]
-    weights[_buckets(Features(centre))] -= centre @ weights[BUCKETS:]
+    weights[_buckets(Predictors(centre))] -= centre @ weights[BUCKETS:]
     return Regression(tuple(classes.tolist()), weights)
 
 

@@ -11,7 +11,7 @@ from voice_agent.files import SHIPPED, read_text
 from voice_agent.grammar.words import Phrase, split
 from voice_agent.understanding import regression
 from voice_agent.understanding.encoder import Vectors, encode, encode_examples
-from voice_agent.understanding.regression import Features, Regression
+from voice_agent.understanding.regression import Predictors, Regression
 
 REMARKS = SHIPPED / "grammars" / "remarks.toml"
 AGREEMENT = SHIPPED / "grammars" / "agreement.toml"
@@ -46,8 +46,8 @@ def kinds_of(words: Phrase) -> Mapping[str, float]:
     return model().chances(_features(words, encode(" ".join(words)).sentence))
 
 
-def _features(words: Phrase, vector: Vectors) -> Features:
-    return Features(vector, [*words, *map(" ".join, pairwise(("^", *words, "$")))])
+def _features(words: Phrase, vector: Vectors) -> Predictors:
+    return Predictors(vector, [*words, *map(" ".join, pairwise(("^", *words, "$")))])
 
 
 @cache

@@ -9,7 +9,7 @@ from pathlib import Path
 from voice_agent.grammar.words import Phrase, split
 from voice_agent.understanding import regression
 from voice_agent.understanding.encoder import encode
-from voice_agent.understanding.regression import Features, Regression
+from voice_agent.understanding.regression import Predictors, Regression
 from voice_agent.understanding.remarks import AGREEMENT, REMARKS, written
 
 SAYS_MORE = 0.35
@@ -30,13 +30,13 @@ def roles_of(words: Phrase) -> Sequence[str]:
     return ["more" if each["more"] >= SAYS_MORE else max(each, key=each.__getitem__) for each in chances]
 
 
-def _features(words: Phrase) -> Iterator[Features]:
+def _features(words: Phrase) -> Iterator[Predictors]:
     padded = ("^", *words, "$")
     for before, word, after, vector in zip(
         padded, words, padded[2:], encode(" ".join(words)).words(), strict=False
     ):
         # Words past the encoder's limit have no vector, and are not taken for courtesy.
-        yield Features(vector, (word, f"{before} <{word}>", f"<{word}> {after}") if vector.any() else ())
+        yield Predictors(vector, (word, f"{before} <{word}>", f"<{word}> {after}") if vector.any() else ())
 
 
 @cache
@@ -52,7 +52,7 @@ def _fit() -> Regression:
         for features, role in zip(_features(words), roles, strict=True):
             # Hiding the word itself teaches what to make of one that is new: most likely, it says more.
             hidden = rng.random() < (0.5 if role == "more" else 0.15)
-            rows.append(Features(features.vector) if hidden else features)
+            rows.append(Predictors(features.vector) if hidden else features)
             labels.append(role)
     return regression.fit(rows, labels, penalty=0.03, named=0.45)
 

@@ -10,7 +10,7 @@ import numpy as np
 from voice_agent.understanding import context, regression
 from voice_agent.understanding.context import Context
 from voice_agent.understanding.examples import examples, sources
-from voice_agent.understanding.regression import Features, Regression
+from voice_agent.understanding.regression import Predictors, Regression
 
 DRAWS = {"words": (12, 16), "wishes": (1, 1), "roles": (1, 1)}
 TAGS = ("name", "address", "group")
@@ -33,7 +33,7 @@ class Tagged:
                 yield places[0], places[-1] + 1
 
 
-def _features(sentence: Context, capitals: frozenset[int]) -> Iterator[Features]:
+def _features(sentence: Context, capitals: frozenset[int]) -> Iterator[Predictors]:
     for place, word in enumerate(sentence.words[: len(sentence.vectors)]):
         around = [
             (0, 1),
@@ -55,7 +55,7 @@ def _features(sentence: Context, capitals: frozenset[int]) -> Iterator[Features]
             written = ["small among capitals"]
         names += [f"after {earlier}" for earlier in sentence.shapes[max(place - 6, 0) : place]]
         names += [pauses, *written, f"length {min(len(sentence.words), 4)}", f"ends {word[-2:]}"]
-        yield Features(
+        yield Predictors(
             np.concatenate([sentence.mean(p, p + 1) for p in (place - 1, place, place + 1)]), names
         )
 

@@ -15,7 +15,7 @@ from voice_agent.grammar.words import Phrase, stem
 from voice_agent.understanding import context, regression
 from voice_agent.understanding.context import Context
 from voice_agent.understanding.examples import Labelled, examples, sources
-from voice_agent.understanding.regression import Features, Regression
+from voice_agent.understanding.regression import Predictors, Regression
 
 DRAWS = {"wishes": (2, 8), "wants": (6, 8), "roles": (4, 8), "chatter": (2, 4)}
 REACH = 7
@@ -58,7 +58,7 @@ def is_bare(words: Phrase) -> bool:
     )
 
 
-def _features(sentence: Context, start: int, end: int, kind: str) -> Features:
+def _features(sentence: Context, start: int, end: int, kind: str) -> Predictors:
     start, words = core(sentence, start, end), sentence.words
     if kind != "choice" and is_bare(words[start:end]):
         kind = "number"  # Whether it is an hour is for the model to say.
@@ -94,10 +94,10 @@ def _features(sentence: Context, start: int, end: int, kind: str) -> Features:
         (end, last),
         (last, last + REACH),
     ]
-    return Features(np.concatenate([sentence.mean(*stretch) for stretch in stretches]), names)
+    return Predictors(np.concatenate([sentence.mean(*stretch) for stretch in stretches]), names)
 
 
-def _rows() -> list[tuple[Features, Labelled]]:
+def _rows() -> list[tuple[Predictors, Labelled]]:
     spans = [(each.sentence, span) for each in examples(DRAWS) for span in each.spans if span.kind in _KINDS]
     return [(_features(sentence, span.start, span.end, span.kind), span) for sentence, span in spans]
 

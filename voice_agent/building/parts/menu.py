@@ -6,7 +6,7 @@ from dataclasses import replace
 from voice_agent.building.draft import Copy, Draft
 from voice_agent.building.sheets import Source, find
 from voice_agent.errors import InputError
-from voice_agent.slots.items.files import CATEGORY
+from voice_agent.slots.items.menu_files import CATEGORY
 
 METHOD = {
     "values": ["delivery", "pickup"],

@@ -11,7 +11,7 @@ from voice_agent.acts import SlotType
 from voice_agent.agent.privacy import customers_key, personal_type
 from voice_agent.agent.spec import Spec
 from voice_agent.agent.table import Table, joined
-from voice_agent.building.columns import (
+from voice_agent.building.column_roles import (
     NAME_PARTS,
     UNITS,
     WHOLE_NAME,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from voice_agent.channels.sip import syntax
 from voice_agent.channels.sip.endpoint import Endpoint, Incoming, Outgoing
-from voice_agent.channels.sip.syntax import Headers, Message, SipRequest, SipResponse
+from voice_agent.channels.sip.syntax import Headers, SipPacket, SipRequest, SipResponse
 from voice_agent.channels.sip.transport import Hop, default_port
 
 METHODS = ("INVITE", "ACK", "CANCEL", "BYE", "OPTIONS", "UPDATE", "INFO", "NOTIFY")
@@ -55,7 +55,7 @@ class Dialog:
     def tag(self) -> str:
         return self.ours.rpartition(";tag=")[2]
 
-    def follow(self, message: Message) -> None:
+    def follow(self, message: SipPacket) -> None:
         self.target = syntax.split(syntax.header(message, "contact"))[0] or self.target
 
     def request(self, method: str, headers: Headers = (), body: str = "") -> SipRequest:

@@ -12,11 +12,11 @@ from typing import Any, TypeAlias, TypeVar
 from voice_agent.channels.leg import format_addr, listed
 from voice_agent.channels.sip import syntax
 from voice_agent.channels.sip.settings import SipSettings
-from voice_agent.channels.sip.syntax import Headers, Message, SipRequest, SipResponse
+from voice_agent.channels.sip.syntax import Headers, SipPacket, SipRequest, SipResponse
 from voice_agent.channels.sip.transport import Hop, Transport
 
 T = TypeVar("T")
-_Key: TypeAlias = tuple[str | None, str | None, int, str]
+_TransactionKey: TypeAlias = tuple[str | None, str | None, int, str]
 
 T1, T2 = 0.5, 4.0
 TIMEOUT = 64 * T1
@@ -65,8 +65,8 @@ class Endpoint:
         self.providers: set[str] = set()
         """The hosts of our registrar or proxy, which may therefore call us."""
         self._guests: Counter[str] = Counter()
-        self._waiting: dict[_Key, tuple[Outgoing, asyncio.Future[SipResponse]]] = {}
-        self._sent: OrderedDict[_Key, tuple[bytes, Hop]] = OrderedDict()
+        self._waiting: dict[_TransactionKey, tuple[Outgoing, asyncio.Future[SipResponse]]] = {}
+        self._sent: OrderedDict[_TransactionKey, tuple[bytes, Hop]] = OrderedDict()
         self._unacknowledged: dict[tuple[str | None, int], asyncio.Event] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
 
@@ -217,7 +217,7 @@ class Endpoint:
             self.transport.send(data, hop)
         return until.is_set()
 
-    def _send_and_keep(self, key: _Key, message: Message, hop: Hop) -> None:
+    def _send_and_keep(self, key: _TransactionKey, message: SipPacket, hop: Hop) -> None:
         self._sent[key] = bytes(message), hop
         self.transport.send(*self._sent[key])
         if len(self._sent) > REMEMBERED:
@@ -273,13 +273,13 @@ async def _intervals(until: asyncio.Event) -> AsyncIterator[None]:
         waited, interval = waited + interval, min(2 * interval, T2)
 
 
-def _key(message: Message, method: str = "") -> _Key:
+def _key(message: SipPacket, method: str = "") -> _TransactionKey:
     number, own = syntax.sequence(message)
     method = method or (message.method if isinstance(message, SipRequest) else own)
     return syntax.split(syntax.header(message, "via"))[1].get("branch"), message.call_id, number, method
 
 
-def _sibling(method: str, invite: SipRequest, addressee: Message) -> SipRequest:
+def _sibling(method: str, invite: SipRequest, addressee: SipPacket) -> SipRequest:
     """A CANCEL, or the ACK of a refusal, which share their INVITE's branch."""
     headers = [*syntax.copied(invite, "Route", "From", "Call-ID"), *syntax.copied(addressee, "To")]
     request = syntax.request(

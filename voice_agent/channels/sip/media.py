@@ -16,7 +16,7 @@ from pylibsrtp import Policy
 from voice_agent.audio.convert import PHONE_RATE, Samples
 from voice_agent.audio.live import Resampler
 from voice_agent.channels.jitter import FRAMES_A_SECOND
-from voice_agent.channels.leg import MAX_KEYS, Address, family
+from voice_agent.channels.leg import MAX_KEYS, SocketAddress, family
 from voice_agent.channels.sip.codecs import CODECS, Codec
 from voice_agent.channels.sip.sdp import KEY_TYPE, SUITES, Crypto, Negotiation, Terms
 from voice_agent.channels.sip.settings import SipSettings
@@ -48,7 +48,7 @@ class Media:
         self.sdp = Negotiation((advertised, self._socket.getsockname()[1]), settings.require_srtp)
         self._signalling = signalling
         self._terms: Terms | None = None
-        self._peer: Address | None = None
+        self._peer: SocketAddress | None = None
         self._heard_at = 0.0
         self._codecs: dict[str, Codec] = {}
         self._resamplers: dict[tuple[int, int], Resampler] = {}
@@ -136,7 +136,7 @@ class Media:
             self._terms = new
         return new
 
-    def _may_send(self, source: Address, terms: Terms) -> bool:
+    def _may_send(self, source: SocketAddress, terms: Terms) -> bool:
         """Behind NAT, audio comes from another port than the SDP names, or from where the SIP did."""
         if source in (terms.address, self._peer):
             return True

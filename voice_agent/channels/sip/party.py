@@ -11,7 +11,7 @@ from voice_agent.channels.sip import syntax
 from voice_agent.channels.sip.dialog import ALLOW, Dialog
 from voice_agent.channels.sip.endpoint import Incoming
 from voice_agent.channels.sip.media import EVENTS, Media, TimedSamples
-from voice_agent.channels.sip.syntax import SDP, Message, SipRequest
+from voice_agent.channels.sip.syntax import SDP, SipPacket, SipRequest
 from voice_agent.channels.sip.timer import Timer
 from voice_agent.channels.sip.tones import KeyTones
 
@@ -105,13 +105,13 @@ class Party(Leg):
         contact = self.dialog.endpoint.contact(incoming.hop)
         return [*syntax.copied(incoming.request, "Record-Route"), ("Contact", contact)]
 
-    def begin(self, response: Message, offer: str) -> None:
+    def begin(self, response: SipPacket, offer: str) -> None:
         """The peer has answered a call of ours."""
         self.up, self._description = True, offer
         self.take_answer(response)
         self.arrived()  # The time that it rang is no stall.
 
-    def take_answer(self, message: Message) -> None:
+    def take_answer(self, message: SipPacket) -> None:
         try:
             self.media.sdp.accept(syntax.body_of(message, SDP) or "")
         except ValueError:

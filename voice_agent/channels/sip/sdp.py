@@ -7,7 +7,7 @@ import secrets
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from voice_agent.channels.leg import Address
+from voice_agent.channels.leg import SocketAddress
 from voice_agent.channels.sip.codecs import CODECS
 from voice_agent.channels.sip.syntax import MediaDescription, SdpMessage, parse_sdp
 
@@ -32,7 +32,7 @@ class Crypto(NamedTuple):
 class Terms:
     """What the peer's SDP asks for."""
 
-    address: Address
+    address: SocketAddress
     codecs: dict[int, str]
     """By payload type. We send the first."""
     key_type: int | None
@@ -50,7 +50,7 @@ class Terms:
 
 
 class Negotiation:
-    def __init__(self, address: Address, require_srtp: bool = False) -> None:
+    def __init__(self, address: SocketAddress, require_srtp: bool = False) -> None:
         self.terms: Terms | None = None
         self.key = secrets.token_bytes(30)
         self._address, self._require_srtp = address, require_srtp

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from voice_agent.channels.leg import Address, Network
+from voice_agent.channels.leg import SocketAddress, Subnet
 from voice_agent.channels.sip.syntax import Uri
 from voice_agent.errors import InputError
 
 
 @dataclass(frozen=True)
 class SipSettings:
-    address: Address
+    address: SocketAddress
     """For UDP and TCP."""
-    networks: Sequence[Network]
+    networks: Sequence[Subnet]
     rtp_ports: range = range(10_000, 20_001)
     advertise: str | None = None
     """Our address as peers see it, if NAT makes that differ."""
@@ -22,7 +22,7 @@ class SipSettings:
     auth_name: str | None = None
     password: str = field(default="", repr=False)
     proxy: str | None = None
-    tls: Address | None = None
+    tls: SocketAddress | None = None
     certificate: Path | None = None
     """Ours, with its key, for calls that come to `tls`."""
     authority: Path | None = None

@@ -11,11 +11,11 @@ from aiosipua.auth import SipDigestAuth, build_credentials
 from aiosipua.headers import parse_auth, parse_params, parse_via, stringify_auth, stringify_via
 from aiosipua.sdp import MediaDescription
 
-from voice_agent.channels.leg import Address
+from voice_agent.channels.leg import SocketAddress
 
 __all__ = ["MediaDescription", "SdpMessage", "SipRequest", "SipResponse", "parse_sdp"]
 
-Message: TypeAlias = SipRequest | SipResponse
+SipPacket: TypeAlias = SipRequest | SipResponse
 Headers: TypeAlias = Iterable[tuple[str, str]]
 
 PORTS = range(1, 2**16)
@@ -49,7 +49,7 @@ class Uri(NamedTuple):
         return cls(found["user"] or "", found["host"].strip("[]").lower(), port, transport)
 
 
-def parse(data: bytes) -> Message:
+def parse(data: bytes) -> SipPacket:
     """Raises ValueError unless it has what a response would have to repeat."""
     message = SipMessage.parse(data)
     if not all(message.get_header(name) for name in ("via", "from", "to", "call-id")):
@@ -67,7 +67,7 @@ def request(method: str, uri: str, headers: Headers, body: str = "") -> SipReque
     return message
 
 
-def fill(message: Message, headers: Headers, body: str = "") -> None:
+def fill(message: SipPacket, headers: Headers, body: str = "") -> None:
     """A `body` is SDP."""
     for name, value in headers:
         message.add_header(name, value)
@@ -75,20 +75,20 @@ def fill(message: Message, headers: Headers, body: str = "") -> None:
         message.content_type, message.text = SDP, body
 
 
-def copied(message: Message, *names: str) -> list[tuple[str, str]]:
+def copied(message: SipPacket, *names: str) -> list[tuple[str, str]]:
     return [(name, value) for name in names for value in message.get_header_values(name)]
 
 
-def header(message: Message, *names: str) -> str:
+def header(message: SipPacket, *names: str) -> str:
     """The first under any of its `names`, long or compact."""
     return next((value for _, value in copied(message, *names)), "")
 
 
-def tokens(message: Message, name: str) -> set[str]:
+def tokens(message: SipPacket, name: str) -> set[str]:
     return {value.lower() for value in message.get_header_values(name) if value}
 
 
-def sequence(message: Message) -> tuple[int, str]:
+def sequence(message: SipPacket) -> tuple[int, str]:
     assert message.cseq
     return message.cseq.seq, message.cseq.method.upper()
 
@@ -100,7 +100,7 @@ def split(value: str) -> tuple[str, dict[str, str | None]]:
     return first.strip(), parse_params(rest)
 
 
-def tag(message: Message, name: str) -> str:
+def tag(message: SipPacket, name: str) -> str:
     return split(header(message, name))[1].get("tag") or ""
 
 
@@ -110,7 +110,7 @@ def caller_number(value: str) -> str:
     return unquote(found[1] or found[2]) if found else ""
 
 
-def body_of(message: Message, kind: str) -> str | None:
+def body_of(message: SipPacket, kind: str) -> str | None:
     """The body or, in a multipart one, the part that has this media type."""
     if not message.body.strip():
         return None
@@ -125,7 +125,7 @@ def body_of(message: Message, kind: str) -> str | None:
     return None
 
 
-def note_source(message: SipRequest, source: Address) -> int:
+def note_source(message: SipRequest, source: SocketAddress) -> int:
     """Marks the first Via with where it came from (18.2.1, RFC 3581). Gives the port for UDP responses."""
     first, *others = message.get_header_values("via")
     via = parse_via(first)

@@ -11,7 +11,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import cast
 
-from voice_agent.channels.leg import MAX_MESSAGE_BYTES, START_SECONDS, Address, accepting, family, format_addr
+from voice_agent.channels.leg import (
+    MAX_MESSAGE_BYTES,
+    START_SECONDS,
+    SocketAddress,
+    accepting,
+    family,
+    format_addr,
+)
 from voice_agent.channels.sip.settings import SipSettings
 
 logger = logging.getLogger(__name__)
@@ -26,7 +33,7 @@ class Hop:
     """The next SIP server or phone."""
 
     transport: str
-    address: Address
+    address: SocketAddress
     name: str = field(default="", compare=False)
     """What its certificate must say. A hop without one has reached us, and cannot be connected to."""
 
@@ -103,7 +110,7 @@ class Transport(asyncio.DatagramProtocol):
             if connection.get_write_buffer_size() > 4 * MAX_MESSAGE_BYTES:
                 connection.abort()
 
-    def own_address(self, hop: Hop) -> Address:
+    def own_address(self, hop: Hop) -> SocketAddress:
         """Where `hop` reaches us. Naming a connection's own port makes servers call us over it."""
         carrier = self.connections.get(hop) or self.udp
         host, port = ((carrier and carrier.get_extra_info("sockname")) or self._settings.address)[:2]
@@ -113,7 +120,7 @@ class Transport(asyncio.DatagramProtocol):
                 host = probe.getsockname()[0]
         return self._settings.advertise or host, port
 
-    def datagram_received(self, data: bytes, addr: Address) -> None:
+    def datagram_received(self, data: bytes, addr: SocketAddress) -> None:
         # Strangers get no answer and cost no parsing. A blank datagram only keeps a NAT open.
         if not self.allows(addr[0]):
             _report(addr[0])

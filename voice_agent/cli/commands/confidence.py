@@ -26,8 +26,8 @@ def confidence(
     from voice_agent.cli.reporting import print_record, print_table, progress_bar
     from voice_agent.hearing.confidence import calibration_path, save_calibration
     from voice_agent.hearing.recognizer import load_recognizer
-    from voice_agent.learning.confidence import fit_readings, read_labelled, train_confidence
-    from voice_agent.learning.corrected import corrected_readings
+    from voice_agent.learning.confidence.corrected import corrected_readings
+    from voice_agent.learning.confidence.training import fit_readings, read_labelled, train_confidence
     from voice_agent.store.calls import Store
 
     agent = options.load_agent()

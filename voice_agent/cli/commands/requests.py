@@ -23,7 +23,7 @@ requests = group("List, show, export or send again the requests and messages of 
 app.add_typer(requests, name="requests")
 
 
-class State(StrEnum):
+class StateName(StrEnum):
     waiting = "waiting"
     done = "done"
     refused = "refused"
@@ -32,7 +32,7 @@ class State(StrEnum):
 
 
 Keys = Annotated[list[str], typer.Argument(metavar="KEY...", help="The start of a key is enough.")]
-States = Annotated[list[State] | None, typer.Option("--state", help="Only those in this state.")]
+States = Annotated[list[StateName] | None, typer.Option("--state", help="Only those in this state.")]
 New = Annotated[bool, typer.Option("--new", help="Only those that are not marked as handled.")]
 SUMMARY_LENGTH = 60
 

@@ -14,9 +14,9 @@ from voice_agent.dialogue.hours import Hours
 
 CODE_DIGITS = 6
 """Of the code that a booking gets."""
-Span: TypeAlias = tuple[datetime, datetime]
+Period: TypeAlias = tuple[datetime, datetime]
 """On the wall clock."""
-Days: TypeAlias = tuple[date, date]
+DayRange: TypeAlias = tuple[date, date]
 """Both ends are included."""
 
 
@@ -52,7 +52,7 @@ class Person:
     hours: Hours | None = None
     """Within the opening hours. By default, all of them."""
     breaks: tuple[tuple[time, time], ...] = ()
-    away: tuple[Days, ...] = ()
+    away: tuple[DayRange, ...] = ()
     calendar: str | None = None
 
 
@@ -93,7 +93,7 @@ class Rota:
     def is_bookable(self, day: date, now: float) -> bool:
         return 0 <= (day - self.wall(now).date()).days <= self.days_ahead
 
-    def shifts(self, person: Person, day: date) -> list[Span]:
+    def shifts(self, person: Person, day: date) -> list[Period]:
         """When someone works, counting a night's shift under the day on which it begins."""
         if any(first <= day <= last for first, last in person.away):
             return []
@@ -134,7 +134,7 @@ class Rota:
         return self.instant(wall)
 
 
-def without(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:
+def without(spans: Iterable[Period], holes: Iterable[Period]) -> list[Period]:
     left = [(a, b) for a, b in spans if a < b]
     for first, last in holes:
         parts = [part for a, b in left for part in ((a, min(b, first)), (max(a, last), b))]
@@ -142,16 +142,16 @@ def without(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:
     return sorted(left)
 
 
-def _on(day: date, spans: Iterable[tuple[time, time]]) -> list[Span]:
+def _on(day: date, spans: Iterable[tuple[time, time]]) -> list[Period]:
     return [
         (datetime.combine(day, start), datetime.combine(day + timedelta(1) if end <= start else day, end))
         for start, end in spans
     ]
 
 
-def _joined(spans: Iterable[Span]) -> list[Span]:
+def _joined(spans: Iterable[Period]) -> list[Period]:
     """Shifts that touch are one, so an appointment can run across the join."""
-    joined: list[Span] = []
+    joined: list[Period] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:
             joined[-1] = (joined[-1][0], max(joined[-1][1], end))

@@ -11,8 +11,8 @@ from voice_agent.dialogue.spaces.space import Tactic
 from voice_agent.dialogue.tasks.request import Request
 from voice_agent.dialogue.tasks.task import Asking, Next, Question, Steps
 from voice_agent.dialogue.tasks.transfer import give_up
-from voice_agent.slots.items.answers import MOST_LISTED, sum_up
 from voice_agent.slots.items.order import OrderLine, from_value, to_value, total
+from voice_agent.slots.items.replies import MOST_LISTED, sum_up
 from voice_agent.slots.slot import Slot
 
 MOST_QUESTIONS = 4

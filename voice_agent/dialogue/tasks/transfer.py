@@ -60,7 +60,7 @@ class Transfer(Task):
         return response.finish(GOODBYE) if "gave_up" in response.state.measures else response.resume()
 
 
-class Offer(Task):
+class HelpOffer(Task):
     """A yes/no question about some other way to help."""
 
     passing = True
@@ -89,14 +89,14 @@ class Offer(Task):
         return response.resume()
 
 
-class OfferOperator(Offer):
+class OfferOperator(HelpOffer):
     kind = "offer_operator"
 
     def accepted(self, response: Response) -> Task:
         return Transfer(OPERATOR)
 
 
-class OfferMessage(Offer):
+class OfferMessage(HelpOffer):
     kind = "offer_message"
 
     def accepted(self, response: Response) -> Task:

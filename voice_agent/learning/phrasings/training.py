@@ -16,7 +16,7 @@ from voice_agent.learning.phrasings.lessons import (
     requests_in,
     values_in,
 )
-from voice_agent.learning.phrasings.privacy import Redactor
+from voice_agent.learning.phrasings.redaction import Redactor
 from voice_agent.store.calls import Store
 from voice_agent.store.schema import calls
 from voice_agent.store.unlearning import without_deleted

@@ -13,7 +13,7 @@ import numpy as np
 from voice_agent.evaluation.log import Floats, Log
 from voice_agent.learning.policy import shrinkage
 from voice_agent.learning.policy.caution import Best, cautious
-from voice_agent.learning.policy.value_iteration import Table
+from voice_agent.learning.policy.value_iteration import QTable
 
 PASSES = 6
 UNDRAWN = 1e-3
@@ -28,10 +28,10 @@ def advantage_learning(
     log: Log,
     rewards: Floats,
     states: Mapping[str, tuple[str, ...]],
-    prior: Table,
+    prior: QTable,
     trust: float,
     old: Best | None = None,
-) -> Table:
+) -> QTable:
     """A Q-value for every action of `states`. `prior` is in standard deviations of its reward.
 
     Where the evidence is thin, the `old` action stays first.
@@ -90,7 +90,7 @@ def advantage_learning(
     return {state: row(state, actions) for state, actions in sorted(states.items())}
 
 
-def _advantages(table: Table, states: Mapping[str, tuple[str, ...]]) -> Floats:
+def _advantages(table: QTable, states: Mapping[str, tuple[str, ...]]) -> Floats:
     result = []
     for state, actions in states.items():
         row = table.get(state, {})

@@ -13,15 +13,15 @@ from numpy.typing import ArrayLike
 from voice_agent.agent.load import load_agent
 from voice_agent.dialogue.policy import Policy
 from voice_agent.errors import InputError
-from voice_agent.evaluation.gathering import gather
 from voice_agent.evaluation.rewards import reward_named
+from voice_agent.evaluation.tabulating import gather
 from voice_agent.learning.policy.practice import REWARD
 from voice_agent.learning.policy.training import write_policy
 from voice_agent.simulation.conditions import conditions_named
 from voice_agent.simulation.episodes import Episode
 from voice_agent.simulation.simulator import Simulator
 
-Offer: TypeAlias = tuple[str, tuple[str, ...]]
+PendingChoice: TypeAlias = tuple[str, tuple[str, ...]]
 
 TIE_BREAK = 1e-9
 MOST_WITHOUT_CHOICE = 1000
@@ -101,7 +101,7 @@ class DialogueEnv(gymnasium.Env[int, int]):
             Path(path), Policy(format=1, agent=old.agent, space=old.space, q=q, thresholds=old.thresholds)
         )
 
-    def _observe(self, offer: Offer) -> tuple[int, dict[str, Any]]:
+    def _observe(self, offer: PendingChoice) -> tuple[int, dict[str, Any]]:
         state, options = offer
         return self._places[state], {"state": state, "action_mask": self._mask(options)}
 
@@ -113,17 +113,17 @@ class _Call:
     """A manager asks for each choice, while an environment is told it. So the call waits on a thread."""
 
     def __init__(self, simulator: Simulator, rng: Random) -> None:
-        self._asked: SimpleQueue[Offer | Episode | Exception] = SimpleQueue()
+        self._asked: SimpleQueue[PendingChoice | Episode | Exception] = SimpleQueue()
         self._told: SimpleQueue[str] = SimpleQueue()
         threading.Thread(target=self._hold, args=(simulator, rng), daemon=True).start()
-        self.now: Offer | Episode | None = None
+        self.now: PendingChoice | Episode | None = None
         self._wait()
 
-    def take(self, action: str) -> Offer | Episode:
+    def take(self, action: str) -> PendingChoice | Episode:
         self._told.put(action)
         return self._wait()
 
-    def _wait(self) -> Offer | Episode:
+    def _wait(self) -> PendingChoice | Episode:
         self.now = None
         if isinstance(news := self._asked.get(), Exception):
             raise news

@@ -11,10 +11,10 @@ import numpy as np
 from voice_agent.agent.load import Agent, blank_policy, load_agent
 from voice_agent.call.parallel import Workers
 from voice_agent.evaluation.comparison import PAPER_MEASURES, Comparison, compare
-from voice_agent.evaluation.gathering import gather
 from voice_agent.evaluation.log import Floats, Log
 from voice_agent.evaluation.rewards import Reward
 from voice_agent.evaluation.statistics import Interval, mean_interval
+from voice_agent.evaluation.tabulating import gather
 from voice_agent.learning.policy import strategies
 from voice_agent.learning.policy.training import learn, simulated_prior
 from voice_agent.simulation.batch import Setup, simulate

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from voice_agent.agent.load import Agent
 from voice_agent.dialogue.policy import Policy
-from voice_agent.evaluation.gathering import Gatherer, gather
 from voice_agent.evaluation.rewards import reward_named, rewarded
 from voice_agent.evaluation.statistics import mean_interval
+from voice_agent.evaluation.tabulating import Gatherer, gather
 from voice_agent.learning.policy.training import METHODS, Progress, learn, noted, simulated_prior
 from voice_agent.simulation.batch import Setup, simulate
 from voice_agent.simulation.conditions import Conditions, conditions_named

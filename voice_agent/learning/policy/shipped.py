@@ -6,8 +6,8 @@ from pathlib import Path
 from voice_agent.agent.load import find_agent, load_agent, shipped_agents
 from voice_agent.agent.spec import Spec
 from voice_agent.dialogue.policy import Policy
-from voice_agent.evaluation.gathering import gather
 from voice_agent.evaluation.selection import in_space
+from voice_agent.evaluation.tabulating import gather
 from voice_agent.files import read_toml
 from voice_agent.learning.policy import strategies
 from voice_agent.learning.policy.experiment import (

@@ -14,14 +14,14 @@ from voice_agent.dialogue.spaces.paper import THRESHOLDS
 from voice_agent.errors import InputError
 from voice_agent.evaluation import provenance
 from voice_agent.evaluation.baseline import Baseline, baseline, chances
-from voice_agent.evaluation.gathering import gather
 from voice_agent.evaluation.log import Floats, Log
 from voice_agent.evaluation.off_policy import Estimate, estimate
 from voice_agent.evaluation.rewards import Reward, reward_named, rewarded
 from voice_agent.evaluation.selection import for_agent
+from voice_agent.evaluation.tabulating import gather
 from voice_agent.files import SHIPPED, read_json, write_atomic
 from voice_agent.learning.policy.advantage import advantage_learning
-from voice_agent.learning.policy.value_iteration import Table, value_iteration
+from voice_agent.learning.policy.value_iteration import QTable, value_iteration
 from voice_agent.simulation.episodes import Episode, Warn
 
 Progress: TypeAlias = Callable[[str, float], None]
@@ -122,7 +122,7 @@ def learn(
     method = method_named(method)
     notes: dict[str, Any] = {"method": method, "reward": reward.formula}
     if not len(log.decision):
-        q: Table = {}
+        q: QTable = {}
     elif method == "value-iteration":
         q = value_iteration(log, rewards)
     else:
@@ -156,7 +156,7 @@ def simulated_prior(agent: Agent) -> Policy | None:
     return read_json(SHIPPED / "policies" / "njfun" / name, Policy) if name else None
 
 
-def _standardized(prior: Policy) -> Table:
+def _standardized(prior: Policy) -> QTable:
     deviation = (prior.model_extra or {}).get("deviation")
     if not (isinstance(deviation, float) and deviation > 0):
         return {}

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from voice_agent.evaluation.log import Floats, Log
 
-Table: TypeAlias = dict[str, dict[str, float]]
+QTable: TypeAlias = dict[str, dict[str, float]]
 """Q-values by state and action."""
 
 THRESHOLD = 1e-10
@@ -16,7 +16,7 @@ DIGITS = 7
 MAX_SWEEPS = 100_000
 
 
-def value_iteration(log: Log, rewards: Floats) -> Table:
+def value_iteration(log: Log, rewards: Floats) -> QTable:
     """A step leads to its call's next choice, and the last choice gets the reward.
 
     Steps with one option are passed over. Every call that gets an answer ends in the same such step, so with
@@ -38,7 +38,7 @@ def value_iteration(log: Log, rewards: Floats) -> Table:
         previous, q = q, reward + transitions @ np.maximum.reduceat(q, first)
         if np.abs(q - previous).max() < THRESHOLD:
             break
-    table: Table = {}
+    table: QTable = {}
     for (state, action), value in zip(pairs, q, strict=True):
         table.setdefault(state, {})[action] = round(float(value), DIGITS)
     return table

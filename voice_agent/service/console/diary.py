@@ -59,11 +59,13 @@ def _diary(node: Served) -> Diary:
 
 
 Opened: TypeAlias = Annotated[Diary, Depends(_diary)]
-Day: TypeAlias = Annotated[date | None, Query(ge=FIRST_DAY, le=LAST_DAY)]
+ShownDay: TypeAlias = Annotated[date | None, Query(ge=FIRST_DAY, le=LAST_DAY)]
 
 
 @router.get("/diary")
-def show_day(request: Request, diary: Opened, day: Day = None, at: str = "", staff: str = "") -> Response:
+def show_day(
+    request: Request, diary: Opened, day: ShownDay = None, at: str = "", staff: str = ""
+) -> Response:
     """With `at`, the form for a new booking is open at that time."""
     day = day or diary.today()
     try:
@@ -92,7 +94,7 @@ def show_day(request: Request, diary: Opened, day: Day = None, at: str = "", sta
 
 
 @router.get("/diary.csv")
-def export_day(diary: Opened, day: Day = None) -> Response:
+def export_day(diary: Opened, day: ShownDay = None) -> Response:
     day = day or diary.today()
     return download(f"diary-{day}.csv", csv_text(booking_rows(diary.on(day), diary.rota.zone)))
 

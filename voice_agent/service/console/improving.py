@@ -9,12 +9,12 @@ from sqlalchemy import ColumnElement, select
 
 from voice_agent.agent.load import Agent
 from voice_agent.errors import InputError
-from voice_agent.evaluation.gathering import gather
 from voice_agent.evaluation.stored_calls import TELLING, stored_episodes
+from voice_agent.evaluation.tabulating import gather
 from voice_agent.learning.phrasings.training import train_phrasings
 from voice_agent.learning.policy import improvement
 from voice_agent.learning.policy.improvement import Faults, Step
-from voice_agent.service.console.jobs import Progress, Trainer
+from voice_agent.service.console.trainer import JobProgress, Trainer
 from voice_agent.service.deployment import Deployment
 from voice_agent.service.node import Node
 from voice_agent.service.standings import in_use
@@ -61,7 +61,7 @@ def _calls_since(store: Store, agent: str, since: float) -> int:
     return totals(store, _ended(agent, since)).calls
 
 
-def improve(store: Store, agent: Agent, progress: Progress, *, faults: Faults) -> str:
+def improve(store: Store, agent: Agent, progress: JobProgress, *, faults: Faults) -> str:
     deployment = Deployment(store, agent)
     try:
         progress("reviewing the latest calls", None)

@@ -11,10 +11,10 @@ from fastapi import Form, Query, Request, Response
 from voice_agent.errors import InputError
 from voice_agent.evaluation import plain
 from voice_agent.learning.policy.training import METHODS, method_named
-from voice_agent.service.console.jobs import Training
 from voice_agent.service.console.pages import Served, download, go, page, routes, templates
 from voice_agent.service.console.plots import plot
 from voice_agent.service.console.policy_map import policy_map
+from voice_agent.service.console.trainer import Training
 from voice_agent.service.console.training import train_policy
 from voice_agent.service.node import Node
 from voice_agent.service.standings import HISTORY, in_use, standings

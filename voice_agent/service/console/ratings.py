@@ -13,10 +13,10 @@ from voice_agent.errors import InputError
 from voice_agent.events import RATE
 from voice_agent.generation.ranker import rank
 from voice_agent.generation.ratings import to_csv
-from voice_agent.service.console.jobs import Training
 from voice_agent.service.console.moments import Moment, moments_in, recent_moments
 from voice_agent.service.console.pages import Fields, Served, download, found, go, page, routes
 from voice_agent.service.console.review import stored_call
+from voice_agent.service.console.trainer import Training
 from voice_agent.service.console.training import train_ranker
 from voice_agent.service.node import Node
 from voice_agent.service.standings import in_use

@@ -12,7 +12,7 @@ from sqlalchemy import Row
 
 from voice_agent.agent.load import Agent
 from voice_agent.errors import InputError
-from voice_agent.evaluation.scales import scale
+from voice_agent.evaluation.bounds import scale
 from voice_agent.evaluation.statistics import Interval, mean_interval
 from voice_agent.files import validate
 from voice_agent.grammar.words import split

@@ -9,7 +9,7 @@ from voice_agent.evaluation.stored_calls import TELLING, stored_episodes
 from voice_agent.generation.ranker import POOLED, load_ranker
 from voice_agent.learning.policy import training
 from voice_agent.learning.ranker.training import Examples
-from voice_agent.service.console.jobs import Progress
+from voice_agent.service.console.trainer import JobProgress
 from voice_agent.service.deployment import Deployment
 from voice_agent.simulation.episodes import Episode
 from voice_agent.store.browsing import totals
@@ -21,7 +21,9 @@ from voice_agent.store.schema import calls
 FOLDS = 5
 
 
-def train_policy(store: Store, agent: Agent, progress: Progress, *, reward: str | None, method: str) -> str:
+def train_policy(
+    store: Store, agent: Agent, progress: JobProgress, *, reward: str | None, method: str
+) -> str:
     ended = calls.c.reason.is_not(None)
     count = totals(store, [calls.c.agent == agent.name, ended, TELLING]).calls
     warnings: list[str] = []
@@ -54,7 +56,7 @@ def train_policy(store: Store, agent: Agent, progress: Progress, *, reward: str 
     return f"Saved as {name}. Open it to see what it would change."
 
 
-def train_ranker(store: Store, agent: Agent, progress: Progress, *, rater: str | None) -> str:
+def train_ranker(store: Store, agent: Agent, progress: JobProgress, *, rater: str | None) -> str:
     progress("reading the ratings", None)
     examples = Examples(Ratings(store, agent.name).all())
     # Not from the ranker in use, which may have been trained on these very ratings.

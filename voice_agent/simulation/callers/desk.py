@@ -9,7 +9,7 @@ from voice_agent.acts import Act, Errand, Guess, Heard, Keys, Outcome, Silence
 from voice_agent.dialogue.desk import Desk
 from voice_agent.dialogue.tasks.task import ORDINALS
 from voice_agent.simulation.callers.caller import AgentSaid
-from voice_agent.simulation.callers.form import NO, YES, FormCallers, Source
+from voice_agent.simulation.callers.form import NO, YES, FormCallers, ValueSource
 from voice_agent.simulation.conditions import Conditions
 from voice_agent.simulation.goals import Goal
 from voice_agent.simulation.measures import task_measures
@@ -30,7 +30,7 @@ class DeskCallers:
         conditions: Conditions,
         today: date,
         goals: Sequence[Goal],
-        source: Source | None,
+        source: ValueSource | None,
         openings: Sequence[OpeningLine] = (),
     ) -> None:
         self.desk, self.conditions, self._openings = desk, conditions, openings

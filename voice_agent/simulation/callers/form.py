@@ -14,7 +14,7 @@ from voice_agent.simulation.goals import Goal, Goals
 from voice_agent.simulation.measures import task_measures
 from voice_agent.slots.keypad import keys_for
 
-Source: TypeAlias = Callable[[Errand], Outcome]
+ValueSource: TypeAlias = Callable[[Errand], Outcome]
 
 
 class Habits(NamedTuple):
@@ -45,7 +45,12 @@ GOOD, SO_SO, BAD = (Heard(command=word) for word in ("good", "so_so", "bad"))
 
 class FormCallers:
     def __init__(
-        self, form: Form, conditions: Conditions, today: date, tasks: Sequence[Goal], source: Source | None
+        self,
+        form: Form,
+        conditions: Conditions,
+        today: date,
+        tasks: Sequence[Goal],
+        source: ValueSource | None,
     ) -> None:
         """`source` answers for slots that take their values from a hook. Without it, those are made up."""
         self.form, self.conditions, self._source = form, conditions, source

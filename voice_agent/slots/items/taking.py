@@ -7,7 +7,7 @@ from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from voice_agent.acts import Act
-from voice_agent.slots.items import answers
+from voice_agent.slots.items import replies
 from voice_agent.slots.items.basket import Basket
 from voice_agent.slots.items.glossary import Glossary, Term
 from voice_agent.slots.items.order import OrderLine
@@ -78,9 +78,9 @@ def take(glossary: Glossary, text: str, setting: Setting) -> Taken:
         starts = {wish.item.start for wish in questions if wish.item}
         questions = [w for w in questions if w.item or w.options[-1][0].end not in starts]
     for wish in questions:
-        taken.replies += answers.about_wish(menu, wish, kinds)
+        taken.replies += replies.about_wish(menu, wish, kinds)
     if not questions and (asking := _general_question(terms)):
-        taken.replies += answers.about_order(menu, lines, {term.kind for term in asking})
+        taken.replies += replies.about_order(menu, lines, {term.kind for term in asking})
         used += asking
     if not (taken.lines is None and not taken.replies):
         taken.used = _claimed(terms, used)

@@ -18,7 +18,7 @@ from voice_agent.grammar.words import Phrase, split
 from voice_agent.understanding import regression
 from voice_agent.understanding.context import Context
 from voice_agent.understanding.encoder import encode
-from voice_agent.understanding.regression import Features, Regression
+from voice_agent.understanding.regression import Predictors, Regression
 
 EXAMPLES = SHIPPED / "grammars" / "mail.toml"
 PLAIN = "plain"
@@ -64,23 +64,23 @@ def usage() -> Counter[str]:
     return counts + Counter(dict.fromkeys(around, RARE + 1))
 
 
-def _word_features(words: Phrase) -> Iterator[Features]:
+def _word_features(words: Phrase) -> Iterator[Predictors]:
     sentence = Context(words, ())
     known = [word if usage()[word] > RARE else "?'s" if word.endswith("'s") else "?" for word in words]
     shapes = Context(tuple(known), ())
     for place in range(len(words)):
         names = [f"{a} {b} {shapes.shape(place + a, place + b)}" for a, b in _WINDOWS]
         names += [f"after {word}" for word in known[max(place - 5, 0) : place]]
-        yield Features(np.concatenate([sentence.mean(p, p + 1) for p in (place - 1, place)]), names)
+        yield Predictors(np.concatenate([sentence.mean(p, p + 1) for p in (place - 1, place)]), names)
 
 
-def _sentence_features(words: Phrase, tags: Sequence[str]) -> Features:
+def _sentence_features(words: Phrase, tags: Sequence[str]) -> Predictors:
     masked: list[str] = []
     for tag, start, end in runs(tags):
         owns = "'s" if words[end - 1].endswith("'s") else ""
         masked += words[start:end] if tag == PLAIN else [STAND_INS[tag] + owns]
     pairs = map(" ".join, pairwise(("^", *masked, "$")))
-    return Features(encode(" ".join(masked)).sentence, [*masked, *pairs])
+    return Predictors(encode(" ".join(masked)).sentence, [*masked, *pairs])
 
 
 @cache

@@ -23,8 +23,8 @@ from voice_agent.service.standings import in_use
 from voice_agent.store.calls import Store
 from voice_agent.store.database import cause
 
-Progress: TypeAlias = Callable[[str, float | None], None]
-Work: TypeAlias = Callable[[Store, Agent, Progress], str]
+JobProgress: TypeAlias = Callable[[str, float | None], None]
+Work: TypeAlias = Callable[[Store, Agent, JobProgress], str]
 """Gets the agent with the policy in use, saves what it makes in the store, and says what that was."""
 
 LOWEST_PRIORITY = 19
@@ -34,7 +34,7 @@ router = routes()
 
 
 @dataclass(frozen=True)
-class Job:
+class TrainingJob:
     kind: str
     stage: str = "starting"
     """What it is doing, or how it ended."""
@@ -45,7 +45,7 @@ class Job:
 
 class Trainer:
     def __init__(self, node: Node) -> None:
-        self.job: Job | None = None
+        self.job: TrainingJob | None = None
         self.process: BaseProcess | None = None
         self._node, self._lock = node, threading.Lock()
 
@@ -71,7 +71,7 @@ class Trainer:
             if sys.platform != "win32" and process.pid:
                 os.setpriority(os.PRIO_PROCESS, process.pid, LOWEST_PRIORITY)
             writer.close()
-            self.job = Job(kind)
+            self.job = TrainingJob(kind)
         threading.Thread(target=self._follow, args=(kind, process, reader), daemon=True).start()
         return go(PAGES[kind])
 
@@ -85,7 +85,9 @@ class Trainer:
                 while (job := reader.recv()).running:
                     self.job = job
             except EOFError:
-                job = Job(kind, "Training was stopped before it finished.", running=False, failed=True)
+                job = TrainingJob(
+                    kind, "Training was stopped before it finished.", running=False, failed=True
+                )
         self.job = job
         process.join()
 
@@ -98,11 +100,11 @@ def _train(
         agent = replace(load(), policy_name=names[0], ranker_name=names[1])
         with Store(location) as store:
             outcome = work(
-                store, agent, lambda stage, fraction: pipe.send(Job(kind, stage.lower(), fraction))
+                store, agent, lambda stage, fraction: pipe.send(TrainingJob(kind, stage.lower(), fraction))
             )
-        pipe.send(Job(kind, outcome, running=False))
+        pipe.send(TrainingJob(kind, outcome, running=False))
     except (InputError, SQLAlchemyError) as error:
-        pipe.send(Job(kind, f"Nothing was trained: {cause(error)}.", running=False, failed=True))
+        pipe.send(TrainingJob(kind, f"Nothing was trained: {cause(error)}.", running=False, failed=True))
 
 
 async def _trainer(request: Request) -> Trainer:

@@ -1,0 +1,1 @@
+"""How far the recognizer can be trusted, from turns whose meaning is known."""
