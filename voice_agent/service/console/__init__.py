@@ -13,7 +13,6 @@ from voice_agent.service.console import (
     diary,
     improving,
     inbox,
-    jobs,
     participants,
     phone,
     policies,
@@ -21,16 +20,17 @@ from voice_agent.service.console import (
     review,
     studies,
     teach,
+    trainer,
 )
 from voice_agent.service.console.pages import render
 from voice_agent.service.node import Node
 
-MODULES = (diary, inbox, phone, calls, review, teach, policies, ratings, studies, participants, jobs)
+MODULES = (diary, inbox, phone, calls, review, teach, policies, ratings, studies, participants, trainer)
 
 
 def install(app: FastAPI, node: Node) -> None:
     """Adds the pages. The service's guard decides who may open them."""
-    app.state.node, app.state.trainer, app.state.calling = node, jobs.Trainer(node), set()
+    app.state.node, app.state.trainer, app.state.calling = node, trainer.Trainer(node), set()
     if faults := node.settings.improve:
         node.improve = partial(improving.keep_improving, node, app.state.trainer, faults)
     for module in MODULES:
