@@ -73,7 +73,7 @@ def read_json(path: Path, kind: type[T]) -> T:
 
 
 def read_toml(path: Path, kind: type[T]) -> T:
-    text = read_text(path)
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")  # As pasted from a web page.
     try:
         return validate(kind, tomllib.loads(text), path)
     except tomllib.TOMLDecodeError as error:

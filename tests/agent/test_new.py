@@ -161,6 +161,7 @@ def test_the_owner_can_say_what_a_file_holds(tmp_path):
         ("Service|Price\nCut|30", "no column named minutes"),
         ("Name|Hours\nJo|9-5", "needs a sheet of services"),
         ("Question|Answer", "no rows"),
+        ("Day|Open|Close\n|9:00|17:00", "line 2: day is empty"),
     ],
 )
 def test_a_fault_is_named_in_the_owners_own_file_and_nothing_is_left(tmp_path, sheet, message):
@@ -176,6 +177,12 @@ def test_an_exports_dates_are_said_in_words_if_it_shows_which_way_round_they_are
     orders = f"Order no|Status|Order date|ETA\nAB12345|ready|{ordered}|3/4/2027"
     line = call(make(tmp_path, workbook(tmp_path, Orders=orders))[0])
     assert said in line.say("where is my order AB12345").say
+
+
+def test_hours_without_a_day_belong_to_the_day_above(tmp_path):
+    book = workbook(tmp_path, A="Question|Answer\nWhy?|Because.", H="Day|Hours\nMon|9-12\n|2-5\nTue|9-1")
+    hours = draft_agent(tmp_path / "line", Wishes([book])).spec["hours"]
+    assert hours == {"mon": "9:00-12:00, 14:00-17:00", "tue": "9:00-13:00"}
 
 
 def test_a_caller_is_told_that_their_order_is_in(tmp_path):

@@ -1,5 +1,8 @@
 """The shipped practice, with model-labelled sentences in callers' own words."""
 
+import select
+import socket
+
 import pytest
 
 from tests.diary.calls import Caller, dental
@@ -72,3 +75,15 @@ def test_simulated_callers_who_are_heard_right_and_stay_on_the_line_all_book(cli
     options = ("--calls", 60, "--conditions", "typed", "--seed", 1, "--jobs", 1, "--ask-sources", "--json")
     [result] = cli("simulate", "--agent", "dental", *options).lines
     assert result["strong_completion"] == pytest.approx(1 - result["hang_up"]) and result["hang_up"] < 0.15
+
+
+def test_simulated_callers_reach_neither_the_calendar_nor_the_stored_diary(cli, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as calendar:
+        address = f"http://jo@127.0.0.1:{calendar.getsockname()[1]}/jo/"
+        diary = f'[diary]\nservices.cut = 30\ncalendar = "{address}"'
+        (tmp_path / "agent.toml").write_text(f'name = "salon"\nhours.mon-sun = "9:00-17:00"\n{diary}')
+        where = ("--agent", tmp_path, "--data", tmp_path / "data")
+        options = ("--calls", 10, "--conditions", "typed", "--seed", 1, "--ask-sources", "--store", "--json")
+        assert cli("simulate", *where, *options).lines[0]["strong_completion"] > 0.5
+        assert select.select([calendar], [], [], 0)[0] == []
+    assert cli("bookings", "list", *where, "--json").lines == []

@@ -56,6 +56,28 @@ def test_so_can_their_days(read, staff):
     assert list(map(bool, week(read(SHEETS, staff=staff)[1]))) == [True, False, True]
 
 
+@pytest.mark.parametrize(
+    "away", ["2027/03/09", "9 Mar 2027", "9-Mar-27", "March 9th, 2027", "Mar 9, 2027, 25/12/2027 - 28.12.27"]
+)
+def test_a_day_away_is_read_as_a_spreadsheet_saves_it(read, away):
+    assert list(map(bool, week(read(SHEETS, staff=f'Name,Away\nJo,"{away}"')[1]))) == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "zone", "said"),
+    [
+        ("Price", "60.00", "America/Chicago", "$60"),
+        ("Price", "1 250,50", "Europe/Dublin", "€1250.50"),
+        ("Price (£)", "95,5", "America/Chicago", "£95.50"),
+        ("Price", "from $50", "Europe/London", "from $50"),
+    ],
+)
+def test_a_price_is_said_with_its_currency(read, column, cell, zone, said):
+    top = TOP.replace(' "America/New_York"', f'\N{NO-BREAK SPACE}"{zone}"')
+    spec, _ = read(SHEETS, f'Service,Minutes,{column}\ncut,30,"{cell}"', top=top)
+    assert spec.answers["prices"].say == f"Our prices: cut is {said}."
+
+
 def test_lengths_and_staff_are_read_as_people_write_them(read):
     services = 'Treatment,Duration,Who\na,45 min,Dr. Jo\nb,1:30,\nc,1.5 hours,"doctor jo, Al"\nd,2h,'
     _, rota = read(SHEETS, services, "Name,Services\nDoctor Jo,\nAl,D")
@@ -77,9 +99,9 @@ def test_the_owner_can_add_to_the_diarys_slots_and_tasks(read):
         (SHEETS, {"services": "Service,Minutes\ncut,soon"}, r'line 2: minutes: "soon" is not a length'),
         (SHEETS, {"services": "Service\ncut"}, "line 2: minutes"),
         (SHEETS, {"services": f"{CUT}\nCut,20"}, "line 3.*earlier line"),
-        (SHEETS, {"services": "Service,Minutes,Staff\ncut,30,Joe"}, '"Joe" is not one of Jo'),
+        (SHEETS, {"services": "Service,Minutes,Staff\ncut,30,Joe"}, 'staff of cut: "Joe" is not one of Jo'),
         (SHEETS, {"staff": "Name,Hours\nJo,mornings"}, "line 2: hours"),
-        (SHEETS, {"staff": "Name,Away\nJo,3/4/27"}, "line 2: away.*2027-08-02"),
+        (SHEETS, {"staff": "Name,Away\nJo,3/4/27"}, "line 2: away.*day or its month first.*2027-08-02"),
         ("services.cut = 0", {}, "diary.services.cut.minutes"),
         ("services.cut = 30", {"top": 'name = "x"\n[diary]\n'}, "needs `hours`"),
         (

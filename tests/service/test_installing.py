@@ -31,7 +31,8 @@ def test_doctor_reads_the_settings_file_places_a_call_and_names_what_is_down(cli
     [
         ("max-call = 3", "did you mean max_calls"),
         ('token = "x"', "environment"),
-        ("max-calls = 0", "max-calls"),
+        ("max-calls = 0", "serve.toml: max-calls"),
+        ("[serve]\nrecord = true", "top of the file"),
         ('http = ["a", "b"]', "takes one value"),
     ],
 )

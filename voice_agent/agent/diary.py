@@ -1,5 +1,6 @@
 """What `[diary]` adds to an agent: slots, tasks, wording and errands that its owner need not write."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import cycle
@@ -18,6 +19,7 @@ from voice_agent.dialogue.tasks.diary.book import Book
 from voice_agent.dialogue.tasks.diary.changes import Cancel, Check, MoveBooking
 from voice_agent.dialogue.tasks.diary.when import EXAMPLES, PRICES, WITH_SERVICE
 from voice_agent.errors import InputError
+from voice_agent.tables import read_number
 
 S = TypeVar("S", bound=Section)
 
@@ -70,7 +72,7 @@ def with_diary(spec: Spec, path: Path) -> tuple[Spec, Rota | None]:
     added = {
         "slots": _merged(slots, spec.slots),
         "tasks": _merged(tasks, spec.tasks),
-        "answers": _prices(services) | spec.answers,
+        "answers": _prices(services, spec.currency) | spec.answers,
         "wording": {key: said for key, said in WORDING.items() if key.partition(".")[2] in ("", *slots)}
         | noun
         | spec.wording,
@@ -152,15 +154,19 @@ def _joined(given: Any, own: Any) -> Any:
     return tuple(dict.fromkeys(given + own)) if isinstance(given, tuple) else own
 
 
-def _prices(services: Mapping[str, ServiceSpec]) -> dict[str, FixedAnswer]:
-    priced = [f"{name} is {service.price}" for name, service in services.items() if service.price]
+def _prices(services: Mapping[str, ServiceSpec], currency: str) -> dict[str, FixedAnswer]:
+    priced = [f"{name} is {_price(s.price, currency)}" for name, s in services.items() if s.price]
+    if not priced:
+        return {}
     when = (*PRICES, *(f"how much is a {name}" for name in list(services)[:MOST_NAMED]))
-    return (
-        {
-            "prices": FixedAnswer(
-                when=when, offer="to hear our prices", say=f"Our prices: {', '.join(priced)}."
-            )
-        }
-        if priced
-        else {}
-    )
+    say = f"Our prices: {', '.join(priced)}."
+    return {"prices": FixedAnswer(when=when, offer="to hear our prices", say=say)}
+
+
+def _price(written: str, currency: str) -> str:
+    """A number, however it is written, with its currency. Anything else, such as `from $50`, as it is."""
+    sign = re.search("[$£€]", written)
+    try:
+        return f"{sign[0] if sign else currency}{read_number(written):.2f}".removesuffix(".00")
+    except ValueError:
+        return written

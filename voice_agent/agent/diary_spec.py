@@ -18,11 +18,14 @@ from pydantic import (
 )
 
 from voice_agent.dialogue.hours import Hours, read_span
+from voice_agent.tables import read_day
 
 EARLIEST_HOUR = 5
 _BARE_SPAN = re.compile(
     r"(?<![\d:.])(\d\d?)(?:[:.](\d\d))? ?(?:[-\N{EN DASH}]|to) ?(\d\d?)(?:[:.](\d\d))?(?= ?,|$)"
 )
+_COMMA = r",(?! ?\d{4}(?![-/.\d]))"
+"""But not the one before the year in `Aug 3, 2027`."""
 _LENGTH = re.compile(
     r"(?:(\d+(?:\.\d+)?) ?(?:h|hrs?|hours?)\.? ?)?(?:(\d+)(?:\.0+)? ?(?:m|mins?|minutes?)?\.?)?"
 )
@@ -42,15 +45,10 @@ def _minutes(given: object) -> object:
 
 
 def _days(given: object) -> tuple[date, date]:
-    try:
-        first, *rest = (
-            date.fromisoformat(day) for day in re.split(r"\s+(?:to|-|\N{EN DASH})\s+", str(given))
-        )
-        if len(rest) <= 1 and first <= (last := (first, *rest)[-1]):
-            return first, last
-    except ValueError:
-        pass
-    raise ValueError(f'"{given}" is not a day or a run of days, such as 2027-08-02 to 2027-08-13')
+    days = [read_day(day) for day in re.split(r"\s+(?:to|-)\s+|\N{EN DASH}", str(given))]
+    if len(days) > 2 or days[0] > days[-1]:
+        raise ValueError(f'"{given}" is not a run of days, such as 2027-08-02 to 2027-08-13')
+    return days[0], days[-1]
 
 
 def _several(read: Callable[[Any], object]) -> BeforeValidator:
@@ -58,7 +56,9 @@ def _several(read: Callable[[Any], object]) -> BeforeValidator:
 
     def parts(given: object) -> list[object]:
         if isinstance(given, str):
-            given = [part.strip() for part in given.split(";" if ";" in given else ",") if part.strip()]
+            given = [
+                part.strip() for part in re.split(";" if ";" in given else _COMMA, given) if part.strip()
+            ]
         return [read(part) for part in (given if isinstance(given, list | tuple) else [given])]
 
     return BeforeValidator(parts)

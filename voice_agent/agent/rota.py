@@ -11,6 +11,7 @@ from voice_agent.connectors.diary.rota import Person, Rota, Service
 from voice_agent.dialogue.hours import DAYS, Hours
 from voice_agent.errors import InputError
 from voice_agent.files import validate
+from voice_agent.slots.money import CURRENCY_NAMES
 from voice_agent.tables import read_table, refuse_errors
 
 T = TypeVar("T")
@@ -53,8 +54,8 @@ def build_rota(
     """Raises ValueError."""
     named = [name for service in services.values() for name in service.staff]
     staff = staff or dict.fromkeys(named or [""], PersonSpec())
-    pairs = {(service, _among(name, staff)) for service, spec in services.items() for name in spec.staff}
-    pairs |= {(_among(service, services), name) for name, spec in staff.items() for service in spec.services}
+    pairs = {(s, _among(name, staff, f"the staff of {s}")) for s in services for name in services[s].staff}
+    pairs |= {(_among(s, services, f"the services of {n}"), n) for n in staff for s in staff[n].services}
     offered, people = {}, {}
     for service, spec in services.items():
         able = [n for n in staff if (service, n) in pairs or not (spec.staff or staff[n].services)]
@@ -74,13 +75,13 @@ def build_rota(
     )  # fmt: skip
 
 
-def _among(name: str, known: Iterable[str]) -> str:
+def _among(name: str, known: Iterable[str], where: str) -> str:
     def key(text: str) -> list[str]:
         return ["doctor" if word == "dr" else word for word in re.findall(r"\w+", text.casefold())]
 
     if found := [other for other in known if key(other) == key(name)]:
         return found[0]
-    raise ValueError(f'"{name}" is not one of {", ".join(known)}')
+    raise ValueError(f'{where}: "{name}" is not one of {", ".join(known)}')
 
 
 def _read(
@@ -99,7 +100,7 @@ def _read(
         if not is_name or name.casefold() in map(str.casefold, found):
             raise row.fault(title, "is on an earlier line too" if is_name else "is not a name")
         given = {
-            key: cells[column]
+            key: cell_for(key, cells, column)
             for key, columns in COLUMNS.items()
             for column in reversed(columns)
             if key in kind.__annotations__
@@ -108,6 +109,13 @@ def _read(
         }
         found[name] = validate(kind, given | more(cells), f"{row.place}, line {row.line}")
     return found
+
+
+def cell_for(key: str, cells: Mapping[str, str], column: str) -> str:
+    """The currency of a header such as `Price ($)` goes into its cells."""
+    cell = cells[column]
+    bare_price = key == "price" and cell[:1].isdigit()
+    return CURRENCY_NAMES.get(column.rpartition("_")[2], "") + cell if bare_price else cell
 
 
 def _hours(cells: Mapping[str, str]) -> dict[str, str] | str:

@@ -22,10 +22,6 @@ _IMPLIED: dict[tuple[SlotType, str], SlotType] = {
     ("spelled", r"(\w+_)?(code|postcode|ref|reference|number|id|plate|registration)"): "code",
 }
 """Slots of a general type, whose names say that they are something more exact."""
-_COUNTRIES = {
-    "Europe/London": "GB", "Europe/Belfast": "GB", "GB": "GB", "Europe/Dublin": "IE", "Australia": "AU",
-    "Pacific/Auckland": "NZ",
-}  # fmt: skip
 
 
 def build_slots(spec: Spec, table: Table) -> dict[str, Slot]:
@@ -88,7 +84,6 @@ def _slot(spec: Spec, table: Table, name: str) -> Slot:
     # "As soon as possible" is an answer for what a hook offers, and for the day before it.
     onwards = list(spec.slots.values())[list(spec.slots).index(name) :]
     soonest = any(slot.source for slot in (onwards if future and stated.type == "date" else onwards[:1]))
-    zone = str(spec.timezone)
     synonyms = {value_key(value): said for value, said in stated.synonyms.items()}
     return Slot(
         name,
@@ -107,7 +102,7 @@ def _slot(spec: Spec, table: Table, name: str) -> Slot:
         own_number=slot_type == "phone" or (slot_type == "digits" and bool(_PHONE.search(name))),
         patterns=stated.pattern,
         menu=table.menu if stated.menu else None,
-        country=_COUNTRIES.get(zone) or _COUNTRIES.get(zone.partition("/")[0], "US"),
+        country=spec.country,
         only_if=tuple((other, _conditions(spec, table, name, other)) for other in stated.only_if),
         after=stated.after,
         birth=birth,

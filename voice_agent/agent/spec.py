@@ -11,6 +11,12 @@ from voice_agent.dialogue.desk import MAIN
 from voice_agent.dialogue.hours import Hours
 from voice_agent.generation.lexicon import wording_kinds
 from voice_agent.slots.kinds import KINDS
+from voice_agent.slots.money import CURRENCY_NAMES, currency_in
+
+_COUNTRIES = {
+    "Europe/London": "GB", "Europe/Belfast": "GB", "GB": "GB", "Europe/Dublin": "IE", "Australia": "AU",
+    "Pacific/Auckland": "NZ",
+}  # fmt: skip
 
 NonBlank: TypeAlias = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Identifier: TypeAlias = Annotated[str, StringConstraints(pattern=r"^\w+$")]
@@ -195,6 +201,16 @@ class Spec(Section):
         used = {slot for task in self.tasks.values() for slot in task.slots}
         rest = tuple(slot for slot in self.slots if slot not in used)
         return ({MAIN: TaskSpec(slots=rest, action=self.action)} if rest else {}) | self.tasks
+
+    @property
+    def country(self) -> str:
+        zone = str(self.timezone)
+        return _COUNTRIES.get(zone) or _COUNTRIES.get(zone.partition("/")[0], "US")
+
+    @property
+    def currency(self) -> str:
+        """The sign for prices that show none."""
+        return CURRENCY_NAMES[currency_in(self.country)]
 
     @property
     def private(self) -> bool:

@@ -29,7 +29,7 @@ def group(description: str) -> typer.Typer:
 
 
 app = group("A private phone agent that runs on one CPU and learns from its own calls.")
-train = group("Train a policy, a ranker, phrasings or the recognizer's confidence.")
+train = group("Train a policy, a ranker, phrasings or confidence.")
 app.add_typer(train, name="train")
 
 

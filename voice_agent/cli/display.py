@@ -90,6 +90,8 @@ def meaning(heard: Heard) -> str:
 def _choice(choice: Choice) -> str:
     if len(choice.q) < 2:
         return f"{choice.action}, the only option"
+    if all(q is None for q in choice.q.values()) and choice.probability == 1:
+        return f"{choice.action}, the default among {', '.join(choice.q)}"
     values = ", ".join(f"{action} {'unknown' if q is None else f'{q:.2f}'}" for action, q in choice.q.items())
     return f"{choice.action} with probability {choice.probability:.2g}; Q-values: {values}"
 

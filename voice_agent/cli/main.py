@@ -2,15 +2,19 @@
 
 import importlib
 import io
-import pkgutil
 import sys
 
-from voice_agent.cli import commands
 from voice_agent.cli.app import app
 from voice_agent.errors import InputError
 
-for _module in pkgutil.iter_modules(commands.__path__):
-    importlib.import_module(f"{commands.__name__}.{_module.name}")
+COMMANDS = [
+    "calling", "building", "serve", "doctor", "upkeep", "swap", "understand", "say", "simulate", "policy",
+    "experiment", "phrasings", "confidence", "requests", "bookings", "calls", "ranker",
+]  # fmt: skip
+"""The modules of `commands`, in the order of the help."""
+
+for _name in COMMANDS:
+    importlib.import_module(f"voice_agent.cli.commands.{_name}")
 
 
 def main() -> None:

@@ -29,9 +29,10 @@ def read_settings(context: typer.Context, path: Path | None) -> None:
     }
     defaults = {}
     for key, value in read_toml(path, dict[str, Any]).items():
-        if (name := key.replace("-", "_")) not in known:
+        if (name := key.lstrip("-").replace("-", "_")) not in known:
             close = difflib.get_close_matches(name, [str(other) for other in known], 1)
             hint = f"did you mean {close[0]}?" if close else "secrets go in the environment"
+            hint = "put its keys at the top of the file" if isinstance(value, dict) else hint
             raise InputError(f"{path}: {key}: is not an option of serve; {hint}")
         if isinstance(value, dict) or (isinstance(value, list) and not known[name].multiple):
             raise InputError(f"{path}: {key}: takes one value")
@@ -41,6 +42,11 @@ def read_settings(context: typer.Context, path: Path | None) -> None:
             value = path.parent / str(value)
         values = [str(each) for each in (value if isinstance(value, list) else [value])]
         defaults[name] = values if known[name].multiple else values[0]
+        try:
+            for each in values:
+                known[name].type.convert(each, known[name], context)
+        except typer.BadParameter as error:
+            raise InputError(f"{path}: {key}: {error.message}") from None
     context.default_map = defaults
 
 

@@ -24,6 +24,10 @@ _WRITTEN = re.compile(
 _BY_COUNTRY = {"GB": "pounds", "IE": "euros"}
 
 
+def currency_in(country: str) -> str:
+    return _BY_COUNTRY.get(country, "dollars")
+
+
 class Money(SlotKind):
     rule, asked_rule = "money", "asked_money"
     counts = True
@@ -50,7 +54,7 @@ class Money(SlotKind):
 
     @property
     def format(self) -> str:
-        return _BY_COUNTRY.get(self.slot.country, "dollars")
+        return currency_in(self.slot.country)
 
     @staticmethod
     def aloud(value: str, currency: str = "") -> str:

@@ -1,9 +1,11 @@
-"""The text of one cell: a column's name, a number, a duration, or words that must not run as a formula."""
+"""The text of one cell: a column's name, a number, a day, a duration, or words that are no formula."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, datetime
 
 UNKNOWN = ("", "-", "n/a", "#n/a", "na", "nan")
 """What people put in a cell whose number they do not know."""
@@ -11,6 +13,9 @@ _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d\d?)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _PLAIN = str.maketrans("\0\N{RIGHT SINGLE QUOTATION MARK}", " '")
 _SIGNS = str.maketrans({"$": " dollars ", "£": " pounds ", "€": " euros ", "%": " percent ", "#": " number "})
+_DAY_FORMATS = ["%Y %m %d", "%Y %b %d"] + [
+    f"{order} {year}" for order in ("%d %m", "%m %d", "%d %b", "%b %d") for year in ("%Y", "%y")
+]
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -43,6 +48,19 @@ def read_number(cell: str) -> float:
     if not _NUMBER.fullmatch(text):
         raise ValueError(f'"{cell}" is not a number such as 1250.5')
     return float(text.replace(",", "."))
+
+
+def read_day(cell: str) -> date:
+    """`3 Aug 2027` and `25/8/27` are clear. Raises ValueError for `3/8/2027`, which means two things."""
+    parts = re.findall(r"(\d+)(?:st|nd|rd|th)?|([a-z]{3})[a-z]*", cell.casefold())
+    text, days = " ".join(number or month for number, month in parts), set()
+    for form in _DAY_FORMATS:
+        with suppress(ValueError):
+            days.add(datetime.strptime(text, form).date())
+    if len(days) != 1:
+        fault = "could have its day or its month first" if days else "is not a day"
+        raise ValueError(f'"{cell}" {fault}; write it as 2027-08-02 or 2 Aug 2027')
+    return days.pop()
 
 
 def csv_text(rows: Iterable[Iterable[str | float | None]]) -> str:

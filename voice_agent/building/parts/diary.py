@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from voice_agent.agent.diary_spec import PersonSpec
-from voice_agent.agent.rota import COLUMNS
+from voice_agent.agent.rota import COLUMNS, cell_for
 from voice_agent.building.draft import Copy, Draft
 from voice_agent.building.sheets import OPENS, PERSON, SERVICE, Source, find
 from voice_agent.errors import InputError
@@ -24,7 +24,6 @@ _STAFF = {
     "end": r"end\w*|finish\w*|to|until",
     "away": "|".join([*COLUMNS["away"], "holiday|annual_leave|time_off"]),
 }
-_SIGNS = {"dollars": "$", "usd": "$", "pounds": "£", "gbp": "£", "euros": "€", "eur": "€"}
 _CLOSED = ("", "-", "closed", "off", "n/a")
 
 
@@ -56,12 +55,14 @@ def add_hours(draft: Draft, sources: Sequence[Source], stated: str | None) -> No
         day = source.column("day")
         opens = find(source.columns, OPENS) or source.columns[-1]
         closes = find(source.columns, r"clos\w*|to|until|end|finish")
+        named = ""
         for row in source.rows:
+            named = row.cells[day] or named  # The afternoon may have a row of its own.
             times = [row.cells[column] for column in (opens, closes) if column]
             if times[0].casefold() not in _CLOSED:
-                week = _week(
-                    f"{row.cells[day]} {'-'.join(filter(None, times))}", f"{row.place}, line {row.line}"
-                )
+                if not named:
+                    raise row.fault(day, "is empty")
+                week = _week(f"{named} {'-'.join(filter(None, times))}", f"{row.place}, line {row.line}")
                 hours |= {
                     days: ", ".join(filter(None, (hours.get(days), span))) for days, span in week.items()
                 }
@@ -92,7 +93,7 @@ def _copy(sources: Sequence[Source], needed: Sequence[str], optional: Mapping[st
                 names[column] = role
         names |= {c: c for c in source.columns if c not in names and c not in names.values()}
         for row in source.rows:
-            cells = {name: _priced(row, c) if name == "price" else row.cells[c] for c, name in names.items()}
+            cells = {name: cell_for(name, row.cells, c) for c, name in names.items()}
             heading = len(needed) > 1 and sum(map(bool, cells.values())) == 1 and not cells[needed[1]]
             if not (heading and len(cells) > len(needed)):
                 rows.append(
@@ -101,9 +102,3 @@ def _copy(sources: Sequence[Source], needed: Sequence[str], optional: Mapping[st
     if not rows:
         raise InputError(f"{sources[0].place}: the column {needed[-1]} is empty")
     return Copy(rows, {name: name for row in rows for name in row.cells})
-
-
-def _priced(row: Row, column: str) -> str:
-    """The currency of a header such as `Price ($)` goes into its cells."""
-    cell = row.cells[column]
-    return _SIGNS.get(column.rpartition("_")[2], "") + cell if cell[:1].isdigit() else cell

@@ -57,7 +57,7 @@ def new(
         print(f"From now on the agent reads its own copy, {folder / name}{private}.")
     quoted = shlex.quote(str(folder))
     print(f"Made {agent.path}. Put your greeting in it. Next:")
-    print(f"  voice-agent talk --text --agent {quoted}\n  voice-agent check {quoted}")
+    print(f"  voice-agent talk --text --brief --agent {quoted}\n  voice-agent check {quoted}")
     print(f"  voice-agent serve --agent {quoted} --http 127.0.0.1:8080")
 
 

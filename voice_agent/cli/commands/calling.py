@@ -17,9 +17,9 @@ BriefOption = Annotated[bool, typer.Option("--brief", help="Show only what is sa
 def demo(
     options: CallOptions, record: RecordOption = None, brief: BriefOption = False, as_json: JsonOption = False
 ) -> None:
-    """Hold the sample call, from audio to spoken answer, and show each step.
+    """Hold the sample call, and show each step.
 
-    It needs no sound card. To listen to it, use --record.
+    It runs from audio to spoken answer, and needs no sound card. To listen to it, use --record.
     """
     from voice_agent.acts import Heard
     from voice_agent.call.conversation import Conversation
@@ -98,7 +98,7 @@ def replay(
     brief: BriefOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Run recordings through the agent, and show what differs from the original.
+    """Run recordings through the agent, and show what differs.
 
     No order is placed and no message is sent. The calls are stored only with --data.
     """

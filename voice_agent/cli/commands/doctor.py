@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 @app.command()
 @with_node_options
 def doctor(options: CallOptions, settings: "Settings", as_json: JsonOption = False) -> None:
-    """Try the models, sound, store, calendar and registration, and place a test call.
+    """Try an installation, and place a test call.
 
+    It tries the models, sound, store, calendar and registration.
     Give it what you give to serve. It is safe while that runs.
     """
     from voice_agent.service.doctor import examine

@@ -43,7 +43,7 @@ def policy(
     data: DataOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Learn a Q-table from calls, and estimate whether it beats the policy in use."""
+    """Learn a Q-table from calls, and estimate its gain."""
     from voice_agent.agent.load import load_agent
     from voice_agent.cli.learning import (
         DEFAULT_AGENT,
@@ -123,7 +123,7 @@ def evaluate(
     data: DataOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure logged calls and compare their policies, with 95% intervals."""
+    """Measure logged calls, and compare their policies."""
     from voice_agent.agent.load import load_agent
     from voice_agent.cli.learning import estimate_text, policy_in_use, print_comparison, read_calls
     from voice_agent.cli.reporting import print_record, progress_bar, warn

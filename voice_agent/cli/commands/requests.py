@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from voice_agent.store.calls import Store
 
-requests = group("List, show, export or send again the requests and messages of callers.")
+requests = group("List, show, export or resend requests and messages.")
 app.add_typer(requests, name="requests")
 
 

@@ -85,26 +85,18 @@ def simulate(
         raise InputError(f"{out}: is the table of tasks or openings; give --out another name")
     typed = not audio and bool(typed or openings or sentences)
     agent = options.load_agent(space)
-    people = conditions_named(conditions or ("good" if audio or typed else "hard"))
+    conditions = conditions or ("good" if audio or typed else "hard")
+    people = conditions_named(conditions)
     people = people if snr is None else replace(people, snr_db=(snr,))
     people = people if mistaken is None else replace(people, mistaken=mistaken)
     rows = read_openings(openings, agent) if openings else ()
     goals = read_tasks(tasks, agent) if tasks else ()
-    setup = Setup(
-        people,
-        options.explore,
-        keypad,
-        goals,
-        None,
-        ask_sources,
-        typed,
-        rows,
-        sentences and sentences.resolve(),
-    )
+    sound, folder = None, sentences and sentences.resolve()
     if audio:
         own = f"{options.voice.value}:{options.voice_model or ''}"
         voices, noises = tuple(caller_voice or VOICES), tuple(path.resolve() for path in noise or ())
-        setup = replace(setup, sound=Sound(voices, noises, options.recognizer.value, options.model, own))
+        sound = Sound(voices, noises, options.recognizer.value, options.model, own)
+    setup = Setup(people, options.explore, keypad, goals, sound, ask_sources, typed, rows, folder)
 
     seed = secrets.randbits(31) if options.seed is None else options.seed
     total, failures = Tally(), list[str]()
@@ -138,7 +130,8 @@ def simulate(
         print_record(calls=calls, seed=seed, agent=agent.name, policy=agent.policy_name, **means)
     else:
         print(
-            f"{calls:,} simulated calls to {agent.name}, policy {agent.policy_name}, seed {seed}: "
+            f"{calls:,} simulated calls to {agent.name}, policy {agent.policy_name}, seed {seed}, "
+            f"conditions {conditions}: "
             f"{means['strong_completion']:.1%} got what they asked for, {means['hang_up']:.1%} hung up, "
             f"{means['turns']:.2f} turns a call."
         )

@@ -30,7 +30,10 @@ def swap(
     data: DataOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Give new calls another policy, ranker or phrasings, on every node. With none, show the history."""
+    """Give new calls another policy, ranker or phrasings.
+
+    Every node takes it up. With none, this shows the history.
+    """
     with _open(agent, data) as deployment:
         rollouts, own = deployment.rollouts, deployment.agent
         weights: dict[str, float] = {}

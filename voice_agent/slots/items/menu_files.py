@@ -12,6 +12,7 @@ from voice_agent.errors import InputError
 from voice_agent.grammar.words import split
 from voice_agent.slots.items import sizes
 from voice_agent.slots.items.menu import Item, Menu, Option, roots
+from voice_agent.slots.money import CURRENCY_NAMES
 from voice_agent.tables import UNKNOWN, Row, read_number, read_table, refuse_errors
 
 MOST_ROWS = 20_000
@@ -21,8 +22,7 @@ CATEGORY = ("category", "categories", "section", "group", "type", "course", "app
 SIZE = ("size", "sizes", "portion")
 SYNONYMS = ("also_called", "synonyms", "aliases", "other_names", "aka")
 DESCRIPTION = ("description", "ingredients")
-_SIGNS = {"dollars": "$", "usd": "$", "pounds": "£", "gbp": "£", "euros": "€", "eur": "€"}
-_ABOUT_PRICE = {"price", "prices", "cost", "each", "unit", *_SIGNS}
+_ABOUT_PRICE = {"price", "prices", "cost", "each", "unit", *CURRENCY_NAMES}
 _BRACKETS = re.compile(r"(.+?) ?[(\[](.+)[)\]]")
 _SIZE_LAST = re.compile(r"(.+?)(?: [-\N{EN DASH}] |, | )(extra large|\S+)", re.IGNORECASE)
 _SIZE_FIRST = re.compile(r"(extra large|small|medium|regular|large) (.+)", re.IGNORECASE)
@@ -65,8 +65,8 @@ def read_menu(path: Path, options: Path | None = None, currency: str = "$") -> M
     if not items:
         raise InputError(f"{path}: has no items under its header")
     shown = " ".join(f"{name} {row.cells[name]}" for row in rows[:20] for name in _price_columns(rows))
-    sign = re.search("|".join(["[$£€]", *_SIGNS]), shown)
-    currency = _SIGNS.get(sign[0], sign[0]) if sign else currency
+    sign = re.search("|".join(["[$£€]", *CURRENCY_NAMES]), shown)
+    currency = CURRENCY_NAMES.get(sign[0], sign[0]) if sign else currency
     return Menu(items, _options(options, items) if options else {}, size_names, currency)
 
 
