@@ -87,7 +87,7 @@ def values(part: Part) -> Iterator[Case]:
         known = load_agent(agent).values[slot][:48]
         for value, frame in itertools.product([*known, *unknown.split(", ")], FRAMES[slot]):
             if part.has(value):
-                text, asked = frame.format(value), (slot,) * (frame == "{}")
+                text, asked = frame.format(value), (slot,) if frame == "{}" else ()
                 expect = {slot: value} if value in known else {}
                 case = functools.partial(
                     Case, source=text, agent=agent, listening=Listening(asked), expect=expect

@@ -102,9 +102,8 @@ def barge_in(speech: Speech, name: str, turns: list[Spoken], paths: Iterator[Sam
                 break
         stops.append(1000 * (sent + BLOCK - MARGIN) / RATE)
     median, late = np.percentile(stops, [50, 95])
-    return (
-        f"| {name} | {len(turns)} | {median:.0f} ms | {late:.0f} ms | {np.mean(np.array(stops) <= 200):.0%} |"
-    )
+    timely = np.mean([0 <= stop <= 200 for stop in stops])  # A stop before the speech is not the caller's.
+    return f"| {name} | {len(turns)} | {median:.0f} ms | {late:.0f} ms | {timely:.1%} |"
 
 
 def own_echo(speech: Speech, calls: int) -> Iterator[str]:

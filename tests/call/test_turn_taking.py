@@ -154,6 +154,15 @@ def test_the_agents_own_echo_never_interrupts_it_or_fills_a_slot(confirming, spe
     assert np.array_equal(phone.played, clean.played)
 
 
+@pytest.mark.parametrize("echo", [0.25, room(0.03), room(0.2)], ids=["250 ms", "near room", "far room"])
+@pytest.mark.parametrize("agent", ["coffee", "restaurants"])
+def test_a_greeting_is_not_stopped_by_its_echo_before_that_is_found(speech, agent, echo):
+    phone = Phone(load_agent(agent).rehearsal(), speech, echo)
+    while phone.seconds < 0.7:
+        phone.wait(0.02)
+        assert phone.line.speaking
+
+
 def test_a_caller_is_understood_over_the_prompt_on_a_line_with_echo(confirming, speech):
     phone = Phone(confirming, speech, 0.15)
     long_prompt(phone)

@@ -12,7 +12,7 @@ class Frame(NamedTuple):
     samples: Samples
     speech: bool
     distinct: bool = True
-    """It stands out from the background, as the caller does and a crowd behind them does not."""
+    """It stands out from the background, as the caller does and a crowd or a likely echo does not."""
     echo: bool = False
     """What has just seemed to be speech turns out to be the agent's own."""
 
@@ -46,4 +46,5 @@ class Ear:
         if speech and self._echo and self._echo.discover():
             self.vad = Vad()
             return Frame(samples, speech=False, echo=True)
-        return Frame(samples, speech, speech and self.vad.stands_out())
+        suspected = self._echo is not None and self._echo.suspected
+        return Frame(samples, speech, speech and self.vad.stands_out() and not suspected)

@@ -24,6 +24,10 @@ EVIDENCE = 10.0
 """The prominence times the likeness of the two waveforms at that delay. Callers reached 8.6."""
 STEADY_FRAMES = 10
 """Reverberation leaves little likeness, so a peak that outlasts a window at one delay is an echo too."""
+SUSPICION = 2.0
+"""The evidence at which sound may yet prove to be an echo. Callers seldom reach it."""
+OPENING, OPENING_FRAMES = 14 * FRAME, 5
+"""Sound that starts this soon after the agent's first cannot be told from its echo for so many frames."""
 HISTORY_FRAMES = 48
 """What a new canceller learns the line from."""
 
@@ -44,11 +48,17 @@ class Echo:
         self._cancelling = False
         self._double_talk = DoubleTalk()
         self._peaks: deque[int | None] = deque(maxlen=STEADY_FRAMES)
+        self._age = 0
+        """Since the agent's first sound."""
+        self._unjudged_until = 0
+        self._evidence = 0.0
 
     def cancel(self, near: Samples, far: Samples, in_speech: bool) -> Samples:
         """One frame without the echo. The canceller delays the sound, so it never stops `in_speech`."""
         self._since_spoken = 0 if far.any() else self._since_spoken + FRAME
+        self._evidence = 0.0
         if self._canceller is None:
+            self._age += FRAME if self._age or far.any() else 0
             self._history.append((near, far))
             return near
         self._cancelling = self._possible or (self._cancelling and in_speech)
@@ -61,13 +71,21 @@ class Echo:
         """Whether the last frame held the caller, whom the canceller may have muted."""
         return self._cancelling and self._double_talk.caller_speaks()
 
+    @property
+    def suspected(self) -> bool:
+        """Whether the last frame may be an echo that `discover` is not yet sure of."""
+        return self._evidence >= SUSPICION
+
     def discover(self) -> bool:
         """Whether the sound of the last frames is an echo, and the first. If so, cancelling begins."""
         if self._canceller is not None or not self._possible:
             return False
         near, far = (np.concatenate(side) for side in zip(*self._history, strict=True))
         place, evidence = _peak(near[-WINDOW:], far[-WINDOW - LONGEST_DELAY :])
+        if not self._peaks and self._age <= OPENING:
+            self._unjudged_until = self._age + OPENING_FRAMES * FRAME
         self._peaks.append(place)
+        self._evidence = SUSPICION if self._age < self._unjudged_until else evidence
         if place is None or (evidence < EVIDENCE and self._peaks.count(place) < STEADY_FRAMES):
             return False
         self._canceller = EchoCanceller(RATE)
@@ -98,9 +116,7 @@ def _peak(near: Samples, far: Samples) -> tuple[int | None, float]:
     correlation = np.fft.irfft(phases)
     place = int(np.abs(correlation[: LONGEST_DELAY + 1]).argmax())
     prominence = abs(correlation[place]) / (correlation.std() + 1e-12)
-    if prominence < PROMINENCE:
-        return None, 0.0
     # Differences, so that the pitch does not decide.
     heard, played = np.diff(near), np.diff(far[place : place + WINDOW])
     likeness = abs(heard @ played) / (np.linalg.norm(heard) * np.linalg.norm(played) + 1e-12)
-    return place, float(prominence * likeness)
+    return place if prominence >= PROMINENCE else None, float(prominence * likeness)
