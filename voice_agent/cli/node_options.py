@@ -43,8 +43,7 @@ def read_settings(context: typer.Context, path: Path | None) -> None:
         values = [str(each) for each in (value if isinstance(value, list) else [value])]
         defaults[name] = values if known[name].multiple else values[0]
         try:
-            for each in values:
-                known[name].type.convert(each, known[name], context)
+            known[name].process_value(context, defaults[name])
         except typer.BadParameter as error:
             raise InputError(f"{path}: {key}: {error.message}") from None
     context.default_map = defaults
