@@ -1,3 +1,5 @@
+import pytest
+
 from tests.dialogue.calls import Call, shipped
 
 ITALIAN = "Italian food in the centre, any price"
@@ -7,6 +9,11 @@ SCALE = ["mediocre", "decent", "good", "very good", "excellent"]
 def cell(name, column):
     results = shipped("restaurants").manager.desk.only_task.results
     return results.rows[results.names.index(name)][column][0]
+
+
+def compared(call):
+    [names] = [act.values for act in call.acts if act.kind in ("shortlist", "ahead", "behind")]
+    return names
 
 
 def test_the_callers_priority_decides_the_recommendation_and_its_reasons():
@@ -38,7 +45,7 @@ def test_cheaper_runs_out_at_the_cheapest():
 
 def test_a_comparison_gives_the_same_attributes_for_each_and_one_can_be_picked():
     call = Call("restaurants").say(ITALIAN, "compare them")
-    names = call.acts[0].values
+    names = compared(call)
     told = {name: [act.slot for act in call.acts if act.subject == name] for name in names}
     assert len(names) == 3 and told[names[0]] and told[names[0]] == told[names[1]] == told[names[2]]
     assert call.say("the second one", "phone number").subjects("inform") == [names[1]]
@@ -46,7 +53,7 @@ def test_a_comparison_gives_the_same_attributes_for_each_and_one_can_be_picked()
 
 def test_a_question_can_name_its_restaurant_and_ask_for_several_things():
     call = Call("restaurants").say(ITALIAN, "compare them")
-    names = call.acts[0].values
+    names = compared(call)
     call.say("the phone number and address of the third one")
     assert {(act.subject, act.slot) for act in call.acts[:-1]} == {(names[2], "phone"), (names[2], "address")}
     assert call.say(f"what's the address of {names[1]}").subjects("inform") == [names[1]]
@@ -71,7 +78,7 @@ def test_an_unknown_name_is_not_replaced_by_another():
 
 
 def test_the_first_two_are_the_best_two_and_questions_are_then_about_them():
-    best = Call("restaurants").say(ITALIAN, "compare them").acts[0].values[:2]
+    best = compared(Call("restaurants").say(ITALIAN, "compare them"))[:2]
     call = Call("restaurants").say(ITALIAN, "compare the first two")
     assert call.acts[0].values == best
     assert {act.slot for act in call.say("which is cheaper").acts if act.subject} == {"cost"}
@@ -84,3 +91,46 @@ def test_why_gives_what_counted_most_and_every_criterion():
     recommended = call.subjects("best")
     assert call.say("why that one?").subjects("best") == recommended
     assert [act.slot for act in call.acts if act.slot] == ["cost", "cost", "food_quality", "service", "decor"]
+
+
+PAIR = "compare Jade Garden and Golden Table"
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ([PAIR, "which is cheaper"], "Golden Table is cheaper than Jade Garden"),
+        ([PAIR, "which one is more expensive"], "Jade Garden is more expensive than Golden Table"),
+        ([PAIR, "which has the worst service"], "Golden Table has weaker service"),
+        ([PAIR, "which has nicer decor"], "Jade Garden has better decor than Golden Table"),
+        ([PAIR, "which is cheaper", "why that one"], "Golden Table is cheaper"),
+        ([PAIR, "which is cheaper", "the address of the other one"], "53 Orchard Street"),
+        ([PAIR, "what's the address of the cheaper one"], "167 Station Road"),
+        ([PAIR, "are they both Italian"], "are both Italian"),
+        ([PAIR, "how much is each"], "24 dollars"),
+        (["is Blue Ladle better than Copper Spoon"], "cheaper than Copper Spoon"),
+        (["tell me about Copper Olive"], "mediocre"),
+        (["tell me about Copper Olive", "how's the service"], "very good"),
+        (["tell me about Copper Olive", "is the food good there"], "mediocre food"),
+        (["tell me about Copper Olive", "what about Velvet Fig", "which is better"], "than Copper Olive"),
+        (["tell me about Lucky Garden", "something cheaper"], "Indian"),
+        (["what's wrong with Golden Table"], "mediocre"),
+        (["compare Amber Door, Blue Door, Lucky Oven and Little Kettle"], "Little Kettle's is very good"),
+        ([ITALIAN, "which is the cheapest"], "Painted Lantern is the cheapest, at 15 dollars."),
+        ([ITALIAN, "why not Blue Door"], "better decor than Blue Door"),
+        ([ITALIAN, "not that one"], "Blue Door"),
+        ([ITALIAN, "what about the second one"], "Blue Door"),
+        ([ITALIAN, "is it in the north"], "Amber Door is in the centre"),
+    ],
+)
+def test_a_question_about_restaurants_gets_its_own_answer(turns, expected):
+    assert expected in Call("restaurants").say(*turns).last.say
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["does it have parking", "which has a garden terrace view", "what's the address of Taco Palace"],
+)
+def test_a_question_that_the_table_cannot_answer_gets_no_other_answer(question):
+    call = Call("restaurants").say(ITALIAN, question)
+    assert call.kinds[0] in ("unknown_topic", "no_such_name") and not call.last.final

@@ -51,9 +51,9 @@ def test_a_shared_value_is_said_once():
 
 def test_a_comparative_names_the_row_that_is_ahead():
     for text in compared(Ash={"cost": "24"}, Elm={"cost": "15"}):
-        assert "Elm is cheaper: 15 dollars, compared with 24 dollars for Ash." in text
+        assert "Elm is cheaper than Ash, at 15 dollars versus 24 dollars." in text
     for text in compared(Ash={"decor": "good"}, Elm={"decor": "excellent"}, Oak={"decor": "good"}):
-        assert "Elm has the best decor: excellent, compared with good for Ash and Oak." in text
+        assert "Elm has the best decor, rated excellent. Ash and Oak both have good decor." in text
 
 
 def test_however_needs_a_real_contrast():

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from voice_agent.acts import ANY
 from voice_agent.agent.slots import build_slots
-from voice_agent.agent.spec import Spec
+from voice_agent.agent.spec import ResultsSpec, Spec
 from voice_agent.agent.table import Table, value_key
 from voice_agent.agent.topics import build_topics
 from voice_agent.dialogue.desk import MESSAGE
-from voice_agent.dialogue.tasks.search.results import ADVICE
+from voice_agent.dialogue.tasks.search.inquiry import ADVICE, SOMETHING_ELSE, aspect_phrases, degree_phrases
 from voice_agent.errors import InputError
 from voice_agent.slots.slot import Slot
 from voice_agent.understanding.commands import NAMED
@@ -36,7 +36,6 @@ SOONEST = (
 OWN_NUMBER = ("this number", "this one", "this phone", "same number", "calling from", "calling on")
 AMEND = ("cancel my", "cancel a", "cancel an", "reschedule", "rebook", "postpone", "move my")
 ANOTHER = ("another", "a different", "other one", "other order", "second order", "one more")
-WHICH_IS_BETTER = ("which is better", "which one is better", "would you pick", "would you choose")
 MESSAGES = ("leave a message", "take a message", "leave word", "voicemail", "voice mail")
 
 
@@ -99,11 +98,31 @@ def _commands(
             f"detail:{name}": asked or (_words(name),) for name, asked in spec.results.details.items()
         }
         if spec.results.criteria:
-            in_context |= {**ADVICE, "recommend": WHICH_IS_BETTER}
+            in_context |= _advice(spec.results, slots, in_context.get("more", ()))
         for name, criterion in spec.results.criteria.items():
             always[f"priority:{name}"] = _phrases(PRIORITY, criterion.priority or [_words(name)])
-            in_context[f"better:{name}"] = criterion.better or (f"better {_words(name)}",)
     return always, in_context
+
+
+def _advice(
+    results: ResultsSpec, slots: Mapping[str, Slot], more: tuple[str, ...]
+) -> dict[str, tuple[str, ...]]:
+    """Where two columns go by one name, a detail has it first, then a criterion, then a slot."""
+    commands = {**ADVICE, "more": more + SOMETHING_ELSE}
+    called = {name: [*each.priority, _words(name)] for name, each in results.criteria.items()}
+    for name, criterion in results.criteria.items():
+        degrees = degree_phrases(criterion.priority or [_words(name)], criterion.better)
+        commands |= {f"{degree}:{name}": phrases for degree, phrases in degrees.items() if phrases}
+    for name in (*results.mention, *slots):
+        called.setdefault(name, list(slots[name].names) if name in slots else [_words(name)])
+    labels = {label for slot in slots.values() for label in slot.names}
+    taken = {phrase for name, phrases in results.details.items() for phrase in phrases or [_words(name)]}
+    for name, names in called.items():
+        own = [phrase for phrase in aspect_phrases(list(dict.fromkeys(names)), labels) if phrase not in taken]
+        taken.update(own)
+        if own:
+            commands[f"aspect:{name}"] = tuple(own)
+    return commands
 
 
 def _words(name: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from voice_agent.generation.syntax import Clause, Noun, Phrase, Predicate, Prep, RowMention
+from voice_agent.generation.syntax import Clause, Constituent, Noun, Predicate, Prep, RowMention
 from voice_agent.generation.words import base_form, indefinite
 
 _PREPOSITION = "about|after|around|at|before|by|for|from|in|into|near|of|on|over|to|under|until|via|with"
@@ -38,7 +38,7 @@ class Pattern(NamedTuple):
             return "adjective" if self.after else "noun"
         return self.verb if self.verb in ("be", "have") else "verb"
 
-    def complement(self, value: str) -> Phrase:
+    def complement(self, value: str) -> Constituent:
         match self.form:
             case "noun":
                 return Noun(value, generic=False)

@@ -11,7 +11,7 @@ from voice_agent.generation.formats import for_the_ear
 from voice_agent.generation.lexicon import Lexicon
 from voice_agent.generation.offers import is_deed
 from voice_agent.generation.operations import unify
-from voice_agent.generation.syntax import Noun, Passage, Predicate, Prep, Tree
+from voice_agent.generation.syntax import Noun, Passage, PlanTree, Predicate, Prep
 from voice_agent.slots.flags import truth
 
 T = TypeVar("T")
@@ -23,13 +23,15 @@ class Description(NamedTuple):
     noun: Noun
     verb: str
     """What the caller wants to do, where the lexicon says: `fly`."""
-    tree: Tree
+    tree: PlanTree
 
 
 class Draw:
     def __init__(self, lexicon: Lexicon, rng: Random) -> None:
         self.lexicon = lexicon
         self.rng = rng
+        self.usual = True
+        """Each attribute has its first clause, and facts come in the order that a speaker would give them."""
         self._spoken: dict[tuple[str, str], str] = {}
 
     def pick(self, options: Sequence[T]) -> T:

@@ -32,10 +32,14 @@ def by_row(acts: Sequence[Act]) -> Rows:
 def pick_patterns(draw: Draw, acts: Sequence[Act]) -> Patterns:
     """One clause for each attribute, so that all rows are described alike."""
     slots = list(dict.fromkeys(act.slot for act in acts if act.kind == "inform"))
-    patterns = {slot: draw.pick(draw.lexicon.entry(slot).facts) for slot in slots}
-    if draw.chance(0.3):
+    patterns = {
+        slot: draw.pick(draw.lexicon.entry(slot).facts[: 1 if draw.usual else None]) for slot in slots
+    }
+    if not draw.usual and draw.chance(0.3):
         draw.rng.shuffle(slots)
-    elif draw.chance(0.7):  # What it is, where it is, and then the rest with like verbs together.
+    elif draw.usual or draw.chance(
+        0.7
+    ):  # What it is, where it is, and then the rest with like verbs together.
         forms = ("adjective", "noun", "place", "be", "have", "verb", "possessive")
         slots.sort(key=lambda slot: (forms.index(patterns[slot].form), draw.lexicon.position(slot)))
     return {slot: patterns[slot] for slot in slots}
@@ -73,21 +77,47 @@ def concede(draw: Draw, praise: Passage, drawbacks: Sequence[Act], patterns: Pat
     return join(praise, blame, "concession", CONCEDE, draw.rng)
 
 
+def weigh(draw: Draw, judged: Sequence[Act], patterns: Patterns) -> Passage:
+    """What speaks for a row, then what speaks against it, then the figures that do neither."""
+    judged = sorted(judged, key=lambda act: -(polarity(draw, act) or 0))
+    praised = polarity(draw, judged[0]) == 1
+    drawbacks = [act for act in judged if praised and polarity(draw, act) == -1]
+    figures = [act for act in judged if draw.lexicon.scale(act.slot).direction and act not in drawbacks]
+    words = [act for act in judged if act not in (*drawbacks, *figures)]
+    strong = [act for act in figures if polarity(draw, act) == 1]
+
+    def gathered(acts: Sequence[Act]) -> Passage:
+        spans = [fact(draw, act, patterns[act.slot]) for act in acts]
+        return combine(spans, "infer", {"merge": 100, "share-subject": 1, "period": 0.01}, draw.rng)
+
+    if drawbacks:
+        if any(polarity(draw, act) == 1 for act in words):
+            spans = [concede(draw, gathered(words), drawbacks, patterns)]
+        else:  # A low price is all that there is to set against them.
+            figures = [act for act in figures if act not in strong]
+            spans = [
+                concede(draw, gathered(strong), drawbacks, patterns),
+                *([gathered(words)] if words else []),
+            ]
+        return in_turn([*spans, gathered(figures)] if figures else spans, "infer")
+    parts = [gathered(acts) for acts in (words, figures) if acts]
+    return combine(
+        parts, "infer", {"period": 1} if words[1:] else {"share-subject": 9, "period": 1}, draw.rng
+    )
+
+
 def describe(
     draw: Draw, informs: Sequence[Act], patterns: Patterns, opening: Passage | None = None
 ) -> Passage:
-    """One row. A drawback is set against its strengths, if it has any."""
-    weighed = any(polarity(draw, act) == 1 for act in informs)
-    drawbacks = [act for act in informs if weighed and polarity(draw, act) == -1]
+    """One row: first what it is, and then how good, so that a "but" stands next to the praise."""
     plain = clauses(draw, [act for act in informs if polarity(draw, act) is None], patterns)
-    judged = [act for act in informs if polarity(draw, act) is not None and act not in drawbacks]
-    if judged:  # First what it is, and then how good, so that a "but" stands next to the praise.
-        parts = [combine(plain, "infer", ONE_CLAUSE, draw.rng)] if plain else []
-        parts.append(combine(clauses(draw, judged, patterns), "infer", INFER, draw.rng))
-    else:
-        parts = [opening, *plain] if opening else plain
-    rest = combine(parts, "infer", INFER, draw.rng)
-    return concede(draw, rest, drawbacks, patterns)
+    if not (judged := [act for act in informs if polarity(draw, act) is not None]):
+        return combine([opening, *plain] if opening else plain, "infer", INFER, draw.rng)
+    verdict = weigh(draw, judged, patterns)
+    if not plain:
+        return verdict
+    what = combine(plain, "infer", ONE_CLAUSE, draw.rng)
+    return join(what, verdict, "infer", {"period": 1} if judged[1:] else INFER, draw.rng)
 
 
 def alike(

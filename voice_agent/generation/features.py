@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
-from voice_agent.generation.syntax import Tree
+from voice_agent.generation.syntax import PlanTree
 
 Features: TypeAlias = Counter[str]
 
@@ -54,7 +54,7 @@ class Content:
         brackets = str.maketrans("[]", "()")
         return ", ".join(f"{concept}[{value.translate(brackets)}]" for concept, value in self.pairs)
 
-    def features(self, text: str, tree: Tree | None = None) -> Features:
+    def features(self, text: str, tree: PlanTree | None = None) -> Features:
         tokens = _tokens(text)
         masked, said = self._mask(tokens)
         padded = ["^", *masked, "$"]
@@ -122,12 +122,12 @@ def _miscased(value: str, text: str) -> bool:
     return value[0].isupper() and value not in text
 
 
-def _tree_features(tree: Tree) -> list[str]:
+def _tree_features(tree: PlanTree) -> list[str]:
     """Nodes, traversals, sisters, ancestors and leaves, as SPoT counts them."""
     found: list[str] = []
     leaves: list[str] = []
 
-    def visit(node: Tree, parent: str) -> str:
+    def visit(node: PlanTree, parent: str) -> str:
         label = node if isinstance(node, str) else str(node[0])
         found.extend((f"node: {label}", f"ancestor: {parent} > {label}"))
         if isinstance(node, str):
@@ -153,18 +153,18 @@ def in_context(features: Features, after: Iterable[str]) -> Features:
     return features
 
 
-def write_tree(tree: Tree) -> str:
+def write_tree(tree: PlanTree) -> str:
     return tree if isinstance(tree, str) else f"({' '.join(map(write_tree, tree))})"
 
 
-def outline(tree: Tree, indent: int = 0) -> list[str]:
+def outline(tree: PlanTree, indent: int = 0) -> list[str]:
     """A line for each node, with its children indented under it."""
     label, *children = (tree,) if isinstance(tree, str) else tree
     return [f"{' ' * indent}{label}", *(line for child in children for line in outline(child, indent + 2))]
 
 
-def read_tree(text: str) -> Tree:
-    stack: list[list[Tree]] = [[]]
+def read_tree(text: str) -> PlanTree:
+    stack: list[list[PlanTree]] = [[]]
     for token in re.findall(r"[()]|[^\s()]+", text):
         if token == "(" and len(stack) <= MOST_DEPTH:
             stack.append([])

@@ -6,10 +6,10 @@ from typing import TypeAlias
 
 from voice_agent.generation.syntax import (
     Clause,
+    Constituent,
     Linked,
     Noun,
     Passage,
-    Phrase,
     Predicate,
     Prep,
     RowMention,
@@ -28,24 +28,24 @@ def _plain(subject: RowMention | str) -> bool:
     return isinstance(subject, RowMention) and not subject.possessed and subject.aside is None
 
 
-def _same(first: Phrase, second: RowMention | str) -> bool:
+def _same(first: Constituent, second: RowMention | str) -> bool:
     """Whether `second` only names `first` again, so that leaving it out loses nothing."""
     if isinstance(first, RowMention) and isinstance(second, RowMention):
         return first.names == second.names and first.possessed == second.possessed and second.aside is None
     return first == second
 
 
-def _series(first: Phrase, second: Phrase) -> Series:
+def _series(first: Constituent, second: Constituent) -> Series:
     return Series(
         tuple(p for side in (first, second) for p in (side.parts if isinstance(side, Series) else [side]))
     )
 
 
-def _category(phrase: Phrase) -> type:
+def _category(phrase: Constituent) -> type:
     return type(phrase.parts[0] if isinstance(phrase, Series) else phrase)
 
 
-def _negative(phrase: Phrase) -> bool:
+def _negative(phrase: Constituent) -> bool:
     """Nothing may be joined to it, since `not in stock and vegan` can be heard in two ways."""
     last = phrase.parts[-1] if isinstance(phrase, Series) else phrase
     return isinstance(last, str) and last.startswith(("not ", "no "))

@@ -8,7 +8,7 @@ from voice_agent.acts import Act
 from voice_agent.errors import InputError
 from voice_agent.generation import questions
 from voice_agent.generation.draw import Draw
-from voice_agent.generation.syntax import Passage, Tree
+from voice_agent.generation.syntax import Passage, PlanTree
 from voice_agent.generation.textplan import SupportedAct
 from voice_agent.generation.words import indefinite, is_plural, listed, plural
 from voice_agent.grammar.numbers import cardinal
@@ -62,14 +62,14 @@ PLANS: dict[str, Callable[[Draw, SupportedAct], Passage]] = {
 }
 
 
-def _lines_of(draw: Draw, act: Act) -> tuple[str, Tree]:
+def _lines_of(draw: Draw, act: Act) -> tuple[str, PlanTree]:
     try:
         return _order(draw, from_value(act.values[0]))
     except (IndexError, ValueError):
         raise InputError(f"{act.kind}: needs an order, as a JSON list of lines in a string") from None
 
 
-def _order(draw: Draw, order: Sequence[OrderLine]) -> tuple[str, Tree]:
+def _order(draw: Draw, order: Sequence[OrderLine]) -> tuple[str, PlanTree]:
     counts: Counter[OrderLine] = Counter()
     for line in order:
         counts[replace(line, quantity=0, price=None)] += line.quantity
@@ -91,7 +91,7 @@ def _order(draw: Draw, order: Sequence[OrderLine]) -> tuple[str, Tree]:
     return said, parts[0][1] if len(parts) == 1 else ("and:infer", *(tree for _, tree in parts))
 
 
-def _group(draw: Draw, group: list[OrderLine]) -> tuple[str, Tree]:
+def _group(draw: Draw, group: list[OrderLine]) -> tuple[str, PlanTree]:
     """Lines of one item: "three large pizzas, one of them without onions"."""
     if len(group) == 1:
         return _line(draw, group[0]), "items/line"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from voice_agent.acts import Act
 from voice_agent.errors import InputError
-from voice_agent.generation import advice, asking, orders, questions, results
+from voice_agent.generation import advice, asking, comparisons, orders, questions, results
 from voice_agent.generation.draw import Draw
 from voice_agent.generation.features import Content, Features, write_tree
 from voice_agent.generation.formats import for_the_ear, plain
@@ -23,13 +23,23 @@ from voice_agent.generation.operations import (
     join,
 )
 from voice_agent.generation.realizer import realize
-from voice_agent.generation.syntax import Passage, Tree
-from voice_agent.generation.textplan import COUNTS, Related, SupportedAct, concepts, leaves, text_plan
+from voice_agent.generation.syntax import Passage, PlanTree
+from voice_agent.generation.textplan import (
+    COMPARISONS,
+    COUNTS,
+    Related,
+    SupportedAct,
+    concepts,
+    leaves,
+    text_plan,
+)
 
 CANDIDATES = 20
+USUAL_DRAWS = 8
+"""The first draws keep to the usual shapes, so that the ranker always has some. The rest roam."""
 MOST_ACTS = 200
 
-NEED_VALUES = (*COUNTS, "confirm", "implicit", "order", "either", "examples", "offer", "inform", "shortlist")
+NEED_VALUES = (*COUNTS, "confirm", "implicit", "order", "either", "examples", "offer", "inform", *COMPARISONS)
 
 
 def _quote(draw: Draw, message: SupportedAct) -> Passage:
@@ -76,7 +86,9 @@ _PLANS: dict[str, Callable[[Draw, SupportedAct], Passage]] = {
     "option": results.facts,
     "inform": results.facts,
     "best": advice.best,
-    "shortlist": advice.shortlist,
+    "shortlist": comparisons.shortlist,
+    "ahead": comparisons.lead,
+    "behind": comparisons.lead,
     "quote": _quote,
     "related": _related,
     **orders.PLANS,
@@ -85,7 +97,7 @@ _PLANS: dict[str, Callable[[Draw, SupportedAct], Passage]] = {
 
 class Alternative(NamedTuple):
     text: str
-    tree: Tree
+    tree: PlanTree
     content: Content
 
     @property
@@ -110,9 +122,10 @@ class Planner:
         if not messages:
             return [Alternative("", "nothing", content)]
         draw = Draw(self.lexicon, Random(zlib.crc32(ascii(content.pairs).encode())))
-        found: dict[str, Tree] = {}
+        found: dict[str, PlanTree] = {}
         repeats = 0
-        for _ in range(2 * limit):
+        for number in range(2 * limit):
+            draw.usual = number < USUAL_DRAWS
             span = _plan(draw, messages)
             text = realize(span.sentences, pronouns=draw.chance(0.9))
             repeats = repeats + 1 if text in found else 0

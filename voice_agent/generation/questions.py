@@ -8,7 +8,7 @@ from voice_agent.generation import labels, offers
 from voice_agent.generation.draw import Description, Draw
 from voice_agent.generation.operations import combine, in_turn
 from voice_agent.generation.realizer import fragment
-from voice_agent.generation.syntax import Clause, Noun, Passage, Phrase, Predicate, Prep
+from voice_agent.generation.syntax import Clause, Constituent, Noun, Passage, Predicate, Prep
 from voice_agent.generation.textplan import SupportedAct
 from voice_agent.generation.words import is_plural, listed
 from voice_agent.slots.kinds import KINDS
@@ -30,7 +30,7 @@ def _preps(noun: Noun) -> tuple[Prep, ...]:
     return preps if noun.generic and not noun.adjectives and len(preps) == len(noun.modifiers) else ()
 
 
-def _wanted(wish: Description) -> Phrase:
+def _wanted(wish: Description) -> Constituent:
     """What follows `you want`: `to fly to Dallas`, or `a winery in Hope`."""
     if wish.verb and (preps := _preps(wish.noun)):
         return Predicate(wish.verb, adjuncts=preps)
@@ -238,7 +238,7 @@ def request(draw: Draw, message: SupportedAct) -> Passage:
     """Implicit confirmations go before the question, or into it, or some each way."""
     slot, acts = message.nucleus[0].slot, message.satellites
     cut = draw.pick((0, 0, len(acts), len(acts), draw.rng.randrange(len(acts) + 1)))
-    if acts and draw.lexicon.lookup("implicit", _only_slot(acts)):
+    if (draw.usual and cut) or (acts and draw.lexicon.lookup("implicit", _only_slot(acts))):
         cut = len(acts)
     if cut and draw.chance(0.5):
         acts = acts[::-1] if cut < len(acts) else acts

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from voice_agent.generation.syntax import (
     Clause,
+    Constituent,
     Linked,
     Noun,
-    Phrase,
     Predicate,
     Prep,
     RowMention,
@@ -35,7 +35,7 @@ def realize(sentences: Iterable[Sentence], pronouns: bool = True) -> str:
     return " ".join([realizer.sentence(sentence) for sentence in sentences])
 
 
-def fragment(part: Phrase | Clause) -> str:
+def fragment(part: Constituent | Clause) -> str:
     """A phrase or clause as it stands inside a sentence."""
     realizer = _Realizer(pronouns=False)
     return _closed(realizer.clause(part) if isinstance(part, Clause) else realizer.phrase(part))
@@ -142,7 +142,7 @@ class _Realizer:
             text += f"{',' if verb == 'be' else ''} {self.prepositions(adjuncts)}"
         return text
 
-    def phrase(self, phrase: Phrase) -> str:
+    def phrase(self, phrase: Constituent) -> str:
         if isinstance(phrase, str):
             return phrase
         if isinstance(phrase, Noun):

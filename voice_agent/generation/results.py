@@ -30,17 +30,17 @@ from voice_agent.generation.syntax import (
     Linked,
     Noun,
     Passage,
+    PlanTree,
     Predicate,
     Prep,
     RowMention,
     Sentence,
     Series,
-    Tree,
 )
 from voice_agent.generation.textplan import SupportedAct, count_word
 
 
-def _counted(draw: Draw, act: Act) -> tuple[Noun, Tree]:
+def _counted(draw: Draw, act: Act) -> tuple[Noun, PlanTree]:
     """`3 wineries in Hope`. A slot left open narrows nothing, so it goes unsaid."""
     about = tuple(pair for pair in act.about if pair[1] != ANY)
     head = plain(act.slot) if act.kind == "tally" else draw.lexicon.noun
@@ -73,7 +73,7 @@ def tallies(draw: Draw, message: SupportedAct) -> Passage:
     fronting, eliding = draw.chance(0.5), draw.chance(0.6)
     spans, before = [], tuple[object, ...]()
 
-    def leading(item: tuple[Noun, Tree]) -> tuple[Prep | Predicate, ...]:
+    def leading(item: tuple[Noun, PlanTree]) -> tuple[Prep | Predicate, ...]:
         """Of several attributes, all but the last make a heading, as in ELVIS's summaries."""
         modifiers = item[0].modifiers
         shared = modifiers[:-1] or (modifiers if fronting else ())

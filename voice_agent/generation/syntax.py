@@ -31,11 +31,11 @@ class RowMention(NamedTuple):
 
 class Prep(NamedTuple):
     word: str
-    object: Phrase
+    object: Constituent
 
 
 class Series(NamedTuple):
-    parts: tuple[Phrase, ...]
+    parts: tuple[Constituent, ...]
     word: str = "and"
 
 
@@ -44,7 +44,7 @@ class Predicate(NamedTuple):
 
     verb: str
     """In its base form."""
-    complement: Phrase = ""
+    complement: Constituent = ""
     adjuncts: tuple[Prep, ...] = ()
 
 
@@ -67,10 +67,10 @@ class Linked(NamedTuple):
     parts: tuple[Clause | Linked, ...]
 
 
-Phrase: TypeAlias = str | Noun | RowMention | Prep | Series | Predicate
+Constituent: TypeAlias = str | Noun | RowMention | Prep | Series | Predicate
 Sentence: TypeAlias = str | Clause | Linked
 
-Tree: TypeAlias = str | tuple["Tree", ...]
+PlanTree: TypeAlias = str | tuple["PlanTree", ...]
 """A sentence-plan tree: a leaf is `kind/form`, a node is `(operation:relation, child, ...)`."""
 
 
@@ -78,4 +78,4 @@ class Passage(NamedTuple):
     """Some sentences, and how they were put together."""
 
     sentences: tuple[Sentence, ...]
-    tree: Tree
+    tree: PlanTree

@@ -13,6 +13,8 @@ Relation: TypeAlias = Literal["justify", "contrast", "concession", "elaboration"
 
 FACTS = ("option", "inform")
 COUNTS = ("found", "near", "tally")
+COMPARISONS = ("shortlist", "ahead", "behind")
+"""Their values are the names of rows."""
 _QUESTIONS = ("request", "confirm", "order", "either")
 
 
@@ -82,9 +84,13 @@ def _host(act: Act, messages: list[SupportedAct], index: int) -> SupportedAct | 
         return next((m for m in messages[index + 1 : index + 2] if m.kind == "request"), None)
     if act.kind not in FACTS or not act.subject:
         return None
-    for message in messages:
+    for message in (*reversed(messages[:index]), *messages[index:]):
         for head in message.nucleus[:1]:
-            if act.subject in {"best": (head.subject,), "shortlist": head.values}.get(head.kind, ()):
+            if (
+                act.subject in head.values
+                if head.kind in COMPARISONS
+                else Act("best", subject=act.subject) == head
+            ):
                 return message
     before = messages[index - 1] if index else None
     return before if before and before.nucleus and before.kind in ("found", "near") else None
@@ -93,7 +99,7 @@ def _host(act: Act, messages: list[SupportedAct], index: int) -> SupportedAct | 
 def _implied(act: Act, host: SupportedAct) -> bool:
     """After `2 wineries in Hope`, nobody needs to hear that each is a winery in Hope."""
     if act.kind == "option":
-        return host.kind in ("best", "shortlist")
+        return host.kind in ("best", *COMPARISONS)
     named = Act("option", subject=act.subject) in host.satellites
     return named and len(act.values) == 1 and (act.slot, act.values[0]) in host.nucleus[0].about
 
@@ -108,11 +114,11 @@ def _concepts(act: Act, lexicon: Lexicon) -> Iterator[tuple[str, str]]:
     concept = f"{act.kind}.{act.slot}" if act.slot else act.kind
     if act.subject and act.kind != "order":  # That one's subject is its task.
         yield "name", for_the_ear(act.subject)
-    if act.kind == "shortlist":
+    if act.kind in COMPARISONS:
         yield from (("name", for_the_ear(name)) for name in act.values)
     if act.kind in COUNTS:
         yield "count", count_word(act.values[0])
-    if act.kind in COUNTS or act.kind == "shortlist" or not act.values:
+    if act.kind in (*COUNTS, *COMPARISONS) or not act.values:
         yield concept, ""
     else:
         yield from ((concept, lexicon.spoken(act.slot, value)) for value in act.values)

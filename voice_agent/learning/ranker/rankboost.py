@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-Floats: TypeAlias = NDArray[np.float64]
+from voice_agent.evaluation.log import Floats
+
 Indices: TypeAlias = NDArray[np.intp]
 
 ROUNDS = 400
@@ -78,7 +79,7 @@ def boost(counts: csr_array, pairs: Indices, scores: Floats | None = None) -> li
     apart = indicators[better] - indicators[worse]
     by_indicator = apart.tocsc()
     # Column j counts the pairs for indicator j, and column size + j those against it.
-    sided = apart.indices + np.int32(size) * (apart.data < 0)
+    sided = apart.indices + np.where(apart.data < 0, np.int32(size), np.int32(0))
     sides = csr_array((np.abs(apart.data), sided, apart.indptr), shape=(len(codes), 2 * size))
     losses = repeats.astype(float)
     if scores is not None:

@@ -9,10 +9,11 @@ from functools import lru_cache
 import numpy as np
 
 from voice_agent.errors import InputError
+from voice_agent.evaluation.log import Floats
 from voice_agent.generation.features import Content, Features, in_context, read_tree
 from voice_agent.generation.ranker import POOLED, Ranker, RankingRule, load_ranker
 from voice_agent.generation.ratings import Rating
-from voice_agent.learning.ranker.rankboost import Floats, Indices, boost, count_matrix
+from voice_agent.learning.ranker.rankboost import Indices, boost, count_matrix
 
 MOST_PAIRS, MOST_TEXTS = 500_000, 100_000
 MOST_COUNTS = 250_000_000

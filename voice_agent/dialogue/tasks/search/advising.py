@@ -1,111 +1,132 @@
-"""Answers about particular rows: their details, how they compare, and why one is best."""
+"""Answers a question about particular rows, by what it asks and of how many."""
+
+from dataclasses import replace
 
 from voice_agent.acts import Act, Heard
 from voice_agent.dialogue.response import Response
-from voice_agent.dialogue.tasks.search.match import Taste
-from voice_agent.dialogue.tasks.search.presenting import Presenting, Showing
-from voice_agent.dialogue.tasks.search.references import commands, meant_rows, names_a_stranger
+from voice_agent.dialogue.tasks.search.inquiry import Inquiry, read_inquiry
+from voice_agent.dialogue.tasks.search.presenting import Showing
+from voice_agent.dialogue.tasks.search.references import (
+    MOST_COMPARED,
+    meant_rows,
+    names_a_stranger,
+    under_discussion,
+)
+from voice_agent.dialogue.tasks.search.weighing import Weighing
 from voice_agent.dialogue.tasks.task import PAGE, Next
 
+_OF_THE_WHOLE = {"reasons", "why_not", "drawbacks", "describe", "compare", "recommend"}
+"""These ask about a row as a whole, whatever other words they come with."""
 
-class Advising(Presenting):
+
+class Advising(Weighing):
+    def read(self, response: Response, heard: Heard) -> Heard:
+        """ "Does it have parking?" was heard well enough, and is no refusal, however it sounds."""
+        known = heard.command or heard.about_slots or heard.topics
+        if self.passing and self.results.merits and not known and read_inquiry(heard).puzzling:
+            heard = replace(heard, answer=None, replies=(Act("unknown_topic"),))
+        return super().read(response, heard)
+
     def _answer(self, response: Response, heard: Heard) -> Next | None:
-        showing, asked = self.showing, commands(heard)
-        rows = meant_rows(self.results, showing, heard)
+        inquiry, rows = read_inquiry(heard), meant_rows(self.results, self.showing, heard)
+        asked = inquiry.asked
         if rows is None:
-            response.say(Act("no_such_one"))
-            return self.ask_again(response)
-        details, criteria = asked.get("detail", []), asked.get("better", [])
-        judged = [*criteria, *asked.get("priority", [])]
-        choosing = "which" in asked or "recommend" in asked
-        if "compare" in asked or (rows[1:] and not details):
-            if len(rows) < 2 and names_a_stranger(heard):
-                response.say(Act("no_such_name"))
-                return self.ask_again(response)
-            if rows[1:] and "recommend" in asked and not judged:
-                return self._justify(response, self._ranked(rows)[0], best=True)
-            return self._compare(response, self._to_compare(rows), [*judged, *details])
-        if choosing and showing.current[1:]:
-            if judged:
-                return self._compare(response, showing.current, judged)
-            return self._justify(response, self._ranked(showing.current)[0], best=True)
-        if (
-            heard.command
-            and heard.command.startswith(("recommend", "priority"))
-            and showing.rows
-            and not rows
-        ):
-            self.showing = Showing(showing.query, self._ranked(showing.rows))
-            return self._next_page(response)
-        if not (current := rows or showing.current):
+            return self._decline(response, "no_such_one")
+        if rows[MOST_COMPARED:]:
+            return self._decline(response, "compare_few")
+        if self.results.merits:
+            if names_a_stranger(heard, "compare" in asked or inquiry.selects or bool(inquiry.judged)):
+                return self._decline(response, "no_such_name")
+            if inquiry.puzzling and _OF_THE_WHOLE.isdisjoint(asked):
+                return self._decline(response, "unknown_topic")
+            if move := self._advise(response, inquiry, rows):
+                return move
+        if "compare" in asked or (rows[1:] and not inquiry.details):
+            if len(rows := self._to_compare(response, rows)) < 2:
+                return self._decline(response, "no_more" if self.showing.rows else "compare_few")
+            return self._compare(response, rows, inquiry.attributes)
+        if inquiry.attributes and (current := rows or self.showing.current):
+            return self._tell(response, current, inquiry.attributes)
+        if "describe" in asked and len(rows := rows or self.showing.current) > 1:
+            return self._compare(response, rows, ())
+        return self._describe(response, rows[0]) if rows else None
+
+    def _decline(self, response: Response, kind: str) -> Next:
+        response.say(Act(kind))
+        return self.ask_again(response)
+
+    def _advise(self, response: Response, inquiry: Inquiry, rows: tuple[int, ...]) -> Next | None:
+        """The questions that need criteria. None leaves it a plain comparison, or a question of fact."""
+        asked, showing = inquiry.asked, self.showing
+        current = rows or showing.current
+        if "compare" in asked or not current:
             return None
-        self.showing = showing._replace(current=current)
-        if criteria:
-            return self._better(response, criteria[0])
-        if "reasons" in asked:
-            row = self._ranked(current)[0]
-            return self._justify(
-                response, row, best=bool(showing.rows[1:]) and row == showing.rows[0], why=True
-            )
-        if details:
-            response.say(*self._informs(current, details, again=True))
-            response.say(
-                *(Act("unknown_detail", name) for name in details if not self._informs(current, [name]))
-            )
-        elif rows:
-            strengths = (
-                Taste(self.results, self._priorities).strengths(rows[0]) if self.results.merits else []
-            )
-            response.say(Act("option", subject=self._name(rows[0])))
-            response.say(*self._informs(rows[:1], [*self.results.mention, *strengths]))
-            if self.results.targets:
-                return self._put_through(response, rows[0])
-        return self._carry_on(response) if details or rows else None
+        if "drawbacks" in asked:
+            return self._tell_drawbacks(response, self._ranked(current)[0])
+        if "reasons" in asked or "why_not" in asked:
+            return self._explain(response, self._ranked(current)[0], rows, against="why_not" in asked)
+        criteria = [name for name in inquiry.attributes if name in self.results.merits]
+        relative = "better" in asked or "worse" in asked
+        if len(rows) == 1 and inquiry.checks and (relative or "higher" in asked or "lower" in asked):
+            rows = self._to_compare(response, rows)  # "Is Jade Garden cheaper?"
+        group = under_discussion(showing)
+        among = rows if rows[1:] else group if group[1:] else showing.rows or current
+        if inquiry.judged and inquiry.details and not inquiry.checks:  # "The address of the cheaper one."
+            merits = self.results.merits[inquiry.judged[0]]
+            row = max(among, key=lambda row: inquiry.direction * merits[row])
+            return self._tell(response, (row,), inquiry.details)
+        if inquiry.selects or rows[1:] or (relative and inquiry.checks):
+            if not inquiry.direction and (inquiry.attributes or "which" not in asked):
+                few = "which" in asked and len(among) <= MOST_COMPARED
+                return self._tell(response, among, inquiry.attributes) if few else None
+            if among[1:] and (criteria or inquiry.direction < 0):
+                return self._single_out(response, among, criteria or self._taste.order[:1], inquiry.direction)
+            return None if criteria else self._choose(response, rows if len(rows) == 1 else among)
+        if relative:
+            self._focus(*current)
+            return self._beat(response, inquiry.judged[0], inquiry.direction)
+        if "priority" not in asked or rows or inquiry.checks:
+            return None
+        if group[1:] and (showing.listed[1:] or not showing.rows):
+            return self._choose(response, group)
+        self.showing = Showing(showing.query, self._ranked(showing.rows or current))
+        return self._next_page(response)
 
-    def _to_compare(self, rows: tuple[int, ...]) -> tuple[int, ...]:
-        """One row is compared with those under discussion, and none means the best few."""
+    def _explain(self, response: Response, row: int, rows: tuple[int, ...], *, against: bool) -> Next:
+        """What speaks for a row among its rivals. `against` it speaks whatever makes another the best."""
         showing = self.showing
-        if len(rows) != 1:
-            return rows or (showing.current if showing.current[1:] else showing.rows[:PAGE])
-        others = [row for row in showing.current if row not in rows]
-        return (*(others or [row for row in showing.rows if row not in rows][:1]), *rows)
+        among = rows if rows[1:] else showing.listed if showing.listed[1:] else showing.rows
+        if row not in among or len(among) < 2:
+            return self._describe(response, row)
+        pick = self._ranked(among)[0]
+        if row == pick or against:
+            return self._choose(response, among if row == pick else (pick, row), why=True)
+        if len(among) == 2 and (criteria := self._taste.advantages(row, pick)):
+            return self._single_out(response, among, criteria, 1)
+        return self._describe(response, row)
 
-    def _compare(self, response: Response, rows: tuple[int, ...], attributes: list[str]) -> Next:
-        """On the `attributes` that the caller named, or else on what sets the rows apart."""
-        showing, results = self.showing, self.results
-        if not 2 <= len(rows) <= PAGE:
-            response.say(Act("compare_few" if rows[PAGE:] or not showing.rows else "no_more"))
-            return self._carry_on(response) if self.passing else self.ask_again(response)
-        said = max(showing.said, len(rows)) if rows == showing.rows[: len(rows)] else showing.said
-        self.showing = showing._replace(said=said, listed=rows, current=rows)
-        if not attributes:
-            attributes = [
-                name for name in results.mention if len({results.rows[row][name] for row in rows}) > 1
-            ]
-            attributes += Taste(results, self._priorities).differences(rows) if results.merits else []
-        response.say(Act("shortlist", values=tuple(map(self._name, rows))), *self._informs(rows, attributes))
+    def _to_compare(self, response: Response, rows: tuple[int, ...]) -> tuple[int, ...]:
+        """One row is compared with those under discussion, and none means those, or the best few."""
+        showing, group = self.showing, under_discussion(self.showing)
+        if len(rows) == 1:
+            pools = (showing.current, group, showing.rows[:2])
+            others = next(filter(None, ([row for row in pool if row not in rows] for pool in pools)), [])
+            return (*others[: MOST_COMPARED - 1], *rows)
+        if rows or group[1:] or len(showing.rows) <= MOST_COMPARED:
+            return rows or (group if group[1:] else showing.rows)
+        response.say(Act("top_few"))
+        return showing.rows[:PAGE]
+
+    def _tell(self, response: Response, rows: tuple[int, ...], attributes: list[str]) -> Next:
+        self._focus(*rows)
+        known = [name for name in attributes if name in self.results.rows[rows[0]]]
+        response.say(*self._informs(rows, known, again=True))
+        response.say(*(Act("unknown_detail", name) for name in known if not self._informs(rows, [name])))
         return self._carry_on(response)
 
-    def _justify(self, response: Response, row: int, *, best: bool, why: bool = False) -> Next:
-        """Asked why, it tells what counted most, and the row's drawbacks with its strengths."""
-        taste = Taste(self.results, self._priorities)
-        self.showing = self.showing._replace(current=(row,))
-        if why:
-            response.say(Act("ranked_by", taste.order[0]))
-        response.say(Act("best" if best else "option", subject=self._name(row)))
-        response.say(*self._informs([row], taste.order if why else taste.strengths(row)))
-        return self._carry_on(response)
-
-    def _better(self, response: Response, criterion: str) -> Next:
-        """Rows that beat the current ones on one criterion, from a looser request if need be."""
-        showing, merits = self.showing, self.results.merits[criterion]
-        bar = max(merits[row] for row in showing.current)
-        for query in (showing.query, *self._loosened(showing.query)):
-            if rows := [row for row in self.results.matching(query) if merits[row] > bar]:
-                self._prioritize(criterion)
-                if query != showing.query:
-                    response.say(self._count("near", rows, query))
-                self.showing = Showing(query, self._ranked(rows))
-                return self._next_page(response)
-        response.say(Act("nothing_better", criterion))
-        return self._carry_on(response)
+    def _describe(self, response: Response, row: int) -> Next:
+        """All that speaks for it and against it, since nobody has recommended it."""
+        self._focus(row)
+        response.say(Act("option", subject=self._name(row)))
+        response.say(*self._informs([row], [*self.results.mention, *self.results.merits]))
+        return self._put_through(response, row) if self.results.targets else self._carry_on(response)

@@ -5,6 +5,8 @@ from statistics import fmean
 
 from voice_agent.dialogue.tasks.search.results import Results
 
+MIDDLING = 0.5
+
 
 class Taste:
     def __init__(self, results: Results, priorities: tuple[str, ...]) -> None:
@@ -24,14 +26,27 @@ class Taste:
 
         return tuple(sorted(rows, key=utility, reverse=True))
 
-    def strengths(self, row: int) -> list[str]:
-        """What justifies recommending a row."""
-        return self._outstanding({name: merits[row] for name, merits in self._merits.items()})
+    def worth_saying(self, row: int) -> list[str]:
+        """What justifies recommending a row, and what it would be unfair to keep quiet about."""
+        merits = {name: column[row] for name, column in self._merits.items()}
+        said = {self.order[0], *self._outstanding(merits), *(name for name in merits if not merits[name])}
+        if merits[self.order[0]] < MIDDLING:
+            said.add(max(self.order, key=merits.__getitem__))
+        return [name for name in self.order if name in said]
+
+    def weaknesses(self, row: int) -> list[str]:
+        return [name for name in self.order if self._merits[name][row] < MIDDLING]
+
+    def advantages(self, row: int, rival: int) -> list[str]:
+        """The criteria on which a row beats another, the one that adds most to its lead first."""
+        leads = {name: self._weights[name] * (m[row] - m[rival]) for name, m in self._merits.items()}
+        return sorted((name for name in leads if leads[name] > 0), key=lambda name: -leads[name])
 
     def differences(self, rows: Sequence[int]) -> list[str]:
         """What sets some rows apart from each other, and the two criteria that count most even if not."""
         merits = {name: [column[row] for row in rows] for name, column in self._merits.items()}
         apart = self._outstanding({name: max(found) - min(found) for name, found in merits.items()})
+        apart = [name for name in apart if len(set(merits[name])) > 1]
         return list(dict.fromkeys((*self.order[:2], *apart)))
 
     def _outstanding(self, sizes: dict[str, float]) -> list[str]:

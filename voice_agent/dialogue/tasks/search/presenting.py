@@ -12,8 +12,9 @@ from voice_agent.dialogue.tasks.feedback import close
 from voice_agent.dialogue.tasks.search.match import Taste
 from voice_agent.dialogue.tasks.search.narrowing import Narrowing
 from voice_agent.dialogue.tasks.search.results import Results
-from voice_agent.dialogue.tasks.task import ORDINALS, PAGE, Next, Question
+from voice_agent.dialogue.tasks.task import PAGE, Next, Question
 from voice_agent.dialogue.tasks.transfer import Transfer, offer_help
+from voice_agent.grammar.numbers import ordinal
 
 MOST_UNKNOWN = 3
 """After so many numbers or codes that are in no row, the caller is offered a person."""
@@ -30,6 +31,8 @@ class Showing(NamedTuple):
     """Those told last, of which the caller can pick "the second one"."""
     current: tuple[int, ...] = ()
     """Those that follow-up questions are about."""
+    earlier: tuple[int, ...] = ()
+    """The one that was talked about before those, if no list holds them together."""
 
 
 class Presenting(Narrowing):
@@ -91,7 +94,8 @@ class Presenting(Narrowing):
         kept = {pair for pair in query if pair[0] in self._keys}
         return filter(kept.issubset, self.results.loosened(query))
 
-    def _next_page(self, response: Response) -> Next:
+    def _next_page(self, response: Response, *criteria: str) -> Next:
+        """The `criteria` are told, whether they stand out or not."""
         showing, results = self.showing, self.results
         page = showing.rows[showing.said : showing.said + (1 if results.merits else PAGE)]
         if not page:
@@ -103,7 +107,9 @@ class Presenting(Narrowing):
         worth_saying = dict.fromkeys((*results.mention, *loosened, *self._passed_over()))
         mention = [name for name in worth_saying if name not in dict(showing.query)]
         if results.merits:
-            mention += Taste(results, self._priorities).strengths(page[0])
+            mention += dict.fromkeys((*Taste(results, self._priorities).worth_saying(page[0]), *criteria))
+            if showing.said:
+                response.say(Act("another"))
         # Only the first of several is the best, and only one row can be.
         kind = "best" if results.merits and showing.said == 0 and len(showing.rows) > 1 else "option"
         if len({results.names[row] for row in page}) < len(page):
@@ -132,8 +138,8 @@ class Presenting(Narrowing):
         response.say(Act("no_line"))
         return offer_help(response)
 
-    def _prioritize(self, criterion: str) -> None:
-        self._priorities = tuple(dict.fromkeys((criterion, *self._priorities)))
+    def _prioritize(self, *criteria: str) -> None:
+        self._priorities = tuple(dict.fromkeys((*criteria, *self._priorities)))
 
     def _ranked(self, rows: Iterable[int]) -> tuple[int, ...]:
         return Taste(self.results, self._priorities).ranked(rows) if self.results.merits else tuple(rows)
@@ -146,7 +152,7 @@ class Presenting(Narrowing):
             noun = re.sub(r" ?\b(number|no|id|code)$", "", self.slots[key].kind.label) or "number"
             return f"the {noun}" if again else f"{noun} {self.slots[key].kind.aloud(names[row])}"
         shared = row in listed and [names[other] for other in listed].count(names[row]) > 1
-        return f"the {ORDINALS[listed.index(row)]} {names[row]}" if shared else names[row]
+        return f"the {ordinal(listed.index(row) + 1)} {names[row]}" if shared else names[row]
 
     def _informs(self, rows: Iterable[int], attributes: Iterable[str], again: bool = False) -> list[Act]:
         results = self.results

@@ -4,27 +4,21 @@ import re
 from collections.abc import Sequence
 
 from voice_agent.acts import Heard
+from voice_agent.dialogue.tasks.search.inquiry import commands, unknown_words
 from voice_agent.dialogue.tasks.search.presenting import Showing
 from voice_agent.dialogue.tasks.search.results import Results
 from voice_agent.dialogue.tasks.task import ORDINALS
 from voice_agent.grammar.words import split
 from voice_agent.understanding.commands import NAMED
 
+MOST_COMPARED = 4
 _PLACES = {
-    **{ordinal: (place,) for place, ordinal in enumerate(ORDINALS)},
-    "first_two": (0, 1), "first_three": (0, 1, 2), "last": (-1,), "last_two": (-2, -1),
+    **{ordinal: (place,) for place, ordinal in enumerate((*ORDINALS, "fourth"))},
+    "first_two": (0, 1), "first_three": (0, 1, 2), "first_four": (0, 1, 2, 3),
+    "last": (-1,), "last_two": (-2, -1),
 }  # fmt: skip
-_NO_NAME = "it its that this them those these one ones and with to against versus vs how does do for me the"
-_BESIDE = re.compile(r"\b(?:and|with|to|against|versus|vs)\b", re.IGNORECASE)
-
-
-def commands(heard: Heard) -> dict[str, list[str]]:
-    """Each kind of command with its arguments: `detail:phone` gives `{"detail": ["phone"]}`."""
-    found: dict[str, list[str]] = {}
-    for command in filter(None, (heard.command, *heard.also)):
-        kind, _, argument = command.partition(":")
-        found.setdefault(kind, []).append(argument)
-    return found
+_SEVERAL = {"they", "their", "them", "those", "these"}
+_BESIDE = ("and", "with", "to", "against", "versus", "vs", "than", "or", "compare")
 
 
 def named_rows(results: Results, showing: Showing, heard: Heard) -> list[int]:
@@ -37,23 +31,52 @@ def named_rows(results: Results, showing: Showing, heard: Heard) -> list[int]:
     return rows
 
 
+def under_discussion(showing: Showing) -> tuple[int, ...]:
+    """The few rows that "they" are, in the order in which the caller heard of them."""
+    if showing.earlier:
+        return (*showing.earlier, *showing.current)
+    if showing.listed[1:] and set(showing.current) <= set(showing.listed):
+        return showing.listed
+    told = showing.rows[: showing.said][-MOST_COMPARED:]
+    return told if set(showing.current) <= set(told) else showing.current
+
+
 def meant_rows(results: Results, showing: Showing, heard: Heard) -> tuple[int, ...] | None:
     """None if the caller points past the end of the list."""
-    asked = commands(heard)
+    asked, named = commands(heard), named_rows(results, showing, heard)
     places = [place for kind in asked for place in _PLACES.get(kind, ())]
-    among: Sequence[int] = showing.listed
-    # A recommendation lists one row, so "the first two" are the best two.
-    if results.merits and len(among) < 2 and (places[1:] or showing.said > 1 or "compare" in asked):
-        among = showing.rows if min(places, default=0) >= 0 else showing.rows[: showing.said]
+    among = _counted(showing, places, "detail" in asked) if results.merits else showing.listed
     if not all(-len(among) <= place < len(among) for place in places):
         return None
+    pointed, group = [*(among[place] for place in places), *named], under_discussion(showing)
     rows = list(showing.current) if "that" in asked and not places else []
-    rows += showing.listed if "all" in asked and showing.listed[1:] else []
-    rows += [*(among[place] for place in places), *named_rows(results, showing, heard)]
-    return tuple(dict.fromkeys(rows))
+    if "other" in asked:
+        rows += [row for row in group if row not in (pointed or showing.current)] or group
+        rows = [*pointed, *rows]
+    elif group[1:] and not pointed and ("all" in asked or _SEVERAL.intersection(split(heard.text))):
+        rows += group
+    return tuple(dict.fromkeys([*rows, *pointed]))
 
 
-def names_a_stranger(heard: Heard) -> bool:
-    """In "compare Jade Garden and Blue Moon", words that mean nothing stand where a name would."""
-    unknown = {word for run in heard.unexplained for word in split(run)} - set(_NO_NAME.split())
-    return bool(unknown and _BESIDE.search(heard.text))
+def _counted(showing: Showing, places: Sequence[int], wants_detail: bool) -> tuple[int, ...]:
+    """A recommendation lists one row, so "the second one" is the second best.
+
+    Nobody wants the address of a row that they have never heard of, though.
+    """
+    if len(showing.listed) > 1 and showing.listed != showing.rows[: len(showing.listed)]:
+        return showing.listed
+    if not showing.rows:
+        return under_discussion(showing)
+    if min(places, default=0) < 0:
+        return showing.listed if showing.listed[1:] else showing.rows[: showing.said]
+    return showing.rows[: showing.said] if wants_detail and not places[1:] else showing.rows
+
+
+def names_a_stranger(heard: Heard, comparing: bool) -> bool:
+    """Unknown words stand where a name would: "compare it with blue moon", "the address of Blue Moon"."""
+    for word in map(re.escape, unknown_words(heard)):
+        if comparing and re.search(rf"(?i)\b(?:{'|'.join(_BESIDE)}) (?:the )?{word}\b", heard.text):
+            return True
+        if re.search(rf"\b(?:of|for|about|is|does) (?:the )?(?=[A-Z][a-z])(?i:{word})\b", heard.text):
+            return True
+    return False

@@ -7,29 +7,10 @@ from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 from voice_agent.acts import ANY, Pairs
+from voice_agent.dialogue.tasks.search.inquiry import ADVICE, DEGREES
 from voice_agent.dialogue.tasks.task import ORDINALS
 from voice_agent.grammar.words import Phrase, forms, inflections, split
 from voice_agent.understanding.commands import NAMED
-
-ADVICE = {
-    "reasons": ("why", "how come", "what's so good about", "what is so good about", "what makes"),
-    "which": (
-        "which",
-        "which one",
-        "which is",
-        "which one is",
-        "which has",
-        "which one has",
-        "which of them",
-    ),
-    "that": ("that one", "this one", "that place", "this place"),
-    "all": ("both", "all three", "all of them", "those two", "these two", "the two"),
-    "first_two": ("the first two", "first two", "the top two", "the best two", "the first 2", "the top 2"),
-    "first_three": ("the first three", "first three", "the top three", "the first 3", "the top 3"),
-    "last": ("the last one", "last one", "the last"),
-    "last_two": ("the last two", "last two", "the last 2"),
-}
-"""Commands, with what callers say for them."""
 
 Record: TypeAlias = Mapping[str, tuple[str, ...]]
 """One row: the values in each column and slot. An empty cell has none."""
@@ -59,7 +40,11 @@ class Results:
         """What callers can ask about rows."""
         asked = ["more", *ORDINALS, *(f"detail:{detail}" for detail in self.details)]
         if self.merits:
-            asked += ["compare", "recommend", NAMED, *ADVICE, *(f"better:{name}" for name in self.merits)]
+            asked += ["compare", "recommend", NAMED, *ADVICE]
+            asked += [f"{degree}:{name}" for name in self.merits for degree in DEGREES]
+            asked += [
+                f"aspect:{name}" for name in dict.fromkeys((*self.merits, *self.mention, *self.searched))
+            ]
         return tuple(asked)
 
     def called(self, words: str) -> list[int]:

@@ -8,7 +8,8 @@ from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.tasks.feedback import close
 from voice_agent.dialogue.tasks.reception import Reception
 from voice_agent.dialogue.tasks.search.advising import Advising
-from voice_agent.dialogue.tasks.search.references import named_rows
+from voice_agent.dialogue.tasks.search.inquiry import Inquiry, read_inquiry
+from voice_agent.dialogue.tasks.search.references import named_rows, under_discussion
 from voice_agent.dialogue.tasks.task import Asking, Next, Steps
 from voice_agent.dialogue.tasks.transfer import give_up
 
@@ -39,13 +40,14 @@ class TableSearch(Advising):
         return super().read(response, heard)
 
     def obey(self, response: Response, heard: Heard) -> Next | None:
-        command, _, criterion = (heard.command or "").partition(":")
+        inquiry = read_inquiry(heard)
         if not self.passing and named_rows(self.results, self.showing, heard):
             return self._about_rows(response, heard)
-        if command != "priority":
+        if "priority" not in inquiry.asked:
             return super().obey(response, heard)
-        self._prioritize(criterion)
-        if heard.slots or self.showing.rows:
+        if not (self.passing and (inquiry.checks or "which" in inquiry.asked)):
+            self._prioritize(*inquiry.asked["priority"])
+        if heard.slots or self.showing.current or self.showing.rows:
             return None
         response.say(Act("okay"))
         return self.ask_again(response)
@@ -55,7 +57,9 @@ class TableSearch(Advising):
             self.question.listening.yes_no or heard.slots or heard.denied or heard.command
         ):
             return None
-        if not named_rows(self.results, self.showing, heard) and self.absorb(response, heard):
+        inquiry = read_inquiry(heard)
+        if not self._is_about_rows(heard, inquiry) and self.absorb(response, heard):
+            self._prioritize(*inquiry.asked.get("better", ()), *inquiry.asked.get("best", ()))
             return self.begin(response)
         if self.step == "picking" and heard.answer == "yes" and len(self.showing.current) == 1:
             heard = Heard(command="first")
@@ -66,6 +70,13 @@ class TableSearch(Advising):
         if heard.answer:
             return self._done(response, heard.answer == "yes")
         return self.begin(response) if heard.slots else self.ask_again(response)
+
+    def _is_about_rows(self, heard: Heard, inquiry: Inquiry) -> bool:
+        """ "Is it Italian?" and "which is in the north?" ask for no new search."""
+        if named_rows(self.results, self.showing, heard):
+            return True
+        selecting = "which" in inquiry.asked and not inquiry.direction and under_discussion(self.showing)[1:]
+        return bool(self.results.merits and self.showing.current and (inquiry.checks or selecting))
 
     def _done(self, response: Response, wants_more: bool) -> Next:
         asked_for_more = self.step == "following up"

@@ -1,0 +1,221 @@
+"""Sentence plans for comparing rows (SPaRKy): what they share, and which is ahead on the rest."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TypeAlias
+
+from voice_agent.acts import Act
+from voice_agent.generation import facts
+from voice_agent.generation.draw import Draw
+from voice_agent.generation.facts import Patterns, Rows, polarity
+from voice_agent.generation.formats import for_the_ear
+from voice_agent.generation.operations import DIFFER, LIST_APART, OPPOSE, combine, in_turn, join
+from voice_agent.generation.realizer import realize
+from voice_agent.generation.syntax import Clause, Passage, Predicate, RowMention
+from voice_agent.generation.textplan import SupportedAct
+from voice_agent.generation.words import is_plural, listed, possessive
+
+Groups: TypeAlias = list[list[Act]]
+"""The informs of one attribute, with those of equal value together."""
+
+_MONEY = ("dollars", "pounds", "euros", "money")
+
+
+def shortlist(draw: Draw, message: SupportedAct) -> Passage:
+    """Each row is introduced, what they share is said once, and the rest is set side by side."""
+    names, informs = list(dict.fromkeys(message.nucleus[0].values)), message.satellites
+    spoken = [for_the_ear(name) for name in names]
+    told, patterns = facts.by_row(informs), facts.pick_patterns(draw, informs)
+    shared, rows = facts.factor({name: told.get(name, []) for name in names})
+    rest = [act for acts in rows.values() for act in acts]
+    graded = {act.slot for act in rest if polarity(draw, act) is not None}
+    plain, judged = ([act for act in rest if (act.slot in graded) == wanted] for wanted in (False, True))
+    opens = not informs or (len(patterns) > 1 and not plain and draw.chance(0.3))
+    spans = [_introduced(draw, plain, patterns)] if plain else []
+    if shared:
+        spans.append(facts.together(draw, names, shared, patterns, named=not (opens or plain)))
+    # A listener cannot hold more than two facts about one row until the next row's come.
+    if len(graded) == 2 and not (plain or _repeats(judged)) and draw.chance(0.3):
+        spans.append(_by_row(draw, facts.by_row(judged), patterns))
+    elif judged:
+        direction = 1 if len(graded) == 1 or draw.chance(0.8) else 0
+        spans.append(_by_attribute(draw, names, judged, patterns, direction))
+    if opens or not _names_in_order(spans, spoken):
+        spans.insert(0, Passage((draw.line("shortlist", "", listed(spoken)),), "shortlist"))
+    return in_turn(spans, "elaboration")
+
+
+def lead(draw: Draw, message: SupportedAct) -> Passage:
+    """`ahead` and `behind` answer "which?", so the row that is asked for comes first."""
+    act, informs = message.nucleus[0], message.satellites
+    if not informs:
+        return shortlist(draw, message)
+    names, patterns = list(dict.fromkeys(act.values)), facts.pick_patterns(draw, informs)
+    return _by_attribute(draw, names, informs, patterns, 1 if act.kind == "ahead" else -1)
+
+
+def _repeats(informs: Sequence[Act]) -> bool:
+    return len({(act.slot, act.values) for act in informs}) < len(informs)
+
+
+def _names_in_order(spans: Sequence[Passage], names: Sequence[str]) -> bool:
+    """Unless they are, the caller cannot know which is `the second`."""
+    text = realize(sentence for span in spans for sentence in span.sentences).lower()
+    places = [text.find(name.lower()) for name in names]
+    return all(before < place for before, place in pairwise([-1, *places]))
+
+
+def _opposed(draw: Draw, one: Act, other: Act) -> bool:
+    return one.slot == other.slot and {polarity(draw, one), polarity(draw, other)} == {1, -1}
+
+
+def _groups(informs: Sequence[Act]) -> dict[str, Groups]:
+    by_slot: dict[str, dict[tuple[str, ...], list[Act]]] = {}
+    for act in informs:
+        by_slot.setdefault(act.slot, {}).setdefault(act.values, []).append(act)
+    return {slot: list(by_value.values()) for slot, by_value in by_slot.items()}
+
+
+def _introduced(draw: Draw, plain: Sequence[Act], patterns: Patterns) -> Passage:
+    """What each row is, and where."""
+    by_slot = _groups(plain)
+    if len(by_slot) == 1 or (_repeats(plain) and draw.chance(0.3)):
+        return in_turn([_side_by_side(draw, groups, patterns) for groups in by_slot.values()], "infer")
+    spans = [
+        combine(facts.clauses(draw, acts, patterns), "infer", facts.ONE_CLAUSE, draw.rng)
+        for acts in facts.by_row(plain).values()
+    ]
+    return combine(spans, "list", DIFFER if facts.brief(spans) and len(spans) == 2 else LIST_APART, draw.rng)
+
+
+def _by_row(draw: Draw, rows: Rows, patterns: Patterns) -> Passage:
+    spans = facts.alike(draw, rows, patterns)
+    if len(spans) != 2:
+        span = in_turn(spans, "list")
+    else:
+        first, second = rows.values()
+        opposed = any(_opposed(draw, one, other) for one in first for other in second)
+        apart = {"period": 1.0, "on-the-other-hand": 1.0} if opposed else {"period": 1.0}
+        span = join(
+            spans[0], spans[1], "contrast", {"while": 2} | apart if facts.brief(spans) else apart, draw.rng
+        )
+    return span._replace(tree=("by-row", span.tree))
+
+
+def _by_attribute(
+    draw: Draw, names: Sequence[str], informs: Sequence[Act], patterns: Patterns, direction: int
+) -> Passage:
+    """With a `direction`, each attribute begins with the row that is best on it, or worst."""
+    by_slot = _groups(informs)
+    ranked = {
+        slot: order
+        for slot, groups in by_slot.items()
+        if direction and sum(map(len, groups)) == len(names) and (order := _ranked(draw, groups, direction))
+    }
+    slots = list(by_slot)
+    if len(names) == 2 and ranked:  # All that speaks for one, and then all that speaks for the other.
+        first = next(iter(ranked.values()))[0][0].subject
+        slots.sort(key=lambda slot: (slot in ranked, slot in ranked and ranked[slot][0][0].subject != first))
+    spans: list[Passage] = []
+    before = ""
+    for slot in slots:
+        if slot not in ranked:
+            spans.append(_side_by_side(draw, by_slot[slot], patterns))
+        elif len(names) == 2:
+            spans.append(_comparative(draw, ranked[slot], patterns, direction, before))
+            before = ranked[slot][0][0].subject
+        else:
+            spans.append(_superlative(draw, ranked[slot], patterns, direction))
+    span = in_turn(spans, "infer")
+    return span._replace(tree=("by-attribute", span.tree))
+
+
+def _each_value(draw: Draw, groups: Groups, patterns: Patterns) -> list[Passage]:
+    return [
+        facts.together(draw, [act.subject for act in group], group[:1], patterns, named=True)
+        if group[1:]
+        else facts.fact(draw, group[0], patterns[group[0].slot])
+        for group in groups
+    ]
+
+
+def _side_by_side(draw: Draw, groups: Groups, patterns: Patterns) -> Passage:
+    """`A has good food, while B and C both have decent food`."""
+    spans = _each_value(draw, groups, patterns)
+    if len(spans) != 2:
+        return combine(spans, "list", {"and": 1}, draw.rng)
+    operations = OPPOSE if _opposed(draw, groups[0][0], groups[1][0]) else DIFFER
+    return join(spans[0], spans[1], "contrast", operations, draw.rng)
+
+
+def _ranked(draw: Draw, groups: Groups, direction: int) -> Groups:
+    """In order of merit. Nothing if the scale cannot tell them apart, or if several rows are all alike."""
+    scale = draw.lexicon.scale(groups[0][0].slot)
+    merits = {scale.merit(group[0].values[0]): group for group in groups if len(group[0].values) == 1}
+    known = sorted((merit for merit in merits if merit is not None), reverse=direction > 0)
+    alike = len(groups) == 1 and len(groups[0]) > 1
+    return [merits[merit] for merit in known] if len(known) == len(groups) and not alike else []
+
+
+def _quality(draw: Draw, slot: str) -> str:
+    """The `food` of `it has good food`, if the attribute has such a clause."""
+    having = (p for p in draw.lexicon.entry(slot).facts if p.form == "have" and not p.before)
+    return next((pattern.after.strip() for pattern in having), "")
+
+
+def _degree(draw: Draw, slot: str, direction: int, *, of_two: bool) -> tuple[str, str]:
+    """A verb and what follows it: `have better food`, `be the cheapest`, `have a higher rating`."""
+    entry, upward = draw.lexicon.entry(slot), draw.lexicon.scale(slot).direction
+    if upward < 0 and (entry.format in _MONEY or entry.name in ("price", "cost")):
+        words = ("cheaper", "the cheapest") if direction > 0 else ("more expensive", "the most expensive")
+        return "be", words[0] if of_two else words[1]
+    if upward:
+        words = ("higher", "highest") if upward == direction else ("lower", "lowest")
+    else:
+        words = ("better", "best") if direction > 0 else ("weaker", "weakest")
+    mass = "" if upward else _quality(draw, slot)
+    article = "" if mass or is_plural(entry.name) else "a "
+    return "have", f"{article + words[0] if of_two else 'the ' + words[1]} {mass or entry.name}"
+
+
+def _comparative(draw: Draw, ranked: Groups, patterns: Patterns, direction: int, before: str) -> Passage:
+    """`B is cheaper than A: 15 dollars versus 24 dollars`. `before` led on the last attribute."""
+    (top,), (other,) = ranked
+    verb, degree = _degree(draw, top.slot, direction, of_two=True)
+    cue = "" if not before else "too" if before == top.subject else draw.pick(("however", "but"))
+    if not before:
+        degree += f" than {for_the_ear(other.subject)}"
+    elif cue == "too":
+        degree = f"also {degree}" if verb == "be" else f"{degree}, too"
+    said = (
+        f"{degree}{', at' if verb == 'be' else ':'} {facts.said(draw, top)} versus {facts.said(draw, other)}"
+    )
+    # Where each is ahead on something, there is a real contrast.
+    opener = {"however": "however,", "but": "but"}.get(cue, "")
+    clause = Clause(_mention([top], patterns), (Predicate(verb, said),), opener=opener)
+    tree = ("comparative:contrast", "inform/value", "inform/value")
+    return Passage((clause,), (f"cue-{cue}", tree) if cue else tree)
+
+
+def _superlative(draw: Draw, ranked: Groups, patterns: Patterns, direction: int) -> Passage:
+    """`B is the cheapest, at 15 dollars`, and then the others."""
+    top, *others = ranked
+    slot, value = top[0].slot, facts.said(draw, top[0])
+    verb, degree = _degree(draw, slot, direction, of_two=False)
+    quality = "" if draw.lexicon.scale(slot).direction else _quality(draw, slot)
+    link = ", at" if verb == "be" else ", rated" if quality else ":"
+    clause = Clause(_mention(top, patterns), (Predicate(verb, f"{degree}{link} {value}"),))
+    front = Passage((clause,), ("superlative:contrast", "inform/value"))
+    if not others:
+        return front
+    if quality and all(len(group) == 1 for group in others):
+        be = "are" if is_plural(quality) else "is"
+        said = [f"{possessive(for_the_ear(act.subject))} {be} {facts.said(draw, act)}" for (act,) in others]
+        rest = Passage((", and ".join(filter(None, [", ".join(said[:-1]), said[-1]])),), "inform/elided")
+    else:
+        rest = combine(_each_value(draw, others, patterns), "list", {"and": 1}, draw.rng)
+    return in_turn([front, rest], "contrast")
+
+
+def _mention(group: Sequence[Act], patterns: Patterns) -> RowMention:
+    return RowMention(tuple(for_the_ear(act.subject) for act in group), patterns[group[0].slot].who)
