@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from voice_agent.acts import Listening
+from voice_agent.slots.delays import from_now
 from voice_agent.slots.slot import Slot
 from voice_agent.understanding.language import Language
 
@@ -15,8 +16,9 @@ def score(cases: list[dict]) -> Counter:
     languages = {kind: Language([Slot(kind, kind, any=False)]) for kind in ("date", "time", "number")}
     counts = Counter()
     for case in cases:
-        kind, today = case["type"], datetime.fromisoformat(case["time"]).date()
-        guess = languages[kind].parse(case["text"], Listening((kind,)), today).slots.get(kind)
+        kind, now = case["type"], datetime.fromisoformat(case["time"])
+        heard = languages[kind].parse(case["text"], Listening((kind,)), now.date())
+        guess = from_now(heard, languages[kind].slots, now).slots.get(kind)
         counts["asked again" if not guess else "right" if guess.value in case["expect"] else "wrong"] += 1
     return counts
 

@@ -68,7 +68,7 @@ def build_language(spec: Spec, path: Path, table: Table, phrasings: Phrasings) -
         f"transfer:{name}" for name, route in spec.transfer.items() if route.when and spec.is_urgent(name)
     ]
     language = MailLanguage if spec.manager == "mail" else OrderingLanguage if table.menu else Language
-    limits = [Limit(each.say, each.when, each.cues, each.until) for each in spec.cannot.values()]
+    limits = [Limit(**dict(each)) for each in spec.cannot.values()]
     topics, about_rows = build_topics(spec, slots), results.commands if results else ()
     return language(heard, commands, set(always), grammar, topics, urgent, phrasings, limits, about_rows)
 

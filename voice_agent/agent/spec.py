@@ -123,6 +123,10 @@ class Cannot(Section):
     """By slot: words after which a value is part of it, and so not the slot's."""
     until: Texts = ()
     """Words that end the reach of those cues."""
+    followed_by: dict[Identifier, Texts] = {}
+    """By slot: words before which a value is part of it."""
+    second: Texts = ()
+    """Slots of which a further value is part of it, unless it corrects the first."""
 
 
 class Route(Section):
@@ -250,8 +254,9 @@ class Spec(Section):
         except ValueError as error:
             raise ValueError(f"hours: {error}") from None
         for name, limit in self.cannot.items():
-            if strays := limit.cues.keys() - self.slots.keys():
-                raise ValueError(f"cannot.{name}.cues: there is no slot {min(strays)}")
+            for key in "cues", "followed_by", "second":
+                if strays := set(getattr(limit, key)) - self.slots.keys():
+                    raise ValueError(f"cannot.{name}.{key}: there is no slot {min(strays)}")
         for name, slot in self.slots.items():
             earlier = list(self.slots)[: list(self.slots).index(name)]
             others = [("differs_from", slot.differs_from), ("after", slot.after)]

@@ -18,6 +18,7 @@ from voice_agent.dialogue.belief import credible
 from voice_agent.dialogue.state import CallState
 from voice_agent.errors import InputError
 from voice_agent.files import read_lines
+from voice_agent.slots.delays import from_now
 from voice_agent.slots.kinds import outward
 
 if TYPE_CHECKING:
@@ -122,6 +123,7 @@ class Understanding:
         else:
             heard = self._agent.language.parse(utterance.text or "", listening, self._today)
         heard = self._agent.phrasings.habits.weigh(heard, listening)
+        heard = from_now(heard, self._agent.language.slots, before.context.time)
         after = manager.absorbed(before, listening, credible(heard, manager.desk.optional))
         if utterance.call is not None:
             self._states[utterance.call] = after

@@ -19,6 +19,7 @@ from voice_agent.dialogue.tasks.task import ORDINALS, Asking, Awaiting, Next, Qu
 from voice_agent.dialogue.tasks.topic import Topic, admit_ignorance, take_up
 from voice_agent.dialogue.tasks.transfer import give_up
 from voice_agent.dialogue.tasks.urgency import attend_to
+from voice_agent.slots.delays import from_now
 
 MOST_SILENCES = 4
 MOST_TURNS = 60
@@ -107,6 +108,7 @@ class StackManager:
 
     def _sift(self, response: Response, heard: Heard) -> Heard:
         """Leaves out a message that was not asked for, and topics that add nothing to an answer."""
+        heard = from_now(heard, self.desk.slots, response.state.context.time)
         if MESSAGE in heard.slots and MESSAGE not in self.desk.slots:
             heard = replace(heard, slots={name: g for name, g in heard.slots.items() if name != MESSAGE})
         task = response.state.task

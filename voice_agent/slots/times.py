@@ -16,6 +16,8 @@ from voice_agent.slots.stretches import interval
 from voice_agent.slots.wholeness import is_whole
 
 CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::00)?", re.ASCII)
+DELAY = re.compile(r"PT(\d+)M")
+"""So many minutes from now. delays.py makes a time of it."""
 HALF_DAY = 720
 """In minutes."""
 LUNCH_ENDS = "13:00"
@@ -59,6 +61,8 @@ class Time(SlotKind):
         if not is_whole(said, _OWN_WORDS) or _counts_something(said):
             return None
         tags = {part.literal for part in said.span.walk()}
+        if "from_now" in tags:
+            return _from_now(said)
         if tags.isdisjoint({"part", "range", "since", "until"}):
             return _clock(said, said.span)
         if "part" in tags:
@@ -131,6 +135,12 @@ def _counts_something(said: Said) -> bool:
     """The "20" of "about 20 minutes" is no hour."""
     following = said.utterance.words[said.span.end : said.span.end + 1]
     return is_number(said.words[-1]) and bool(_MEASURES.intersection(following))
+
+
+def _from_now(said: Said) -> str | None:
+    counted = [numbers_in(part, said.utterance.words) for part in inside(said.span, "wait")]
+    minutes = sum(n.get("count", 1) * n.get("each", 0) + n.get("minutes", 0) for n in counted)
+    return f"PT{minutes}M" if minutes < 2 * HALF_DAY else None
 
 
 def _before(said: Said, limit: str) -> str:

@@ -32,6 +32,8 @@ class Mention:
     """It is only mentioned, and has no slot: "I had Chinese last night"."""
     minor: bool = False
     """It seems to be only mentioned, and fills its slot only if nothing else does."""
+    outranked: str = ""
+    """The slot that it would have filled, had there been no surer value."""
     spotted: bool = False
     """No grammar found it: a name, an address, "me and my wife"."""
     pointed: bool = False

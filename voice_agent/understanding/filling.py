@@ -11,6 +11,7 @@ from voice_agent.understanding.parsed import Parsed
 DOUBTFUL = 0.4
 """Less likely than not, so that no policy may accept the value without a question."""
 _UNFINISHED = "a an the and or but with without in at on to from for of near my is i i'd um uh er not maybe"
+_SPANNING = {"and", "to", "until", "till", "through", "thru"}
 DANGLING = set(_UNFINISHED.split())
 
 
@@ -42,11 +43,14 @@ def fill(heard: Heard, parsed: Parsed, mentions: list[Mention], listened: Collec
 
 
 def _is_second_item(parsed: Parsed, mention: Mention, earlier: Guess | None) -> bool:
-    """ "A bagel and a muffin" asks for two, where a request has room for one."""
+    """ "A bagel and a muffin" and "Friday to Sunday" ask for two, where a request has room for one."""
     slot = parsed.slots[mention.slot]
-    if not (earlier and slot.kind.listed) or slot.any or earlier.value == mention.values[mention.slot]:
+    if not (earlier and mention.rival) or earlier.value == mention.values[mention.slot]:
         return False
-    return mention.rival and "and" in parsed.words[max(0, mention.start - 3) : mention.start]
+    before = parsed.words[max(0, mention.start - 3) : mention.start]
+    if slot.type == "date":
+        return not _SPANNING.isdisjoint(before)
+    return slot.kind.listed and not slot.any and "and" in before
 
 
 def _guess(mention: Mention, earlier: Guess | None) -> Guess:

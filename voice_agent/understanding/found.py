@@ -19,8 +19,16 @@ def with_found(parsed: Parsed) -> Parsed:
                     found.append(replace(span, name=SLOT + name))
     if not found:
         return parsed
-    kept = [span for span in parsed.spans if _clear_of(span, found)]
+    kept = [part for span in parsed.spans for part in _left_of(span, found)]
     return replace(parsed, spans=sorted(found + kept, key=lambda span: span.start))
+
+
+def _left_of(span: Span, found: list[Span]) -> list[Span]:
+    """A phrase that loses one of its values keeps the others."""
+    if _clear_of(span, found):
+        return [span]
+    inner = [part for part in span.walk() if part.name.startswith(SLOT)] if span.name == "phrase" else []
+    return [part for part in inner if _clear_of(part, found)]
 
 
 def _is_other_number(parsed: Parsed, name: str, span: Span) -> bool:

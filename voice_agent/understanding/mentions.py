@@ -43,7 +43,9 @@ def find_mentions(parsed: Parsed, spare: Sequence[Span]) -> list[Mention]:
     unread = {end for end, word in enumerate(parsed.words, 1) if word[0].isdecimal() and end not in ends}
     found = [m for m in found if not (m.start in unread and revisions.is_vague(parsed, m))]  # "5.77 at night"
     firm = {m.slot for m in found if not (m.denied or _yields(parsed, m))}
-    found = [m for m in found if m.denied or not (_yields(parsed, m) and m.slot in firm)]
+    for mention in found:
+        if not mention.denied and _yields(parsed, mention) and mention.slot in firm:
+            mention.outranked, mention.slot = mention.slot, ""
     return sorted(found + passing, key=lambda m: m.start)
 
 

@@ -10,6 +10,7 @@ from voice_agent.understanding.candidates import Mention
 from voice_agent.understanding.parsed import CANCEL, Parsed
 
 _TURNS = {"um", "uh", "er", "erm", "hmm", "oh", "well", "instead", "then"}
+_ADDING = {"and", "also", "plus"}
 
 
 def assign(parsed: Parsed, mentions: list[Mention]) -> None:
@@ -61,6 +62,30 @@ def _restarts(parsed: Parsed, earlier: Mention, mention: Mention) -> bool:
     suggests = {("how", "about"), ("what", "about")} & set(pairwise(gap))
     closing = {"instead", "then"} & set(parsed.words[mention.end : mention.end + 2])
     return bool(again or suggests or closing or _TURNS.intersection(gap))
+
+
+def is_further(parsed: Parsed, mention: Mention, mentions: list[Mention], slot: str) -> bool:
+    """Whether it comes on top of the slot's value, like a later date that corrects nothing."""
+
+    def counts(one: Mention) -> bool:
+        return slot in (one.slot, one.outranked) and not (
+            one.denied or one.withdrawn or is_vague(parsed, one)
+        )
+
+    if not counts(mention):
+        return False
+    before = [other for other in mentions if other.end <= mention.start and counts(other)]
+    first = before[-1].values[slot] if before else dict(parsed.listening.confirming).get(slot)
+    start = before[-1].end if before else 0
+    gap = parsed.words[start : mention.start]
+    if first is None or not (before or _ADDING.intersection(gap)):
+        return False
+    marks = parsed.between(start, mention.start) & {"correction", "otherwise", "no", "not", CANCEL}
+    turns = (_TURNS | {"or", "about", "change"}) - {"then"}
+    if marks or turns.intersection(gap) or "instead" in parsed.words[mention.end : mention.end + 2]:
+        return False
+    value = mention.values[slot]
+    return value > first if parsed.slots[slot].ordered else value != first
 
 
 def mend(parsed: Parsed, mentions: list[Mention]) -> None:

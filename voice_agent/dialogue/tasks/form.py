@@ -187,7 +187,9 @@ class Form(Offering):
         if agreed:
             response.say(*self._replacements(before))
         if untaken:
-            response.say(Act("not_taken", values=(", ".join(untaken),)), Act("not_yet"))
+            if not any(reply.kind == "quote" for reply in heard.replies):  # The owner's words have said why.
+                response.say(Act("not_taken", values=(", ".join(untaken),)))
+            response.say(Act("not_yet"))
         elif heard.answer == "no":
             response.say(Act("sorry"))
             if self.refusals == CHECK_EACH_AFTER:
