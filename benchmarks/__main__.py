@@ -10,7 +10,7 @@ ALL = [
     "phrasings", "simulation",
     "spoken_calls confirm", "ranking", "console", "mail", "mail_requests",
     "mail_strategies", "own_agents", "scale",
-    "orders", "values", "diary", "repair", "endings", "callers", "spoken_questions",
+    "orders", "values", "diary", "repair", "endings", "callers", "spoken_questions", "recordings",
 ]  # fmt: skip
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

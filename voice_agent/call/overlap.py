@@ -5,7 +5,8 @@ from enum import Enum, auto
 from voice_agent.acts import Heard
 from voice_agent.audio.convert import count
 from voice_agent.call.conversation import Conversation
-from voice_agent.call.playback import Playback
+from voice_agent.call.playback import RESTARTS, Playback
+from voice_agent.dialogue.recordings import announcements
 from voice_agent.hearing.turns import TurnTaker, is_answer, is_backchannel, same_meaning
 
 NEARLY_OVER = count(0.5)
@@ -40,7 +41,10 @@ def role(heard: Heard, call: Conversation, turns: TurnTaker, playback: Playback,
     if turns.answered and not (new and is_answer(heard, call.listening)):
         return Role.ASIDE
     if not playback.ends_within(NEARLY_OVER):
-        return Role.ASIDE if is_backchannel(heard, call.listening) else Role.ANSWER
+        # A prompt that words keep stopping would never come to its end.
+        stuck = playback.paused and playback.restarts >= RESTARTS
+        ignorable = is_backchannel(heard, call.listening) and not (stuck or announcements(heard.text))
+        return Role.ASIDE if ignorable else Role.ANSWER
     noise = not heard.matched and utterance.voiced < count(turns.timing.noise_seconds)
     return Role.ASIDE if noise else Role.ANSWER
 

@@ -122,7 +122,7 @@ def _start_over(response: Response, heard: Heard) -> Next | None:
 def _carry_over(old: CallState, new: CallState) -> None:
     """What has happened in the call stays so, wherever the dialogue goes."""
     new.turns, new.measures, new.requests = old.turns, old.measures, old.requests
-    new.helped, new.slow, new.message = old.helped, old.slow, old.message
+    new.helped, new.slow, new.message, new.monologue = old.helped, old.slow, old.message, old.monologue
 
 
 def _goodbye(response: Response, heard: Heard) -> Next | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from voice_agent.acts import Act, Guess, Heard, Input, Keys, Listening, Outcome, Silence
 from voice_agent.dialogue import repair
@@ -15,6 +16,7 @@ from voice_agent.dialogue.state import CallState
 from voice_agent.dialogue.tasks.feedback import SCORES
 from voice_agent.dialogue.tasks.form import Form
 from voice_agent.dialogue.tasks.reception import Reception
+from voice_agent.dialogue.tasks.screening import Screening
 from voice_agent.dialogue.tasks.task import ORDINALS, Asking, Awaiting, Next, Question, Task
 from voice_agent.dialogue.tasks.topic import Topic, admit_ignorance, take_up
 from voice_agent.dialogue.tasks.transfer import give_up
@@ -78,7 +80,18 @@ class StackManager:
                 return move
             meant = task.key_meaning(given.keys) or _meaning_of_keys(given.keys, task.question.listening)
             return self._hear(response, step, meant) if meant else task.missed(response, "wrong_key")
-        return self._hear(response, step, credible(given, self.desk.optional, step.binding))
+        heard = credible(given, self.desk.optional, step.binding)
+        if state.monologue and not (isinstance(task, Screening) or heard.urgent):
+            state.monologue = state.monologue.after(heard, dictated=step.verbatim)
+            if state.monologue.suspect:
+                return response.turn_to(Screening(partial(self._hear_held, heard)))
+        return self._hear(response, step, heard)
+
+    def _hear_held(self, heard: Heard, response: Response) -> Next:
+        task = response.state.task
+        step = task.steps()[task.step]
+        assert isinstance(step, Asking)
+        return self._hear(response, step, heard)
 
     def _hear(self, response: Response, step: Asking, heard: Heard) -> Next:
         """One utterance, from the most pressing thing that it can be to the least."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from voice_agent.acts import Act
 from voice_agent.dialogue.belief import Belief
 from voice_agent.dialogue.manager import CallContext
+from voice_agent.dialogue.recordings import Monologue
 
 if TYPE_CHECKING:
     from voice_agent.dialogue.tasks.task import Task
@@ -39,6 +40,8 @@ class CallState:
     """Turns in a row that did not answer the question."""
     silences: int = 0
     turns: int = 0
+    monologue: Monologue | None = Monologue()  # noqa: RUF009  It is a tuple.
+    """None once the caller has shown that they are no recording."""
     measures: dict[str, float] = field(default_factory=dict)
     previous: "CallState | None" = None
     """Where "go back" leads."""

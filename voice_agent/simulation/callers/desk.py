@@ -99,6 +99,8 @@ class DeskCaller:
             return self._pick(question)
         if question.kind == "still_want":
             return YES if question.values[0] == self._wanted else NO
+        if question.kind == "ask_person":
+            return YES
         if question.kind == "ask_urgent":
             return YES if self._asking == f"transfer:{question.slot}" else NO
         if filling and self._is_asked_on(move):

@@ -154,6 +154,8 @@ class FormCaller:
                 noticed = question.kind != "more_items" or self._random() < self._habits.notices
                 wrong = noticed and not self._wants.is_right(question.slot, move.listening.order)
                 return self._correct(Heard(answer="no"), [question.slot]) if wrong else NO
+            case "ask_person":
+                return YES
             case "what_to_change":
                 return self._correct(Heard(), self._amiss or self._refused)
             case "keypad" | "keypad_spell" | "keypad_date" | "keypad_time":
