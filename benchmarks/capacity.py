@@ -6,8 +6,6 @@ import contextlib
 import functools
 import os
 import random
-import shutil
-import tempfile
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -17,7 +15,7 @@ import psutil
 from rich.console import Console
 from rich.progress import track
 
-from benchmarks.load import Load, megabytes
+from benchmarks.load import Load, fresh_node, megabytes, twilio_of
 from benchmarks.load_callers import Callers, CoffeeCallers, DeskCallers, NjfunCallers
 from benchmarks.nodes import Node
 from benchmarks.peer import pipecat
@@ -27,8 +25,6 @@ from voice_agent.agent.load import load_agent
 from voice_agent.audio.convert import PHONE_RATE, from_g711, resample
 from voice_agent.call.conversation import Conversation
 from voice_agent.call.understanding import hear
-from voice_agent.channels import twilio_codec
-from voice_agent.channels.twilio_tickets import Tickets
 from voice_agent.channels.websocket import running
 from voice_agent.hearing.recognizer import load_recognizer
 from voice_agent.models import cache_folder
@@ -79,45 +75,21 @@ def _cache_at(folder: Path) -> Iterator[None]:
         os.environ["VOICE_AGENT_CACHE"] = str(before)
 
 
-@contextlib.contextmanager
-def fresh_node(callers: Callers, warm: bool, lines: int, model: str | None) -> Iterator[Node]:
-    """It shares the models. Its prompt cache is a copy, so that one run does not warm the next."""
-    with tempfile.TemporaryDirectory() as name:
-        folder, kept = Path(name), cache_folder() / "benchmarks" / f"warm-{callers.agent.name}"
-        for entry in cache_folder().iterdir():
-            if entry.name != "prompts":
-                (folder / entry.name).symlink_to(entry)
-        if warm:
-            prompts = PromptCache(load_voice())
-            with _cache_at(kept):
-                texts = sorted(set(earlier_replies(callers)))
-                for text in track(texts, "Warming the prompt cache", console=Console(stderr=True)):
-                    prompts.warm(text, callers.agent.pronunciations)
-            shutil.copytree(kept / "prompts", folder / "prompts")
-        env = {"VOICE_AGENT_CACHE": name, "TWILIO_AUTH_TOKEN": "token"}
-        options = [
-            "--agent",
-            callers.agent.name,
-            "--max-calls",
-            lines + 5,
-            "--public-url",
-            "https://agent.example",
-        ]
-        with Node(folder / "data", *options, *(["--model", model] if model else []), env=env) as node:
-            yield node
+def warm_prompts(callers: Callers) -> Path:
+    prompts, kept = PromptCache(load_voice()), cache_folder() / "benchmarks" / f"warm-{callers.agent.name}"
+    with _cache_at(kept):
+        texts = sorted(set(earlier_replies(callers)))
+        for text in track(texts, "Warming the prompt cache", console=Console(stderr=True)):
+            prompts.warm(text, callers.agent.pronunciations)
+    return kept / "prompts"
 
 
 def ours(run: str, callers: Callers, lines: int, seconds: float, model: str | None) -> list[object]:
-    with fresh_node(callers, run in WARM, lines, model) as node:
-        signature = {
-            "X-Twilio-Signature": twilio_codec.signature("token", "wss://agent.example/twilio/stream")
-        }
-        url = node.url.replace("http", "ws") + "/twilio/stream"
-        twilio = TwilioExchange(url, signature, Tickets(node.store, "token").issue)
+    with fresh_node(callers.agent.name, lines, model, warm_prompts(callers) if run in WARM else None) as node:
         process = psutil.Process(node.process.pid)
         idle = megabytes(process)
         load = Load(
-            twilio if run == "twilio" else SipExchange(node.sip_port),
+            twilio_of(node) if run == "twilio" else SipExchange(node.sip_port),
             callers,
             node.store,
             process,
@@ -222,7 +194,7 @@ def main() -> None:
         if run == "pipecat":
             print_row(theirs(njfun(), options.peer_calls, options.seconds))
         elif run == "memory":
-            with fresh_node(njfun(), False, 50, options.model) as node:
+            with fresh_node("njfun", 50, options.model) as node:
                 memory = asyncio.run(churn(node, njfun(), options.total))
             print()
             for cells in (

@@ -1,19 +1,27 @@
 """Keeps a number of lines busy with simulated callers, who speak in real time."""
 
 import asyncio
+import contextlib
 import itertools
 import math
 import random
+import shutil
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import psutil
 
 from benchmarks.load_callers import Callers, Clip, Errand
-from benchmarks.phones import Exchange, Phone
+from benchmarks.nodes import Node
+from benchmarks.phones import Exchange, Phone, TwilioExchange
+from voice_agent.channels import twilio_codec
+from voice_agent.channels.twilio_tickets import Tickets
 from voice_agent.channels.websocket import running
 from voice_agent.events import Turn, counted_turns
+from voice_agent.models import cache_folder
 from voice_agent.store.calls import Store
 from voice_agent.store.schema import calls
 
@@ -82,12 +90,10 @@ class Load:
     async def _call(self, phone: Phone, number: str, errand: Errand, rng: random.Random, due: float) -> float:
         clip: Clip | None = errand.opening
         query = None
-        if self.store:
-            await _wait(phone, lambda: bool(phone.onsets), GIVE_UP_SECONDS)
         for turn in range(MOST_TURNS):
-            await _wait(phone, lambda: time.time() > phone.last_sound + OVER_SECONDS, 60)
+            await hear_out(phone, greeted=self.store is not None)
             if turn and self.store:
-                turns = counted_turns(self.store.events(self.store.find(calls.c.caller == number)[0].id))
+                turns = turns_of(self.store, number)
                 query = next((each.query for each in turns if each.query), None)
                 self.openings += [(errand, turns[1])] if turn == 1 and turns[1:] else []
                 clip = self.callers.answer(errand, turns[-1], query is not None, rng)
@@ -105,21 +111,61 @@ class Load:
         return due
 
     async def _say(self, phone: Phone, clip: Clip, opening: bool) -> None:
-        end = await phone.say(clip.mu_law) + clip.end
-        await asyncio.sleep(end - time.time())
-        # A reply to a pause in the speech has stopped by then, and does not count.
-        await _wait(phone, lambda: phone.last_sound > end + 0.25, GIVE_UP_SECONDS)
-        onset = next((onset for onset in phone.onsets if onset > end - 0.1), end)
-        if phone.last_sound <= end + 0.25:
-            onset = math.inf
-        if self._from < end < self._until:
-            self.waits.append(max(0.0, onset - end))
+        counts = self._from < time.time() + clip.end < self._until
+        wait = await reply_wait(phone, clip)
+        if counts:
+            self.waits.append(wait)
             self.opened.append(opening)
 
     def _cpu(self) -> dict[str, float]:
         processes = {"callers": [psutil.Process()], "main": [self.process]}
         processes |= {f"child {n}": [child] for n, child in enumerate(self.process.children())}
         return {name: sum(sum(p.cpu_times()[:2]) for p in group) for name, group in processes.items()}
+
+
+@contextlib.contextmanager
+def fresh_node(
+    agent: str | Path, lines: int, model: str | None, prompts: Path | None = None
+) -> Iterator[Node]:
+    """It shares the models. Its prompt cache is empty, or a copy, so that one run does not warm the next."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for entry in cache_folder().iterdir():
+            if entry.name != "prompts":
+                (folder / entry.name).symlink_to(entry)
+        if prompts:
+            shutil.copytree(prompts, folder / "prompts")
+        env = {"VOICE_AGENT_CACHE": name, "TWILIO_AUTH_TOKEN": "token"}
+        options = ["--agent", agent, "--max-calls", lines + 5, "--public-url", "https://agent.example"]
+        with Node(folder / "data", *options, *(["--model", model] if model else []), env=env) as node:
+            yield node
+
+
+def twilio_of(node: Node) -> TwilioExchange:
+    signature = twilio_codec.signature("token", "wss://agent.example/twilio/stream")
+    url = node.url.replace("http", "ws") + "/twilio/stream"
+    return TwilioExchange(url, {"X-Twilio-Signature": signature}, Tickets(node.store, "token").issue)
+
+
+def turns_of(store: Store, number: str) -> list[Turn]:
+    return counted_turns(store.events(store.find(calls.c.caller == number)[0].id))
+
+
+async def hear_out(phone: Phone, greeted: bool = False) -> None:
+    """Until the agent has had its say. If the caller is to be `greeted`, it has some."""
+    await _wait(phone, lambda: bool(phone.onsets) or not greeted, GIVE_UP_SECONDS)
+    await _wait(phone, lambda: time.time() > phone.last_sound + OVER_SECONDS, 60)
+
+
+async def reply_wait(phone: Phone, clip: Clip) -> float:
+    """Says the clip, and gives the seconds from its end to the reply."""
+    end = await phone.say(clip.mu_law) + clip.end
+    await asyncio.sleep(end - time.time())
+    # A reply to a pause in the speech has stopped by then, and does not count.
+    await _wait(phone, lambda: phone.last_sound > end + 0.25, GIVE_UP_SECONDS)
+    if phone.last_sound <= end + 0.25:
+        return math.inf
+    return max(0.0, next((onset for onset in phone.onsets if onset > end - 0.1), end) - end)
 
 
 def megabytes(process: psutil.Process) -> float:

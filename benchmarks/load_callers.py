@@ -66,7 +66,7 @@ class Callers:
         return query == errand.goal
 
 
-def _clip(audio: Samples, end: int) -> Clip:
+def clip_of(audio: Samples, end: int) -> Clip:
     samples = resample(np.pad(audio, (0, count(0.04))), RATE, PHONE_RATE)
     return Clip(to_g711(samples + hiss(len(samples))), end / RATE)
 
@@ -80,7 +80,7 @@ def said(text: str, voice: str) -> Clip:
         write_audio(path, voice_named(voice).speak(text))
     audio = read_audio(path)
     levels = np.abs(phone_line(audio))
-    return _clip(audio, np.flatnonzero(levels > levels.max() * 10 ** (-speech_ends.RANGE_DB / 20))[-1])
+    return clip_of(audio, np.flatnonzero(levels > levels.max() * 10 ** (-speech_ends.RANGE_DB / 20))[-1])
 
 
 class NjfunCallers(Callers):
@@ -123,12 +123,12 @@ class CoffeeCallers(Callers):
     def __init__(self, agent: Agent, data: Path) -> None:
         self.agent = agent
         self.errands = [
-            Errand(order.expect, _clip(order.audio, order.end), order.expect)
+            Errand(order.expect, clip_of(order.audio, order.end), order.expect)
             for order in speech_ends.orders(data)
         ]
         self._answers: dict[str, list[Clip]] = {"yes": [], "no": []}
         for word in speech_ends.answers(data, 100):
-            self._answers[word.expect["answer"]].append(_clip(word.audio, word.end))
+            self._answers[word.expect["answer"]].append(clip_of(word.audio, word.end))
 
     def words(self, goal: dict[str, str], turn: Asking, done: bool) -> str:
         listening = turn.listening

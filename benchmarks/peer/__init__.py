@@ -28,7 +28,7 @@ class Peer:
     """Each connection is a call. It says nothing first, and answers every turn with the same question."""
 
     url: str
-    """Add `/twilio` for Media Streams at 8 kHz, or `/pcm` for binary frames of 16-bit audio at 16 kHz."""
+    """Add `/twilio` for Media Streams."""
     process: psutil.Process
 
 

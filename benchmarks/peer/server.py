@@ -17,7 +17,7 @@ import uvicorn
 from fastapi import FastAPI, WebSocket
 from pipecat.audio.vad.silero import SileroVADAnalyzer
 from pipecat.audio.vad.vad_analyzer import VADParams
-from pipecat.frames.frames import InputAudioRawFrame, LLMContextFrame, OutputAudioRawFrame, TTSSpeakFrame
+from pipecat.frames.frames import LLMContextFrame, TTSSpeakFrame
 from pipecat.pipeline.pipeline import Pipeline
 from pipecat.pipeline.worker import PipelineParams, PipelineWorker
 from pipecat.processors.aggregators.llm_context import LLMContext
@@ -26,7 +26,6 @@ from pipecat.processors.aggregators.llm_response_universal import (
     LLMUserAggregatorParams,
 )
 from pipecat.processors.frame_processor import FrameProcessor
-from pipecat.serializers.base_serializer import FrameSerializer
 from pipecat.serializers.twilio import TwilioFrameSerializer
 from pipecat.services.piper import tts
 from pipecat.services.whisper import stt
@@ -35,7 +34,7 @@ from pipecat.turns.user_stop import SpeechTimeoutUserTurnStopStrategy
 from pipecat.turns.user_turn_strategies import UserTurnStrategies
 from pipecat.workers.runner import WorkerRunner
 
-RATE = 16_000
+RATE, PHONE_RATE = 16_000, 8_000
 REPLY = "Which town would you like?"
 
 port, whisper, voice, setup = int(sys.argv[1]), sys.argv[2], Path(sys.argv[3]), sys.argv[4]
@@ -54,30 +53,16 @@ class Replier(FrameProcessor):
         )
 
 
-class Pcm(FrameSerializer):
-    async def serialize(self, frame):
-        return frame.audio if isinstance(frame, OutputAudioRawFrame) else None
-
-    async def deserialize(self, data):
-        return InputAudioRawFrame(data, RATE, 1)
-
-
-@app.websocket("/pcm")
-async def pcm(websocket: WebSocket):
-    await websocket.accept()
-    await hold(websocket, Pcm(), RATE)
-
-
 @app.websocket("/twilio")
 async def twilio(websocket: WebSocket):
     await websocket.accept()
     while (message := await websocket.receive_json())["event"] != "start":
         pass
     settings = TwilioFrameSerializer.InputParams(auto_hang_up=False)
-    await hold(websocket, TwilioFrameSerializer(message["start"]["streamSid"], params=settings), 8_000)
+    await hold(websocket, TwilioFrameSerializer(message["start"]["streamSid"], params=settings))
 
 
-async def hold(websocket, serializer, rate):
+async def hold(websocket, serializer):
     wire = FastAPIWebsocketParams(audio_in_enabled=True, audio_out_enabled=True, serializer=serializer)
     transport = FastAPIWebsocketTransport(websocket, wire)
     if setup == "tuned":
@@ -101,7 +86,7 @@ async def hold(websocket, serializer, rate):
         ),
         transport.output(),
     ]
-    rates = PipelineParams(audio_in_sample_rate=RATE, audio_out_sample_rate=rate)
+    rates = PipelineParams(audio_in_sample_rate=RATE, audio_out_sample_rate=PHONE_RATE)
     worker = PipelineWorker(Pipeline(stages), params=rates, enable_rtvi=False)
 
     @transport.event_handler("on_client_disconnected")

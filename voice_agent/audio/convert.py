@@ -15,6 +15,7 @@ Samples: TypeAlias = NDArray[np.float32]
 Law: TypeAlias = Literal["ULAW", "ALAW"]
 
 PHONE_RATE = 8_000
+_FULL_SCALE, _ZERO_LEVEL = np.float32(2**15), np.float32(2**15 + 0.5)
 
 
 def count(seconds: float) -> int:
@@ -42,11 +43,12 @@ def from_pcm16(data: bytes) -> Samples:
 
 
 def to_g711(samples: Samples, law: Law = "ULAW") -> bytes:
-    return bytes(_g711_tables(law)[0][np.frombuffer(to_pcm16(samples), "<u2")].data)
+    levels = (samples * _FULL_SCALE + _ZERO_LEVEL).astype(np.intp)
+    return _g711_tables(law)[0].take(levels, mode="clip").tobytes()
 
 
 def from_g711(data: bytes, law: Law = "ULAW") -> Samples:
-    return _g711_tables(law)[1][np.frombuffer(data, np.uint8)]
+    return _g711_tables(law)[1].take(np.frombuffer(data, np.uint8))
 
 
 @functools.cache
@@ -54,7 +56,7 @@ def _g711_tables(law: Law) -> tuple[NDArray[np.uint8], Samples]:
     """libsndfile's codec as look-up tables, because opening it for each 20 ms frame is slow."""
     coded = io.BytesIO()
     # libsndfile overflows on -32768.
-    levels = np.arange(2**16, dtype=np.uint16).view(np.int16).clip(-32767)
+    levels = np.arange(-(2**15), 2**15, dtype=np.int16).clip(-32767)
     soundfile.write(coded, levels, PHONE_RATE, law, format="RAW")
     codes = io.BytesIO(bytes(range(256)))
     raw = {"samplerate": PHONE_RATE, "channels": 1, "format": "RAW", "subtype": law}

@@ -21,7 +21,7 @@ class Backlog:
         return len(self._samples)
 
     def push(self, samples: Samples) -> None:
-        self._samples = np.concatenate([self._samples, samples])
+        self._samples = np.concatenate([self._samples, samples]) if len(self._samples) else samples.copy()
 
     def pull(self, length: int) -> Samples:
         """The oldest samples, made up to `length` with silence."""
@@ -43,12 +43,12 @@ class Resampler:
     def __call__(self, samples: Samples) -> Samples:
         if self._up == self._down or not len(samples):
             return samples
-        signal = np.concatenate([self._past, samples])
-        self._past = signal[len(samples) :]
         first, end = self._phase, len(samples) * self._up
         self._phase = (first - end) % self._down
-        if not np.count_nonzero(signal):  # Half of a call is the agent's silence.
-            return silence(len(range(first, end, self._down)))
+        if not (samples[-1] or np.count_nonzero(samples) or np.count_nonzero(self._past)):
+            return silence(len(range(first, end, self._down)))  # Half of a call is the agent's silence.
+        signal = np.concatenate([self._past, samples])
+        self._past = signal[len(samples) :]
         shape = (len(samples), self._bank.shape[1])
         windows = np.ndarray(shape, np.float32, signal, strides=signal.strides * 2)
         if self._down == 1:  # This case and the next are the phone's, and need no look-ups.

@@ -1,9 +1,13 @@
 """The latest of the caller's sound, and how a long stretch of it is cut up for the recognizer."""
 
+import math
+from collections import deque
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
-from voice_agent.audio.convert import Samples, count, from_pcm16, to_pcm16
+import numpy as np
+
+from voice_agent.audio.convert import Samples, count, from_pcm16, silence, to_pcm16
 from voice_agent.hearing.ear import Frame
 from voice_agent.hearing.endings import LATEST
 from voice_agent.hearing.vad import FRAME, LEAD, tail
@@ -16,21 +20,19 @@ LEAST_PART = count(0.15)
 
 
 class Earshot:
-    """Places are counts of samples. It holds 16 bits, like a recording, so that a replay hears the same."""
+    """Places are counts of samples. It gives 16 bits, like a recording, so that a replay hears the same."""
 
     def __init__(self) -> None:
-        self._pcm = bytearray(2 * LEAD)
-        self._speech: list[bool] = []
+        self._frames: deque[Frame] = deque()
         self._now = 0
 
     def add(self, frame: Frame) -> None:
-        self._pcm += to_pcm16(frame.samples)
-        self._speech.append(frame.speech)
+        self._frames.append(frame)
         self._now += FRAME
 
     def forget(self, before: int) -> None:
-        del self._pcm[: -2 * (self._now - before)]
-        del self._speech[: -((self._now - before) // FRAME)]
+        while FRAME * (len(self._frames) - 1) >= self._now - before:
+            self._frames.popleft()
 
     def sound(self, start: int, end: int) -> bytes:
         """Some speech, with its lead and its tail."""
@@ -53,7 +55,7 @@ class Earshot:
 
     def _spans(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         first = place = start
-        marks = self._speech[-((self._now - start) // FRAME) :][: (end - start) // FRAME]
+        marks = (frame.speech for frame in self._spanning(start, end))
         for speech, run in groupby(marks):
             length = FRAME * len(list(run))
             if not speech and any(place - first >= part and length >= pause for part, pause in CUTS):
@@ -66,5 +68,11 @@ class Earshot:
         yield first, end
 
     def _between(self, start: int, end: int) -> bytes:
-        first = len(self._pcm) - 2 * (self._now - start)
-        return bytes(self._pcm[first : first + 2 * (end - start)])
+        """Before the call, there is silence."""
+        before, start = silence(max(0, -start)), max(0, start)
+        sound = np.concatenate([silence(0), *(frame.samples for frame in self._spanning(start, end))])
+        return to_pcm16(np.concatenate([before, sound[start % FRAME :][: end - start]]))
+
+    def _spanning(self, start: int, end: int) -> Iterator[Frame]:
+        oldest = self._now // FRAME - len(self._frames)
+        return islice(self._frames, start // FRAME - oldest, math.ceil(end / FRAME) - oldest)

@@ -10,11 +10,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from voice_agent.abandoning import only_while
 from voice_agent.acts import REQUESTS, Errand, Heard, Input, Listening, Outcome
-from voice_agent.audio.convert import Samples, silence
+from voice_agent.audio.convert import PHONE_RATE, Samples, silence
 from voice_agent.audio.live import Backlog, Resampler
 from voice_agent.call.conversation import Conversation
 from voice_agent.call.dropping import DroppableLoop
+from voice_agent.call.foresight import foresee
 from voice_agent.call.jobs import Job, Perform, Prepare, ReadyReply, Recognize, Synthesize
 from voice_agent.call.playback import Playback
 from voice_agent.call.promise import Keeper, Promise, unmet_urgency
@@ -25,7 +27,7 @@ from voice_agent.hearing.turns import Timing
 from voice_agent.hearing.vad import FRAME
 from voice_agent.speaking.cache import Piece
 
-Result: TypeAlias = tuple[Heard | ReadyReply | Piece | Outcome | None, float] | Outcome
+TimedResult: TypeAlias = tuple[Heard | ReadyReply | Piece | Outcome | None, float] | Outcome
 """With the seconds since it was asked for, if they count."""
 OnAudio: TypeAlias = Callable[[Samples, Samples], None]
 POLL_SECONDS = 0.05
@@ -50,7 +52,7 @@ class Line:
         timing: Timing = Timing(),  # noqa: B008 (it is frozen)
     ) -> None:
         self.conversation, self._speech, self._on_audio = conversation, speech, on_audio
-        self._on_ready = on_ready
+        self._on_ready, self._on_phone = on_ready, rate <= PHONE_RATE
         self.loop = DroppableLoop(conversation, timing)
         self.ear = Ear(echo)
         self._inward, self._outward = Resampler(rate, RATE), Resampler(RATE, rate)
@@ -77,17 +79,23 @@ class Line:
     def play(self, samples: Samples) -> Samples:
         """The first half of `exchange`. Between the halves, many lines can be scored at once."""
         heard = self._inward(np.asarray(samples, np.float32))
-        with self._dropping_on_error():
+        try:
             for start in range(0, len(heard), FRAME):
                 if not self.ended:
                     self._step(heard[start : start + FRAME])
+        except Exception:
+            self._fail()
+            raise
         return self._out.pull(len(samples))
 
     def listen(self) -> None:
         """The second half. It also brings a dropped line to its close."""
-        with self._dropping_on_error():
+        try:
             self._hear()
             self._foresee()
+        except Exception:
+            self._fail()
+            raise
 
     def press(self, key: str) -> None:
         self.loop.press(key)
@@ -95,13 +103,16 @@ class Line:
     def drop(self, reason: Reason = "hang-up") -> None:
         """The caller is gone. What they said last is still heard and acted on, until the line is `closed`."""
         if not self.ended:
-            with self._dropping_on_error():
+            try:
                 if reason != "error" and not self.loop.expecting:  # The frame that was begun.
                     self._hear()
                     self.ear.take(silence(FRAME), silence(FRAME))
                     self._hear()
                 self.loop.drop(reason)
                 self._work()
+            except Exception:
+                self._fail()
+                raise
 
     def hang_up(self, reason: Reason = "hang-up") -> None:
         """Drops the line, and waits for it to close."""
@@ -138,6 +149,11 @@ class Line:
         return self.loop.expecting and self.loop.playback.finished
 
     @property
+    def may_hurry(self) -> bool:
+        """The call's time can run ahead: the agent is silent, and no echo is being followed."""
+        return self.loop.pondering and not self.ear.cancels_echo
+
+    @property
     def transfer(self) -> Errand | None:
         """The channel is to put the call through. It reports with `transferred`."""
         return self._transfer.errand if self._transfer else None
@@ -149,21 +165,16 @@ class Line:
             self.loop.receive(self._transfer, Outcome(False), 0)
         self._transfer = None
 
-    @contextlib.contextmanager
-    def _dropping_on_error(self) -> Iterator[None]:
+    def _fail(self) -> None:
         """The first error drops the line. One while it is heard out ends the call, with its promise kept."""
-        try:
-            yield
-        except Exception:
-            with contextlib.suppress(Exception):  # The first error is the one to report.
-                if self.ended:
-                    self._broken = True  # The fault may lie in the very act of ending it.
-                    self.loop.end(self.loop.dropped or "error")
-                    self._work()
-                else:
-                    self.drop("error")
-            self._follow_promise()
-            raise
+        with contextlib.suppress(Exception):  # The first error is the one to report.
+            if self.ended:
+                self._broken = True  # The fault may lie in the very act of ending it.
+                self.loop.end(self.loop.dropped or "error")
+                self._work()
+            else:
+                self.drop("error")
+        self._follow_promise()
 
     def _follow_promise(self) -> None:
         if not self._over:
@@ -197,7 +208,7 @@ class Line:
     def _work(self) -> None:
         """Starts what the loop asks for, and hands back what is done, until neither is left."""
         loop = self.loop
-        while loop.jobs or any(f.done() or not loop.wants(r) for r, f in self._running.items()):
+        while loop.jobs or (self._running and self._has_news()):
             while loop.jobs:
                 self._start(loop.jobs.pop(0))
             for job, future in list(self._running.items()):
@@ -210,6 +221,9 @@ class Line:
                     loop.receive(job, *((result, 0) if isinstance(result, Outcome) else result))
         self._follow_promise()
 
+    def _has_news(self) -> bool:
+        return any(future.done() or not self.loop.wants(job) for job, future in self._running.items())
+
     def _start(self, job: Job) -> None:
         if isinstance(job, Perform) and job.errand.name == "transfer":
             self._transfer = job
@@ -217,17 +231,23 @@ class Line:
             self._running[job] = self._keeper.keep(Promise(job.errand), self.loop.dictation)
         elif isinstance(job, Perform) or self.loop.wants(job):
             work = functools.partial(self._carry_out, job, perf_counter())
-            self._running[job] = self._speech.submit(
-                work, waits=isinstance(job, Perform), decodes=isinstance(job, Recognize)
-            )
-            if isinstance(job, Recognize):
-                self._running[job].add_done_callback(lambda _: self._on_ready())
+            self._running[job] = self._submit(job, work)
 
-    def _carry_out(self, job: Job, began: float) -> Result:
+    def _submit(self, job: Job, work: Callable[[], TimedResult]) -> Future[TimedResult]:
+        if isinstance(job, Synthesize):
+            return self._speech.submit(work, queues=True, needed_in=self.loop.playback.ready / RATE)
+        if isinstance(job, Recognize):
+            future = self._speech.submit(work, queues=True)
+            future.add_done_callback(lambda _: self._on_ready())
+            return future
+        return self._speech.submit(work, waits=isinstance(job, Perform))
+
+    def _carry_out(self, job: Job, began: float) -> TimedResult:
         result: Heard | ReadyReply | Piece | None
         match job:
             case Recognize(parts, listening, cut):
-                result = replace(self._recognize(parts, listening), cut=cut)
+                with only_while(lambda: self.loop.wants(job)):
+                    result = replace(self._recognize(parts, listening), cut=cut)
             case Prepare(given):
                 result = self._draft(given)
             case Synthesize(pieces):
@@ -246,21 +266,21 @@ class Line:
     def _draft(self, given: Input | None) -> ReadyReply:
         if self.loop.dropped:
             return ReadyReply(self.conversation.prepare(given), Playback(), {})
-        return self._speech.draft(self.conversation, given)
+        return self._speech.draft(self.conversation, given, self._on_phone)
 
     def _foresee(self) -> None:
         """One small step at a time, and only while no call has any work waiting."""
         speech, replies = self._speech, self.conversation.replies
         if (
-            self.ended
-            or speech.executor is None
-            or not speech.foresight
+            not speech.foresight
+            or not speech.executor
             or speech.busy
+            or self.ended
             or not self.loop.expecting
         ):
             return
         if replies[-1] is not self._foreseen:
-            self._foreseen, self._foresight = replies[-1], speech.foresee(self.conversation)
+            self._foreseen, self._foresight = replies[-1], foresee(self.conversation, speech.prompts)
         if steps := self._foresight:
             self._foresight = None
             speech.submit(functools.partial(self._take_step, steps))

@@ -241,6 +241,11 @@ class CallLoop:
         return not busy and asks(self.conversation)
 
     @property
+    def pondering(self) -> bool:
+        """The caller has paused, and the reply has not begun."""
+        return self._turns.quiet > 0 and self.playback.finished
+
+    @property
     def _held(self) -> bool:
         return self._keyed_off or self._turns.quiet >= count(self._hold)
 

@@ -7,8 +7,10 @@ from voice_agent.audio.convert import Samples
 from voice_agent.call.conversation import Conversation
 from voice_agent.dialogue.desk import MESSAGE
 from voice_agent.grammar.words import split
-from voice_agent.hearing.endings import clues, hold
+from voice_agent.hearing.confidence import SETTLED
+from voice_agent.hearing.endings import LONGEST_SECONDS, clues, hold
 from voice_agent.hearing.turns import Timing
+from voice_agent.understanding.language import Language
 
 
 def expected(call: Conversation, timing: Timing) -> tuple[bool, Timing]:
@@ -34,10 +36,21 @@ def patience(heard: Heard, speech: Samples, call: Conversation, timing: Timing) 
     kinds = [language.slots[name].kind for name in (*heard.slots, *refused)]
     at_letter = any(len(word) == 1 for word in split(heard.text)[-1:])
     spelling = any(kind.lettered or (kind.spellable and at_letter) for kind in kinds)
-    if spelling or not (heard.matched and heard.complete):
+    whole = bool(listening.asked) and all(_is_whole(heard, language, name) for name in listening.asked)
+    if whole and any(kind.wordy and kind.pause == "signs" for kind in kinds) and not spelling:
+        return LONGEST_SECONDS  # A flat or a town may follow a street, however final that sounded.
+    if spelling or not (heard.matched and (heard.complete or whole)):
         pauses = {language.slots[name].kind.pause for name in listening.asked}
         if "thoughts" in pauses:
             return timing.dictation_seconds
         if "signs" in pauses or spelling or listening.spelling:
             return timing.spelling_seconds
     return hold(clues(heard, speech, language, listening)) if heard.matched else timing.no_match_seconds
+
+
+def _is_whole(heard: Heard, language: Language, slot: str) -> bool:
+    """Digits in doubt may be half of a number. Words are often in doubt only for their spelling."""
+    if not (guess := heard.slots.get(slot)):
+        return False
+    kind = language.slots[slot].kind
+    return kind.looks_whole(guess.value) and (kind.wordy or guess.confidence >= SETTLED)

@@ -43,6 +43,11 @@ class Playback:
         return self.pieces is not None and self._left < AHEAD
 
     @property
+    def ready(self) -> int:
+        """The samples that are made and have yet to play."""
+        return self._left
+
+    @property
     def finished(self) -> bool:
         return self.pieces is None and not self._waiting
 

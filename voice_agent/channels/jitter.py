@@ -35,17 +35,23 @@ class JitterBuffer:
         """In frames."""
         return self._end // self._size - self._head
 
+    @property
+    def ready(self) -> bool:
+        """The next frame has come, whole."""
+        return self._head in self._frames and self.depth > 0
+
     def put(self, samples: Samples, timestamp: int | None = None) -> None:
         """Adds audio at the sender's `timestamp`, a count of samples, or else at the end."""
         start = self._end if timestamp is None else self._place(timestamp)
         self._ragged |= start != self._end
         self._end = max(self._end, start + len(samples))
+        if len(samples) == self._size and start % self._size == 0 and start >= self._head * self._size:
+            self._frames[start // self._size] = samples  # The usual packet, which needs no cutting.
+            return
         while len(samples):
             number, inside = divmod(start, self._size)
             part, samples = samples[: self._size - inside], samples[self._size - inside :]
-            if number >= self._head and len(part) == self._size:
-                self._frames[number] = part
-            elif number >= self._head:
+            if number >= self._head:
                 self._frames.setdefault(number, silence(self._size))[inside : inside + len(part)] = part
             start += len(part)
 
@@ -85,7 +91,7 @@ class JitterBuffer:
         frame = self._frames.pop(self._head, None)
         self._head += 1
         if frame is not None:
-            power = float(frame @ frame) / self._size + 1e-7
+            power = float(frame.dot(frame)) / self._size + 1e-7
             self._floor = min(power, self._floor * 1.02 or power)
             self._quiet = self._quiet + 1 if power < 8 * self._floor else 0
         return frame

@@ -127,35 +127,15 @@ class Automaton:
         self.start: State = (root,)
         self.rules = rules
         """A call to a rule that is not here leads nowhere, which is how a prompt leaves a slot out."""
-        self._moves: dict[State, tuple[SilentMove, ...]] = {}
         self._nearby: dict[State, tuple[tuple[SilentMove, ...], SilentMove | None]] = {}
         self._first_words: dict[str, tuple[SilentMove, ...]] = {}
 
-    def moves(self, state: State) -> tuple[SilentMove, ...]:
-        """The cheapest way to the end and to each state that takes a word, cheapest first.
+    def near(self, state: State) -> tuple[tuple[SilentMove, ...], SilentMove | None]:
+        """The moves that do not pass through the start, cheapest first, and any way back to it.
 
-        The next words are the keys of `move.state[-1].words`. Prompts share those nodes, so whatever is
-        worked out for a node can be kept by node.
-        """
-        if (moves := self._moves.get(state)) is None:
-            if len(self._moves) > 2_000:
-                self._moves.clear()
-            near, back = self._near(state)
-            onward = (
-                [SilentMove(s, back.cost + c, back.tags + t) for s, c, t in self.moves(self.start)]
-                if back
-                else []
-            )
-            cheapest: dict[State, SilentMove] = {}
-            for move in sorted([*near, *onward], key=lambda move: move.cost):
-                cheapest.setdefault(move.state, move)
-            moves = self._moves[state] = tuple(cheapest.values())
-        return moves
-
-    def _near(self, state: State) -> tuple[tuple[SilentMove, ...], SilentMove | None]:
-        """The moves that do not pass through the start, and the way back to it, if there is one.
-
-        Most states of a loop lead back to its start, whose many moves are so worked out only once.
+        Most states of a loop lead back to its start, whose many moves are so worked out only once. The next
+        words are the keys of `move.state[-1].words`. Prompts share those nodes, so whatever is worked out
+        for a node can be kept by node.
         """
         if (found := self._nearby.get(state)) is None:
             if len(self._nearby) > 5_000:
@@ -216,7 +196,7 @@ class Automaton:
             for state, so_far, trail in self._affordable(paths, position):
                 cost = so_far + PAUSE_COST if paused and state != self.start else so_far
                 for key, extra in arcs:
-                    for reached, toll, tags in self._taking(state, key):
+                    for reached, toll, tags in self.taking(state, key):
                         target, total = self.after(reached, key), cost + toll + extra
                         if target not in longer or total < longer[target][0] - 1e-9:
                             longer[target] = total, (trail, position, tags) if tags else trail
@@ -224,16 +204,16 @@ class Automaton:
         ends = [
             (cost + move.cost, (trail, len(words), move.tags))
             for state, cost, trail in self._affordable(paths, len(words))
-            for move in self._near(state)[0]
+            for move in self.near(state)[0]
             if not move.state
         ]
         return _spans(min(ends, key=lambda end: end[0])[1]) if ends else None
 
-    def _taking(self, state: State, word: str) -> Sequence[SilentMove]:
+    def taking(self, state: State, word: str) -> Sequence[SilentMove]:
         """The near moves to a state that takes `word`."""
         if state == self.start and word in self._first_words:
             return self._first_words[word]
-        moves = [move for move in self._near(state)[0] if move.state and word in move.state[-1].words]
+        moves = [move for move in self.near(state)[0] if move.state and word in move.state[-1].words]
         if state == self.start and moves:
             self._first_words[word] = tuple(moves)
         return moves
@@ -247,7 +227,7 @@ class Automaton:
             if state == self.start:
                 at_start.append((cost, trail))
             elif spent < EFFORT:
-                near, back = self._near(state)
+                near, back = self.near(state)
                 spent += 1 + len(near)
                 if back:
                     at_start.append((cost + back.cost, (trail, position, back.tags) if back.tags else trail))

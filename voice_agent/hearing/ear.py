@@ -25,6 +25,10 @@ class Ear:
         self._whole: Samples | None = None
         self._quiet = 0
 
+    @property
+    def cancels_echo(self) -> bool:
+        return self._echo is not None and self._echo.found
+
     def take(self, near: Samples, far: Samples) -> None:
         """At most a frame, which `hear` must follow. `far` is what the agent played while `near` came in."""
         self._near.push(near)

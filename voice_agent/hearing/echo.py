@@ -67,6 +67,10 @@ class Echo:
         self._double_talk.take(near, far)
         return self._clean(self._canceller, near, far)
 
+    @property
+    def found(self) -> bool:
+        return self._canceller is not None
+
     def talked_over(self) -> bool:
         """Whether the last frame held the caller, whom the canceller may have muted."""
         return self._cancelling and self._double_talk.caller_speaks()

@@ -39,11 +39,11 @@ class Clues(NamedTuple):
     """The last sound's level, in tens of decibels above the usual. A voice fades at the end."""
 
 
-WEIGHTS = Clues(-0.83, 0.45, 3.59, 2.77, 2.32, -1.52, 1.33)
+WEIGHTS = Clues(-0.75, 0.45, 3.71, 2.72, 1.38, -1.47, 1.35)
 """Give the log odds that more will follow. `python -m benchmarks.endings --development` fits them."""
 SAFE_ODDS, FADING_SECONDS = -2.5, 0.15
 """The odds fall by one in so long a silence, and the reply waits until they are safe."""
-LONGEST_SECONDS, WHOLE_SECONDS = 0.6, 0.128
+LONGEST_SECONDS, WHOLE_SECONDS = 0.44, 0.128
 """The most that it waits, and the most after a whole answer, which takes about as long to decode."""
 DANGLING_SECONDS = 0.3
 """The least after "with" or "and", however final it sounded."""

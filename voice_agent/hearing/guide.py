@@ -14,9 +14,9 @@ from voice_agent.grammar.automaton import GARBAGE, NUMERAL, Automaton, GraphNode
 from voice_agent.hearing.tokens import Tokens
 
 Paths: TypeAlias = dict[State, float]
-"""The states that some words lead to, with the cost of each."""
-Offer: TypeAlias = tuple[NDArray[np.intp], NDArray[np.float64]]
-"""Tokens and their costs."""
+"""The states that some words lead to, with the cost of each. The start is among them, and stands for
+every way that leads through it."""
+PricedTokens: TypeAlias = tuple[NDArray[np.intp], NDArray[np.float64]]
 
 WORD_COST, LETTER_COST = 4.0, 0.8
 """For garbage. Whisper is less sure how to write a long word, so the grammar may overrule it by more."""
@@ -50,9 +50,10 @@ class Guide:
             for state, cost in paths.items():
                 for target, toll in _steps(self.automaton, state, key):
                     longer[target] = min(cost + toll + extra, longer.get(target, math.inf))
+        kept = dict(sorted(longer.items(), key=lambda path: path[1])[:MAX_PATHS])
         start = self.automaton.start
-        longer[start] = min(min(longer.values(), default=math.inf) + BREAK_COST, longer.get(start, math.inf))
-        return dict(sorted(longer.items(), key=lambda path: path[1])[:MAX_PATHS]) | {start: longer[start]}
+        returns = [cost + _return_cost(self.automaton, state) for state, cost in kept.items()]
+        return kept | {start: min([*returns, longer.get(start, math.inf)])}
 
     def end_cost(self, paths: Paths) -> float:
         return min((cost + _end(self.automaton, state) for state, cost in paths.items()), default=math.inf)
@@ -76,7 +77,7 @@ class Guide:
         )
         return min(costs, default=math.inf)
 
-    def offer(self, state: State, begun: str) -> Offer:
+    def offer(self, state: State, begun: str) -> PricedTokens:
         """The tokens that spell more of a word of the grammar which starts with `begun`."""
         return _offer(self.automaton, self.tokens, state, begun)
 
@@ -90,31 +91,44 @@ def _choice_cost(node: GraphNode) -> float:
     return BRANCHING * math.log(len(node.words))
 
 
+def _return_cost(automaton: Automaton, state: State) -> float:
+    back = automaton.near(state)[1]
+    return min(back.cost, BREAK_COST) if back else BREAK_COST
+
+
 @functools.lru_cache(20_000)
 def _steps(automaton: Automaton, state: State, key: str) -> tuple[tuple[State, float], ...]:
     return tuple(
-        (automaton.after(reached, key), toll + _choice_cost(reached[-1]) * (key != GARBAGE))
-        for reached, toll, _ in automaton.moves(state)
-        if reached and key in reached[-1].words
+        (automaton.after(reached, key), toll if key == GARBAGE else toll + _choice_cost(reached[-1]))
+        for reached, toll, _ in automaton.taking(state, key)
     )
 
 
 @functools.lru_cache(2_000)
 def _end(automaton: Automaton, state: State) -> float:
-    return next((toll for reached, toll, _ in automaton.moves(state) if not reached), math.inf)
+    return next((toll for reached, toll, _ in automaton.near(state)[0] if not reached), math.inf)
 
 
-@functools.lru_cache(2_000)
-def _offer(automaton: Automaton, tokens: Tokens, state: State, begun: str) -> Offer:
+@functools.lru_cache(20_000)
+def _offer(automaton: Automaton, tokens: Tokens, state: State, begun: str) -> PricedTokens:
     costs: dict[int, float] = {}
-    for reached, toll, _ in reversed(automaton.moves(state)):  # The cheapest come last, and so stay.
-        if reached:
-            costs |= dict.fromkeys(_spellers(tokens, reached[-1], begun), toll + _choice_cost(reached[-1]))
+    for reached, toll, _ in reversed(automaton.near(state)[0]):  # The cheapest come last, and so stay.
+        if reached and (spellers := _spellers(tokens, reached[-1], begun)):
+            costs |= dict.fromkeys(spellers, toll + _choice_cost(reached[-1]))
     return np.fromiter(costs, np.intp), np.fromiter(costs.values(), np.float64)
 
 
-@functools.lru_cache(8_000)
 def _spellers(tokens: Tokens, node: GraphNode, begun: str) -> tuple[int, ...]:
+    words = _sorted_words(node)
+    first = bisect.bisect_right(words, begun)
+    return (
+        _found_spellers(tokens, node, begun) if first < len(words) and words[first].startswith(begun) else ()
+    )
+
+
+@functools.lru_cache(8_000)
+def _found_spellers(tokens: Tokens, node: GraphNode, begun: str) -> tuple[int, ...]:
+    """Most nodes have no word that begins so, and would only crowd these out of the cache."""
     words = _sorted_words(node)
     matching = words[bisect.bisect_right(words, begun) : bisect.bisect_left(words, begun + "\U0010ffff")]
     pieces = {word[len(begun) : end + 1] for word in matching for end in range(len(begun), len(word))}

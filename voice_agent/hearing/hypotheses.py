@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +54,11 @@ class Hypothesis:
         self.sound = max(self.sound, twin.sound) + math.log1p(math.exp(-abs(self.sound - twin.sound)))
         if twin.free:
             self.free, self.cost = True, twin.cost
+
+    def ended(self, guide: Guide) -> "Hypothesis":
+        """As if the end were sure to come next."""
+        cost = min(guide.end_cost(self.place.paths), guide.most_cost(self.sound, self.free))
+        return replace(self, cost=cost, tokens=(*self.tokens, (guide.tokens.end, 0.0)))
 
     def children(
         self, node: int, chances: NDArray[np.float32], guide: Guide, floor: float, last: bool

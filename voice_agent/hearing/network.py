@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from voice_agent.abandoning import stop_if_unwanted
 from voice_agent.audio.convert import Samples, count
 from voice_agent.files import read_json
 from voice_agent.hearing.pace import Pace
@@ -63,7 +64,7 @@ class Tree:
     def __init__(self, network: Network, audio: Samples, pace: Pace) -> None:
         self._network = network
         self.size = 0
-        self._pace = pace
+        self.pace = pace
         self._cache = np.empty((len(network.parts), 1, 0, network.embeddings.shape[1]), np.float32)
         self._places: dict[int, int] = {}
         """Where in the cache each node is."""
@@ -90,7 +91,7 @@ class Tree:
         context = [manifest.context, *before] if before else []
         branches = [Branch(tuple(range(n)), token) for n, token in enumerate(context + manifest.opening)]
         rows, gazes = self._run(branches, DAMPING * self._bias, range(len(context), len(branches)))
-        self._pace.begin(gazes)
+        self.pace.begin(gazes)
         no_speech = manifest.opening[-1] - 1  # In every Whisper, it comes just before "no timestamps".
         return Opening(branches[-1], rows[-1], float(np.exp(rows[0, no_speech])))
 
@@ -100,12 +101,13 @@ class Tree:
         rows, gazes = self._run(branches, self._later_damping * self._bias, wanted)
         following = dict(zip(wanted, rows, strict=True))
         for place, branch in enumerate(branches):
-            self._pace.follow(branch.path[-1], gazes[place], following.get(place))
+            self.pace.follow(branch.path[-1], gazes[place], following.get(place))
         return rows
 
     def _run(
         self, branches: Sequence[Branch], bias: NDArray[np.float32], wanted: Sequence[int]
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        stop_if_unwanted()
         if len(self._places) + len(branches) > self._cache.shape[2]:
             self._make_room(branches)
         old = len(self._places)

@@ -52,6 +52,12 @@ class Pace:
         self._telling[-1] = False
         self._reached = [0] * len(gazes)
 
+    def has_said_all(self, node: int) -> bool:
+        return self._left_after(node) < ALL_SAID
+
+    def _left_after(self, node: int) -> float:
+        return float(self._left[min(self._reached[node], len(self._left) - 1)])
+
     def follow(self, parent: int, gaze: NDArray[np.float32], chances: NDArray[np.float32] | None) -> None:
         """Takes the next node, and corrects the log probabilities of the token after it in place."""
         gaze, before = gaze * self._telling, self._reached[parent]
@@ -62,7 +68,7 @@ class Pace:
         self._reached.append(before if astray else max(before, onset))
         if chances is None:
             return
-        left = self._left[min(self._reached[-1], len(self._left) - 1)]
+        left = self._left_after(-1)
         if left > MORE_TO_SAY:
             chances[self._tokens.end] -= min(EARLY_END_COST * (left - MORE_TO_SAY), self._most_end_cost)
         if left < ALL_SAID:

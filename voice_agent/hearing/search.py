@@ -13,8 +13,11 @@ from voice_agent.hearing.hypotheses import Hypothesis, Place
 from voice_agent.hearing.network import Opening, Tree
 from voice_agent.hearing.transcripts import Transcript
 
-WIDTH = 11.0
+WIDTH = 9.0
 """How far behind the best, in nats, a hypothesis is dropped."""
+LAST_WIDTH = 7.0
+"""Once the free transcript has ended, only a rival this near is worth more steps."""
+STOPS, SURE_STOP = (".", "?", "!"), math.log(0.3)
 SLACK = 2
 """Letters by which a transcript may differ in length from the free one, before each costs."""
 MISSING_COST, MOST_FOR_EXCESS = 1.5, 8
@@ -43,7 +46,6 @@ class Search:
         rows = self._first_chances[None]
         seen: dict[_Spelling, float] = {}
         for step in range(max_tokens + 1):
-            self._free = next((each.text for each in beam if each.free), self._free)
             floor = max((each.score for each in self.transcripts()), default=-math.inf) - WIDTH
             longer: dict[_Spelling, Hypothesis] = {}
             for node, (parent, row) in enumerate(zip(beam, rows, strict=True), self._tree.size - len(beam)):
@@ -57,10 +59,19 @@ class Search:
             # After a comma the same words come again a step later. A much less likely form stops there.
             ranked = [h for key, h in longer.items() if h.free or h.sound > seen.get(key, -math.inf) - 1]
             ranked.sort(key=lambda each: -each.score)
-            beam = [h for rank, h in enumerate(ranked) if h.free or (rank < size and h.score > floor)]
-            if not beam:
-                break
-            seen |= {each.place[:2]: each.sound for each in beam}
+            kept = [h for rank, h in enumerate(ranked) if h.free or (rank < size and h.score > floor)]
+            seen |= {each.place[:2]: each.sound for each in kept}
+            self._free = next((each.text for each in kept if each.free), self._free)
+            beam = []
+            for each in kept:
+                if self._is_over(each):
+                    self._finish(each.ended(self._guide))
+                else:
+                    beam.append(each)
+            if not any(each.free for each in beam):
+                best = max(each.score for each in self.transcripts())
+                if all(each.score < best - LAST_WIDTH for each in beam):
+                    break
             rows = self._tree.grow([each.branch for each in beam])
 
     def add(self, transcripts: Sequence[Transcript]) -> None:
@@ -73,6 +84,12 @@ class Search:
             twins = [other for other in self._finished if split(other.text) == words]
             if all(other.cost > each.cost + 1 for other in twins):
                 self._finished.append(each)
+
+    def _is_over(self, each: Hypothesis) -> bool:
+        """A confident full stop after the last of the speech needs no further step to tell that it ends."""
+        token, chance = each.tokens[-1]
+        stops = self._guide.tokens.texts[token] in STOPS and chance > SURE_STOP
+        return stops and self._tree.pace.has_said_all(each.branch.path[-1])
 
     def _finish(self, done: Hypothesis) -> None:
         loose = done.cost >= self._guide.most_cost(done.sound, done.free) - 1

@@ -1,5 +1,6 @@
 """Voice activity detection: which frames hold the caller's speech."""
 
+import bisect
 import functools
 import math
 from collections import deque
@@ -25,7 +26,7 @@ LONG = count(10)
 SURE = 0.5
 DOUBTFUL = 0.2
 """A probability above this counts while it rises, because a quiet word may get no higher."""
-RANGE_DB = 35.0
+RANGE_DB = 30.0
 """Sound this far below the voice is its reverberation, on which Silero lingers."""
 HISS_DB, HISS_RANGE_DB = 5.0, 20.0
 """It also lingers on a line's hiss: sound this near the quietest frames, and this far below the voice."""
@@ -61,7 +62,8 @@ class Vad:
         self._before = self._probability = 0.0
         self._voice_db = -100.0
         self._empty_frames = 0
-        self._levels: deque[float] = deque(maxlen=LATEST_FRAMES)
+        self._levels: deque[float] = deque()
+        self._sorted_levels: list[float] = []
 
     def hears(self, frame: Samples) -> bool:
         self.take(frame)
@@ -72,6 +74,9 @@ class Vad:
         self._window[_CONTEXT:] = frame
         level = decibels(frame)
         self._levels.append(level)
+        bisect.insort(self._sorted_levels, level)
+        if len(self._levels) > LATEST_FRAMES:
+            del self._sorted_levels[bisect.bisect_left(self._sorted_levels, self._levels.popleft())]
         resting = self._empty_frames >= RESTING_FRAMES and level < SILENT_DB
         self._scored = resting and level < self._quietest(0.25) + STIRRING_DB
 
@@ -90,7 +95,8 @@ class Vad:
 
     def judge(self) -> bool:
         """Whether the frame just taken holds speech."""
-        self.score([self])
+        if not self._scored:
+            self.score([self])
         level = self._levels[-1]
         self._voice_db -= FADE_DB
         self._empty_frames = self._empty_frames + 1 if self._probability < DOUBTFUL else 0
@@ -108,11 +114,11 @@ class Vad:
 
     def _quietest(self, share: float) -> float:
         """The level that this share of the latest frames lies below."""
-        return sorted(self._levels)[int(share * len(self._levels))]
+        return self._sorted_levels[int(share * len(self._levels))]
 
 
 def decibels(samples: Samples) -> float:
-    return 10 * math.log10(float(samples @ samples) / len(samples) + 1e-12)
+    return 10 * math.log10(float(samples.dot(samples)) / len(samples) + 1e-12)
 
 
 def tail(start: int, end: int) -> int:

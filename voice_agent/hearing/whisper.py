@@ -32,7 +32,7 @@ from voice_agent.hearing.weighing import Weighing
 from voice_agent.understanding.language import Language
 
 DEFAULT_MODEL = "base.en"
-BEAM, WIDE_BEAM = 5, 9
+BEAM, WIDE_BEAM = 4, 6
 BRIEF = count(BRIEF_SECONDS)
 """A word or two takes few steps and has no context to help it, so it gets the wide beam."""
 SIGNS = count(6)

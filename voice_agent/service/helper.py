@@ -1,7 +1,7 @@
 """Runs a model in a process of its own.
 
 Each socket call of the 20 ms beat gives up Python's interpreter lock, and would have to win it back from any
-thread that is decoding. A helper holds one copy of its model, and serves it on a thread for each core.
+thread that is decoding. A helper holds one copy of its model, and serves it on a few threads.
 """
 
 import gc
@@ -12,18 +12,22 @@ import queue
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any
 
+from voice_agent.abandoning import AbandonedError, is_wanted, only_while, stop_if_unwanted
 from voice_agent.errors import InputError
 from voice_agent.service import logs
 
 logger = logging.getLogger(__name__)
 
-NICENESS = 5
+NICENESS = 10
 """The beat comes first: a late reply is better than broken audio."""
 ANSWER_SECONDS = 60
+GLANCE_SECONDS = 0.015
+"""How soon a helper learns that its job is no longer wanted."""
 
 
 class HelperError(Exception):
@@ -55,14 +59,13 @@ class Helper:
             pipe = idle.get()
             try:
                 pipe.send((method, arguments))
-                if not pipe.poll(ANSWER_SECONDS):
-                    raise TimeoutError
-                fault, result = pipe.recv()
+                fault, result = _await_answer(pipe)
             except (EOFError, OSError):
                 self._replace(process)
                 continue
             finally:
                 idle.put(pipe)
+            stop_if_unwanted()
             if fault:
                 raise HelperError(fault)
             return result
@@ -93,6 +96,18 @@ class Helper:
                 self.wait()
 
 
+def _await_answer(pipe: Connection) -> Any:
+    """Any further message stops the job. It is answered all the same."""
+    deadline, stopped = time.monotonic() + ANSWER_SECONDS, False
+    while not pipe.poll(GLANCE_SECONDS):
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        if not (stopped or is_wanted()):
+            pipe.send(None)
+            stopped = True
+    return pipe.recv()
+
+
 def _serve(pipes: tuple[Connection, ...], make: Callable[..., object], arguments: tuple[object, ...]) -> None:
     # A terminal or systemd signals the whole group, but the calls that are draining still need us.
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -114,10 +129,15 @@ def _serve(pipes: tuple[Connection, ...], make: Callable[..., object], arguments
 def _answer(pipe: Connection, model: object) -> None:
     try:
         while True:
-            method, arguments = pipe.recv()
+            if (job := pipe.recv()) is None:
+                continue
+            method, arguments = job
             fault = result = None
             try:
-                result = getattr(model, method)(*arguments)
+                with only_while(lambda: not pipe.poll()):
+                    result = getattr(model, method)(*arguments)
+            except AbandonedError:
+                pass
             except Exception as error:
                 logger.exception("%s failed", method)
                 fault = type(error).__name__

@@ -12,6 +12,7 @@ from datetime import date
 
 from voice_agent.acts import Heard, Listening
 from voice_agent.audio.convert import Samples
+from voice_agent.call.deadlines import Deadlines
 from voice_agent.call.speech import Speech
 from voice_agent.hearing.recognizer import load_recognizer
 from voice_agent.service.helper import Helper
@@ -32,21 +33,20 @@ def shared_speech(
 ) -> Iterator[Speech]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     executor = ThreadPoolExecutor(THREADS_A_CORE * cores, "speech")
-    # Few, because a recognition that is still queued can be dropped when its caller speaks on.
-    decoders = ThreadPoolExecutor(cores + 1, "decoding")
+    deadlines = Deadlines(cores)
     with (
-        contextlib.closing(Helper(cores, _Hearing, recognizer, model)) as hearing,
-        contextlib.closing(Helper(cores, _Speaking, voice, voice_model)) as speaking,
+        contextlib.closing(Helper(deadlines.threads, _Hearing, recognizer, model)) as hearing,
+        contextlib.closing(Helper(deadlines.threads + 1, _Speaking, voice, voice_model)) as speaking,
     ):
         hearing.wait()
         speaking.wait()
         try:
             yield Speech(
-                HelperRecognizer(hearing), PromptCache(HelperVoice(speaking)), executor, decoders=decoders
+                HelperRecognizer(hearing), PromptCache(HelperVoice(speaking)), executor, deadlines=deadlines
             )
         finally:
-            for threads in (executor, decoders):
-                threads.shutdown(wait=False, cancel_futures=True)
+            executor.shutdown(wait=False, cancel_futures=True)
+            deadlines.close()
 
 
 class HelperRecognizer:

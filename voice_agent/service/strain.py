@@ -1,29 +1,24 @@
-"""Whether a node has more calls than it can answer quickly, judged by its latest turns."""
+"""Whether one more call would make a node slow, judged by the work that its calls have lately brought."""
 
-from collections import deque
-
-WINDOW_SECONDS = 8.0
-SLOW_SECONDS = 0.6
-"""Of work on one turn, its waits in queues included."""
-SLOW_SHARE = 0.25
-"""More than the long utterances of a quiet node, which are slow by themselves."""
-FEWEST_TURNS = 10
-"""In the window. A few slow calls are not sped up by refusing others."""
+MEMORY_SECONDS = 10.0
+FULL = 0.85
+"""The share of the time that the cores may be busy with speech. Past it, queues grow quickly."""
+TELLING = 0.3
+"""A lighter load says too little about what many more calls would bring."""
+FEWEST_CALLS = 10
+"""A few slow calls are not sped up by refusing others."""
 
 
 class Strain:
     def __init__(self) -> None:
-        self._turns: deque[tuple[float, bool]] = deque()
+        self._busy = self._calls = 0.0
 
-    def note(self, now: float, seconds: float) -> None:
-        self._turns.append((now, seconds > SLOW_SECONDS))
-        self._forget(now)
+    def note(self, seconds: float, busy: float, calls: int) -> None:
+        """For so many seconds, this share of the cores was busy with so many calls."""
+        weight = min(1, seconds / MEMORY_SECONDS)
+        self._busy += weight * (busy - self._busy)
+        self._calls += weight * (calls - self._calls)
 
-    def is_high(self, now: float) -> bool:
-        self._forget(now)
-        slow = sum(slow for _, slow in self._turns)
-        return len(self._turns) >= FEWEST_TURNS and slow > SLOW_SHARE * len(self._turns)
-
-    def _forget(self, now: float) -> None:
-        while self._turns and self._turns[0][0] < now - WINDOW_SECONDS:
-            self._turns.popleft()
+    def bears(self, calls: int) -> bool:
+        """It looks ahead, since the calls that have just come have brought no work yet."""
+        return calls <= FEWEST_CALLS or self._busy < TELLING or self._busy * calls < FULL * self._calls

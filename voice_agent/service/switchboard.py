@@ -18,7 +18,7 @@ from voice_agent.call.speech import Speech
 from voice_agent.channels.handover import Handover
 from voice_agent.channels.jitter import FRAMES_A_SECOND
 from voice_agent.channels.leg import Leg, PeerError
-from voice_agent.events import Ended, Event, Reason, Turn
+from voice_agent.events import Ended, Event, Reason
 from voice_agent.hearing.vad import Vad
 from voice_agent.service.deployment import Deployment
 from voice_agent.service.metrics import Metrics
@@ -80,7 +80,7 @@ class Switchboard:
 
     def admits(self, channel: str) -> bool:
         full = len(self.calls) + len(self.joined) >= self._settings.max_calls
-        room = not (self.draining or full or self._strain.is_high(time.monotonic()))
+        room = not (self.draining or full) and self._strain.bears(len(self.calls) + 1)
         if not room:
             self.metrics.refused.labels(channel).inc()
         return room
@@ -100,9 +100,7 @@ class Switchboard:
             for listener in listeners:
                 listener(event)
             self.metrics.observe(event, leg.channel, agent.policy_name)
-            if isinstance(event, Turn) and "hear" in event.seconds:
-                self._strain.note(time.monotonic(), event.seconds["hear"] + event.seconds.get("speak", 0))
-            elif isinstance(event, Ended):
+            if isinstance(event, Ended):
                 fault = {"fault": leg.fault} if leg.fault else {}
                 logger.info("call ended", extra=about | {"reason": event.reason} | fault)
                 if leg.afterwards:
@@ -160,14 +158,16 @@ class Switchboard:
     def _beat(self) -> None:
         """All audio goes out first. The voice detector then runs once, on the frames of every line."""
         self._speech.foresight = len(self.calls) <= FORESIGHT_CALLS
+        if deadlines := self._speech.deadlines:
+            self._strain.note(BEAT, deadlines.busy, len(self.calls))
         self._each(self._play)
         Vad.score(call.line.ear.vad for call in self.calls)
         self._each(self._listen)
+        self.calls = [call for call in self.calls if not call.line.closed]
 
     def _each(self, step: Callable[[LiveCall], None]) -> None:
         for call in self.calls:
             self._attend(call, step)
-        self.calls = [call for call in self.calls if not call.line.closed]
 
     def _attend(self, call: LiveCall, step: Callable[[LiveCall], None]) -> None:
         """Whatever goes wrong in a call ends that call alone."""
@@ -199,9 +199,16 @@ class Switchboard:
         if not line.ended and (samples := leg.receive()) is not None:
             if leg.keys:
                 line.press(leg.keys.popleft())
-            leg.send(line.play(samples))
+            leg.send(self._catch_up(call, line.play(samples)))
             if line.loop.playback.starved:
                 self.metrics.starved.inc()
+
+    def _catch_up(self, call: LiveCall, played: Samples) -> Samples:
+        """A caller who has paused for a reply need not also wait out the jitter buffer."""
+        leg, line = call.leg, call.line
+        while leg.audio.ready and line.may_hurry and (samples := leg.receive()) is not None:
+            played = line.play(samples)
+        return played
 
     def _hear_out(self, call: LiveCall, reason: Reason) -> None:
         leg, line = call.leg, call.line

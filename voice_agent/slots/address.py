@@ -91,6 +91,9 @@ class Address(SlotKind):
     def written(self, text: str, today: date) -> str | None:
         return self.read_text(text)
 
+    def looks_whole(self, value: str) -> bool:
+        return bool(re.match(rf"(?i)\d.* ({_STREET})\b", value))
+
     def signature(self, value: str) -> str:
         return " ".join(IN_FULL.get(word, word).lower() for word in split(value))
 

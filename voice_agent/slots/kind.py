@@ -136,6 +136,10 @@ class SlotKind:
         """Whether the words can be its value though nothing asked for it or points to it."""
         return False
 
+    def looks_whole(self, value: str) -> bool:
+        """A caller who pauses after this has most likely finished."""
+        return not (self.open_ended or self.wordy)
+
     @property
     def open_ended(self) -> bool:
         """A value gives no sign that it is over."""

@@ -15,7 +15,7 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 @cache
 def fillers() -> set[Phrase]:
     automaton = Automaton(common().rules[common().key("filler")], common().rules)
-    return {(word,) for move in automaton.moves(automaton.start) for word in move.state[-1].words}
+    return {(word,) for move in automaton.near(automaton.start)[0] for word in move.state[-1].words}
 
 
 class Phrasebook:

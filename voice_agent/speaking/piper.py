@@ -26,7 +26,8 @@ REPOSITORY = "rhasspy/piper-voices"
 
 FIRST_FRAMES = 40
 """In a sentence's first piece: about half a second. Each later piece is three times the one before."""
-MOST_FRAMES = 200
+MOST_FRAMES = 100
+"""A longer piece would keep a core from a caller who is waiting."""
 MARGIN_FRAMES, FINE_MARGIN_FRAMES = 10, 2
 """Made on both sides of a piece and thrown away, so that the joins cannot be heard. After the first stage
 of the second half, the fine margin is enough."""

@@ -5,6 +5,7 @@ import ipaddress
 import re
 import secrets
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from voice_agent.channels.leg import SocketAddress
@@ -40,11 +41,11 @@ class Terms:
     profile: str
     crypto: Crypto | None
 
-    @property
+    @cached_property
     def held(self) -> bool:
         return self.direction in ("sendonly", "inactive") or self.address[0] in ("0.0.0.0", "::")
 
-    @property
+    @cached_property
     def audio_type(self) -> int:
         return next(iter(self.codecs))
 

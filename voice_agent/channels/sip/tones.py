@@ -19,7 +19,7 @@ TWIST = 8
 
 
 def power(frame: Samples) -> float:
-    return float(frame @ frame) / len(frame)
+    return float(frame.dot(frame)) / len(frame)
 
 
 class KeyTones:
@@ -43,7 +43,7 @@ class KeyTones:
 def _key_in(frame: Samples) -> str:
     if (total := power(frame)) < QUIET:
         return ""
-    shares = (np.square(_waves(len(frame)) @ frame).reshape(2, 8).sum(0) / total).tolist()
+    shares = [(sine**2 + cosine**2) / total for sine, cosine in _waves(len(frame)).dot(frame).tolist()]
     low, high = max(shares[:4]), max(shares[4:])
     if low + high < PURITY or max(low, high) > TWIST * min(low, high):
         return ""
@@ -53,7 +53,7 @@ def _key_in(frame: Samples) -> str:
 @functools.cache
 def _waves(size: int) -> Samples:
     angles = 2 * np.pi * np.outer(ROWS + COLUMNS, np.arange(size)) / (size * FRAMES_A_SECOND)
-    return np.asarray(np.concatenate([np.sin(angles), np.cos(angles)]) * np.sqrt(2) / size, np.float32)
+    return np.asarray(np.stack([np.sin(angles), np.cos(angles)], axis=1) * np.sqrt(2) / size, np.float32)
 
 
 def key_tone(key: str, frame: int, size: int) -> Samples:

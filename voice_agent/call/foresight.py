@@ -1,0 +1,32 @@
+"""Speech that is made ahead, while a caller listens or thinks and the machine has nothing else to do."""
+
+from collections.abc import Iterator
+
+from voice_agent.acts import Guess, Heard
+from voice_agent.call.conversation import Conversation
+from voice_agent.speaking.cache import PromptCache
+from voice_agent.speaking.sentences import sentences
+
+FEW_VALUES, MOST_VALUES = 4, 60
+SHORT_CHARACTERS = 45
+"""For more than a few values, only so short a start is made: "Okay, Trenton." Later calls will say it too."""
+
+
+def foresee(conversation: Conversation, prompts: PromptCache) -> Iterator[None]:
+    """Caches how the replies to the likeliest answers begin, in small steps."""
+    agent, listening, asking = conversation.agent, conversation.listening, conversation.replies[-1]
+    answers = [Heard(answer="yes"), Heard(answer="no")] if listening.yes_no else []
+    for slot in listening.asked[:1]:
+        if len(values := agent.values.get(slot, ())) <= MOST_VALUES:
+            answers += [Heard(slots={slot: Guess(value, 0.99)}) for value in values]
+    for answer in answers:
+        if conversation.replies[-1] is not asking:
+            return
+        reply = conversation.prepare(answer)
+        start = reply.say[slice(*next(sentences(reply.say), (0, 0)))]
+        if len(answers) > FEW_VALUES and len(start) > SHORT_CHARACTERS:
+            return
+        yield
+        if not reply.move.private:
+            for _ in prompts.stream(start, agent.pronunciations):
+                yield
