@@ -119,7 +119,7 @@ def test_a_short_answer_that_the_grammar_explains_needs_no_encoder(text, slot, m
 def test_a_model_is_fitted_again_only_if_its_examples_change_or_its_file_is_damaged(tmp_path, monkeypatch):
     monkeypatch.setenv("VOICE_AGENT_CACHE", str(tmp_path))
     source, fitted = tmp_path / "examples.txt", []
-    rows = [regression.Features(np.zeros(1, "float32"), [word]) for word in ("up", "down")]
+    rows = [regression.Predictors(np.zeros(1, "float32"), [word]) for word in ("up", "down")]
 
     def load():
         return regression.cached(

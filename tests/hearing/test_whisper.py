@@ -92,8 +92,8 @@ def test_whisper_does_not_count_on_from_a_digit(whisper, data, name, digit):
 
 
 def test_only_a_doubtful_answer_is_heard_again(whisper):
-    slot = Slot("name", values=("Steven Clark", "Stephen Clark", "Margaret"))
-    evidence = [Cues(*ask(whisper, slot, words).evidence["name"]) for words in ("Steven Clark.", "Margaret.")]
+    slot = Slot("name", values=("Brian Clark", "Bryan Clarke", "Margaret"))
+    evidence = [Cues(*ask(whisper, slot, words).evidence["name"]) for words in ("Brian Clark.", "Margaret.")]
     assert [each.reheard for each in evidence] == [1, 0]
 
 
