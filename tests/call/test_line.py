@@ -2,14 +2,18 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import pytest
 
 from tests.call.phone import Phone, spoken
+from voice_agent.abandoning import AbandonedError, only_while
+from voice_agent.acts import Guess, Heard, Listening
 from voice_agent.agent.load import load_agent
-from voice_agent.audio.convert import count, resample
+from voice_agent.audio.convert import count, resample, silence
 from voice_agent.call.conversation import Conversation
+from voice_agent.call.foresight import foresee
 from voice_agent.call.line import Line
 from voice_agent.call.speech import Speech
 from voice_agent.dialogue.tasks import gathering
@@ -69,6 +73,13 @@ def test_an_error_in_work_that_is_no_longer_wanted_does_not_end_the_call(trustin
     assert not phone.line.ended
 
 
+class Mute:
+    name = "mute"
+
+    def stream(self, text):
+        return iter([silence(1)])
+
+
 class Noting:
     def __init__(self, voice):
         self.name, self.voice, self.texts = voice.name, voice, []
@@ -89,6 +100,39 @@ def test_the_reply_to_a_yes_is_synthesized_before_the_yes(confirming, speech):
         phone.listen()
         before = list(voice.texts)
         assert phone.answer("Yes.").say.startswith(tuple(before))
+
+
+def test_the_start_of_the_reply_to_any_town_is_synthesized_before_the_town_is_said(trusting, speech):
+    voice, call = Noting(Mute()), Conversation(trusting)
+    call.commit(call.prepare(None))
+    call.commit(call.prepare(Heard(slots={"activity": Guess("museum", 1), "time": Guess("morning", 1)})))
+    list(foresee(call, PromptCache(voice, disk_bytes=0)))
+    assert not voice.texts  # The results come next, and no later call would want them.
+
+    call = Conversation(load_agent())
+    call.commit(call.prepare(None))
+    call.commit(call.prepare(Heard(slots={"activity": Guess("museum", 1)})))
+    list(foresee(call, PromptCache(voice, disk_bytes=0)))
+    for town in trusting.values["location"]:
+        assert call.prepare(Heard(slots={"location": Guess(town, 0.99)})).say.startswith(tuple(voice.texts))
+
+
+@pytest.mark.parametrize("rate", [8_000, 16_000])
+def test_a_reply_is_audible_at_once_though_a_phone_line_does_not_carry_its_first_s(speech, tmp_path, rate):
+    (file := tmp_path / "agent.toml").write_text(
+        'name = "shop"\nanswers.hours = { when = ["hours"], say = "Always." }\n'
+        'wording.greet = "Sorry to keep you."'
+    )
+    played = Line(Conversation(load_agent(file)), speech, rate=rate).exchange(silence(rate))
+    assert np.flatnonzero(np.abs(played) > 0.01)[0] < 0.03 * rate
+
+
+def test_recognition_stops_once_it_is_no_longer_wanted(trusting, speech):
+    glances = iter([True, True, False])
+    with only_while(lambda: next(glances)), pytest.raises(AbandonedError):
+        speech.recognizer.recognize(
+            spoken("Museums in Morristown."), trusting.language, Listening(), date.today()
+        )
 
 
 SECRET = """

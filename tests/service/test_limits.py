@@ -3,11 +3,15 @@
 import asyncio
 import contextlib
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from tests.service.calls import spoken
 from tests.store.logs import njfun
+from voice_agent.acts import Heard
+from voice_agent.audio.live import Backlog
 from voice_agent.call.speech import Speech
 from voice_agent.channels.leg import Leg, PeerError
 from voice_agent.channels.websocket import Socket, running
@@ -43,9 +47,9 @@ class Broken(Counted):
 
 
 @contextlib.asynccontextmanager
-async def switchboard(folder, **settings):
+async def switchboard(folder, recognizer=None, **settings):
     with Store(folder) as store, Writer(store) as writer:
-        speech = Speech(None, PromptCache(Hum(), disk_bytes=0))
+        speech = Speech(recognizer, PromptCache(Hum(), disk_bytes=0))
         board = Switchboard(
             Settings("token", **settings), Deployment(store, njfun()), speech, writer, Tapes(folder)
         )
@@ -60,6 +64,33 @@ async def test_an_error_ends_one_call_and_the_time_limit_the_other(tmp_path):
         assert await broken == "error"
         assert await limited == "limit"
         assert good.frames > 1 and not board.calls
+
+
+class Ahead(Counted):
+    """Its caller says a word, and its audio is always some frames ahead of the beat."""
+
+    def __init__(self, frames):
+        super().__init__()
+        self.sound = Backlog()
+        self.sound.push(np.pad(spoken("Museums.", self.rate), (self.rate, 0)))
+        self.hear(self.sound.pull(frames * self.rate // 50))
+
+    def receive(self):
+        self.left = self.audio.depth
+        return super().receive()
+
+    def send(self, samples):
+        self.hear(self.sound.pull(len(samples)))
+
+
+@pytest.mark.parametrize(("ahead", "hurried"), [(6, True), (60, False)])
+async def test_a_reply_does_not_wait_for_jitter_but_audio_sent_ahead_keeps_its_pace(tmp_path, ahead, hurried):
+    recognizer = SimpleNamespace(recognize=lambda *_: Heard("mumble"))
+    async with switchboard(tmp_path, recognizer) as board:
+        board.answer(leg := Ahead(ahead))
+        while len(board.calls[0].line.conversation.replies) < 2:
+            await asyncio.sleep(0.02)
+        assert (leg.left == 1) == hurried
 
 
 async def test_draining_refuses_new_calls_and_ends_the_rest_at_its_deadline(tmp_path):

@@ -1,20 +1,25 @@
+import json
 import subprocess
 import time
 
 import numpy as np
+import onnx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from piper import PiperVoice as PublishedVoice
+from piper import SynthesisConfig
 
-from voice_agent.audio.convert import count
+from voice_agent.audio.convert import count, resample
 from voice_agent.errors import InputError
+from voice_agent.hearing.spectrogram import spectrogram
 from voice_agent.hearing.vad import cut_to_speech
 from voice_agent.speaking import piper
 from voice_agent.speaking.cache import PromptCache, expire, forget
 from voice_agent.speaking.load import load_voice
 from voice_agent.speaking.sentences import MAX_CHARACTERS, respell, sentences
 from voice_agent.speaking.system import SystemVoice
-from voice_agent.speaking.voice import Voice
+from voice_agent.speaking.voice import Voice, trim
 
 SENTENCE = "I found three wineries in Lambertville that are open in the morning."
 
@@ -31,6 +36,44 @@ def test_a_sentence_starts_at_once_and_its_pieces_join_without_a_seam(voice, mon
     monkeypatch.setattr(piper, "FIRST_FRAMES", 10_000)
     [whole] = voice.stream(SENTENCE)
     assert np.abs(np.concatenate(pieces) - whole).max() < 0.002
+
+
+def test_the_rewritten_voice_sounds_like_the_published_one(voice):
+    published = PublishedVoice.load(piper.voice_files(piper.DEFAULT)[0])
+    steady = SynthesisConfig(noise_scale=0, noise_w_scale=0, normalize_audio=False)
+    [chunk] = published.synthesize(SENTENCE, steady)
+    sounds = voice.speak(SENTENCE), trim(resample(chunk.audio_float_array, chunk.sample_rate))
+    assert len(sounds[0]) == pytest.approx(len(sounds[1]), rel=0.03)
+    ours, theirs = (spectrogram(sound, 80).mean(axis=1) for sound in sounds)
+    assert 40 * np.abs(ours - theirs).max() < 1.5  # In decibels, in any band.
+
+
+def test_a_voice_of_several_speakers_speaks_as_its_first(voice, tmp_path, monkeypatch):
+    """The default voice is given a speaker's vector, as Piper adds one, and the first speaker's is zero."""
+    monkeypatch.setenv("VOICE_AGENT_CACHE", str(tmp_path))
+    network, settings = piper.voice_files(piper.DEFAULT)
+    model, make = onnx.load(network), onnx.helper.make_node
+    graph = model.graph
+    next(each for each in graph.initializer if each.name == "sid").name = "letters"  # A slip of the export.
+    next(node for node in graph.node if "sid" in node.input).input[0] = "letters"
+    place, first = next((n, node) for n, node in enumerate(graph.node) if "dec.conv_pre.weight" in node.input)
+    weights = {"speakers": np.arange(2).repeat(8).reshape(2, 8, 1), "dec.cond.weight": np.ones((256, 8, 1))}
+    graph.initializer.extend(onnx.numpy_helper.from_array(w.astype("f"), name) for name, w in weights.items())
+    graph.input.append(onnx.helper.make_tensor_value_info("sid", onnx.TensorProto.INT64, ["batch"]))
+    added = [
+        make("Gather", ["speakers", "sid"], ["speaker"]),
+        make("Conv", ["speaker", "dec.cond.weight"], ["tone"], dilations=[1], pads=[0, 0], strides=[1]),
+        make("Add", ["plain", "tone"], [first.output[0]]),
+    ]
+    first.output[0] = "plain"
+    for node in reversed(added):
+        graph.node.insert(place + 1, node)
+    onnx.save(model, tmp_path / "two.onnx")
+    (tmp_path / "two.onnx.json").write_text(
+        json.dumps(json.loads(settings.read_bytes()) | {"num_speakers": 2})
+    )
+    sound = piper.PiperVoice(str(tmp_path), steady=True).speak(SENTENCE)
+    assert np.abs(sound - voice.speak(SENTENCE)).max() < 0.002
 
 
 def test_a_caller_who_asks_gets_a_slower_pace_and_other_callers_do_not(voice):

@@ -12,6 +12,7 @@ REVIEW_FRAMES = 100
 PAUSE_FRAMES = 10
 """Frames are skipped only this far into a pause, so that no speech is lost."""
 FADE_FRAMES = 3
+MOST_JITTER_FRAMES = 10
 
 
 class JitterBuffer:
@@ -36,9 +37,9 @@ class JitterBuffer:
         return self._end // self._size - self._head
 
     @property
-    def ready(self) -> bool:
-        """The next frame has come, whole."""
-        return self._head in self._frames and self.depth > 0
+    def lagging(self) -> bool:
+        """Jitter has left frames waiting. More than a few are from a peer that sends ahead on purpose."""
+        return self._head in self._frames and 0 < self.depth <= MOST_JITTER_FRAMES
 
     def put(self, samples: Samples, timestamp: int | None = None) -> None:
         """Adds audio at the sender's `timestamp`, a count of samples, or else at the end."""
