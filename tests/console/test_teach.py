@@ -69,6 +69,23 @@ def test_an_urgent_transfer_a_taken_name_and_a_deleted_call_are_refused(desk):
     assert "still stored" in desk.post("/teach/tie", {"said": said, "topic": "answer:bins"}, 400).text
 
 
+def test_the_page_follows_new_and_deleted_calls(desk, hall):
+    said = ticked(desk.get("/teach"), 0)
+    delete(desk.node.store, [one.split()[0] for one in said])
+    call(desk.node.store, hall, SWIM)
+    page = desk.get("/teach")
+    assert len(page.texts("form.card")) == 1 and SWIM in page.text and CARTS[0] not in page.text
+
+
+def test_learning_from_the_calls_runs_apart_and_reaches_the_next_call(desk, hall):
+    for text in CARTS:
+        call(desk.node.store, hall, text, "when is bin day")
+    desk.post("/teach/learn")
+    assert not desk.trained()["failed"]
+    desk.node.deployment.follow()
+    assert "It has learned" in desk.get("/teach").text and "Monday" in next_call(desk, CARTS[0])
+
+
 @pytest.fixture
 def address(desk):
     server = uvicorn.Server(

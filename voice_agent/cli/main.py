@@ -1,5 +1,7 @@
 """The entry point: gathers the commands, and turns bad input into one message."""
 
+import atexit
+import gc
 import importlib
 import io
 import sys
@@ -18,6 +20,9 @@ for _name in COMMANDS:
 
 
 def main() -> None:
+    # Most of a short command is making classes, among which the collector would search in vain, also at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in sys.stdin, sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):  # Names have accents, whatever the locale thinks.
             stream.reconfigure(encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="replace")

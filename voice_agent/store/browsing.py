@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 from urllib.parse import urlencode
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
-from sqlalchemy import BigInteger, ColumnElement, Row, bindparam, cast, func, select
+from sqlalchemy import BigInteger, ColumnElement, Row, bindparam, case, cast, func, select
 
 from voice_agent.store.answers import FAILURES
 from voice_agent.store.calls import Store
@@ -82,18 +82,20 @@ class CallFilter(BaseModel):
             where.append(calls.c.time <= datetime.combine(self.until, time.max, zone).timestamp())
         if self.after:
             where.append(calls.c.time >= self.after)
+        if self.find:
+            where.append(found_by(self.find))
         if self.trouble:
             rows = select(answers.c.call).where(answers.c.result.in_(self.results))
             if self.question:
                 rows = rows.filter_by(question=self.question)
             if self.question or self.slot:
                 rows = rows.filter_by(slot=self.slot)
-            where.append(calls.c.id.in_(rows))
+            # Listing all calls with trouble is quicker than asking of each, unless a search leaves few.
+            troubled = rows.where(answers.c.call == calls.c.id).exists()
+            where.append(troubled if self.find else calls.c.id.in_(rows))
         if self.unmatched:
             rows = select(answers.c.call).filter_by(result="no match").where(_UNMATCHED.in_([self.unmatched]))
             where.append(calls.c.id.in_(rows))
-        if self.find:
-            where.append(found_by(self.find))
         return where
 
     @property
@@ -146,30 +148,34 @@ def policies_and_channels(store: Store, agent: str) -> tuple[list[str], list[str
 def failures(store: Store, where: Where, results: Sequence[str]) -> Failures:
     """Among the `RECENT` latest calls that match. `results` are those that count as trouble."""
     latest = select(calls.c.id, calls.c.time).where(*where).order_by(calls.c.time.desc()).limit(RECENT + 1)
-    counted = select(answers.c.question, answers.c.slot, answers.c.result)
+    # One pass: answers that were understood are summed, and the others keep their call and words.
+    failed_in = case((answers.c.result != "understood", answers.c.call)).label("failed_in")
+    kind = (answers.c.question, answers.c.slot, answers.c.result)
+    counted = select(*kind, failed_in, _UNMATCHED.label("words"), func.count())
     counted = counted.where(answers.c.call.in_(bindparam("ids", expanding=True)))
-    tallied = counted.add_columns(func.count()).group_by(*counted.selected_columns)
-    # Not `in_(FAILURES)`, for which SQLite would read the failures of all calls.
-    failed = counted.add_columns(answers.c.call, _UNMATCHED).where(answers.c.result != "understood")
-    questions: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    slots: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     with store.engine.connect() as connection:
         recent = connection.execute(latest).all()
-        chosen = {"ids": [id for id, _ in recent[:RECENT]]}
-        for question, slot, result, times in connection.execute(tallied, chosen):
-            questions[question, slot][result] += times
-            if slot:
-                slots["", slot][result] += times
-        rows = connection.execute(failed, chosen).all()
-    places = {
-        (call, q, slot) for asked, slot, result, call, _ in rows if result in results for q in (asked, "")
-    }
-    unmatched = Counter(words for words, _ in sorted({(words, call) for *_, call, words in rows if words}))
+        chosen = {"ids": sorted(id for id, _ in recent[:RECENT])}
+        rows = connection.execute(counted.group_by(*kind, "failed_in", "words"), chosen).all()
+    questions: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    troubled: dict[tuple[str, str], set[str]] = defaultdict(set)
+    unmatched: dict[str, set[str]] = defaultdict(set)
+    for question, slot, result, call, words, times in rows:
+        questions[question, slot][result] += times
+        if result in results:
+            troubled[question, slot].add(call)
+            troubled["", slot].add(call)
+        if words:
+            unmatched[words].add(call)
+    slots: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for (_, slot), tally in questions.items():
+        if slot:
+            slots["", slot] += tally
     return Failures(
         _worst_first(questions),
         _worst_first(slots),
-        unmatched.most_common(PHRASES),
-        Counter((question, slot) for _, question, slot in places),
+        Counter({words: len(unmatched[words]) for words in sorted(unmatched)}).most_common(PHRASES),
+        Counter({place: len(ids) for place, ids in troubled.items()}),
         recent[RECENT - 1].time if len(recent) > RECENT else None,
     )
 

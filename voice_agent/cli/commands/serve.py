@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from voice_agent.cli.app import CallOptions, app
-from voice_agent.cli.holding import exit_unless_stored
 from voice_agent.cli.node_options import with_node_options
 
 if TYPE_CHECKING:
@@ -17,7 +16,9 @@ def serve(options: CallOptions, settings: "Settings") -> None:
     """Answer phone calls, and serve the console."""
     import asyncio
     import contextlib
+    import gc
 
+    from voice_agent.cli.holding import exit_unless_stored
     from voice_agent.service import logs
     from voice_agent.service.deployment import Deployment
     from voice_agent.service.models import shared_speech
@@ -33,6 +34,7 @@ def serve(options: CallOptions, settings: "Settings") -> None:
         deployment.start(policy=bool(options.policy), ranker=bool(options.ranker))
         with contextlib.closing(Node(settings, deployment, store, speech)) as node:
             node.warm_up()
+            gc.set_threshold(700)  # Python's own again, since short pauses now matter more than few.
             logs.start()
             asyncio.run(server.serve(node, lambda: _announce(node)))
         exit_unless_stored(store, node.writer)

@@ -28,7 +28,7 @@ _INTRODUCED = re.compile(rf"\b(name is|name's|this is|named|under|{'|'.join(TITL
 class Redactor:
     def __init__(self, own: Iterable[str]) -> None:
         """The words of the agent's `own` texts are no secret, unless they stand where a name would."""
-        self._public = {word for text in own for word in split(text)} | _everyday()
+        self.public = frozenset(word for text in own for word in split(text)) | _everyday()
 
     def __call__(self, text: str) -> str:
         said = utterance(_EMAIL.sub(" ", text))
@@ -38,7 +38,7 @@ class Redactor:
         tagged = Tagged(Context(words, said.clauses), said.capitals)
         runs = [run for tag in ("name", "address") for run in tagged.runs(tag, TAGGED)]
         private = {place for run in runs for place in range(*run)}
-        private |= {place for place in said.capitals if words[place] not in self._public}
+        private |= {place for place in said.capitals if words[place] not in self.public}
         private |= set(self._by_position(words))
         kept = [self._stand_in(word, place in private) or word for place, word in enumerate(words)]
         return " ".join(word for word, _ in groupby(kept))
@@ -47,7 +47,7 @@ class Redactor:
         if any(map(str.isdigit, word)) or numbers.is_number(word) or word in numbers.SCALES:
             return NUMBER
         spelled = len(word) == 1 and word not in "ai"
-        named = private or spelled or (word not in self._public and _is_name(word.removesuffix("'s")))
+        named = private or spelled or (word not in self.public and _is_name(word.removesuffix("'s")))
         return NAME if named else ""
 
     def _by_position(self, words: Phrase) -> Iterator[int]:
@@ -55,7 +55,7 @@ class Redactor:
             around = [p for p in (place - 2, place - 1) if p >= 0] if word in _WAYS.split() else []
             if _INTRODUCED.search(" ".join(words[:place])):
                 around += range(len(words))[place : place + 2]
-            yield from (p for p in around if words[p] not in self._public)
+            yield from (p for p in around if words[p] not in self.public)
 
 
 @cache

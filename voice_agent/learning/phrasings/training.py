@@ -17,6 +17,7 @@ from voice_agent.learning.phrasings.lessons import (
     values_in,
 )
 from voice_agent.learning.phrasings.redaction import Redactor
+from voice_agent.store.browsing import Where
 from voice_agent.store.calls import Store
 from voice_agent.store.schema import calls
 from voice_agent.store.unlearning import without_deleted
@@ -35,10 +36,15 @@ class Trained(NamedTuple):
     requests: int
 
 
-def recent_logs(store: Store, agent: Agent, most: int = MOST_CALLS) -> list[list[Event]]:
-    """Of the calls that still have their words, the newest first."""
-    where = (calls.c.agent == agent.name, TELLING, ~calls.c.erased)
-    since = min((call.time for call in store.find(*where, limit=most)), default=0)
+def with_words(agent: Agent) -> Where:
+    """The agent's calls that still have their words."""
+    return calls.c.agent == agent.name, TELLING, ~calls.c.erased
+
+
+def recent_logs(store: Store, agent: Agent) -> list[list[Event]]:
+    """The newest first."""
+    where = with_words(agent)
+    since = min((call.time for call in store.find(*where, limit=MOST_CALLS)), default=0)
     return list(store.logs(*where, calls.c.time >= since))[::-1]
 
 

@@ -8,6 +8,7 @@ from fastapi.requests import HTTPConnection
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
+from voice_agent.learning.phrasings.teaching import Unanswered
 from voice_agent.service.console import (
     calls,
     diary,
@@ -31,6 +32,7 @@ MODULES = (diary, inbox, phone, calls, review, teach, policies, ratings, studies
 def install(app: FastAPI, node: Node) -> None:
     """Adds the pages. The service's guard decides who may open them."""
     app.state.node, app.state.trainer, app.state.calling = node, trainer.Trainer(node), set()
+    app.state.unanswered = Unanswered()
     if faults := node.settings.improve:
         node.improve = partial(improving.keep_improving, node, app.state.trainer, faults)
     for module in MODULES:

@@ -9,8 +9,10 @@ from voice_agent.agent.load import Agent
 from voice_agent.errors import InputError
 from voice_agent.learning.phrasings import teaching
 from voice_agent.learning.phrasings.lessons import requests_in
-from voice_agent.learning.phrasings.training import redactor, teachable, train_phrasings
+from voice_agent.learning.phrasings.training import redactor, teachable
 from voice_agent.service.console.pages import Served, go, page, routes
+from voice_agent.service.console.trainer import Training
+from voice_agent.service.console.training import learn_phrasings
 from voice_agent.service.node import Node
 from voice_agent.store.schema import calls
 from voice_agent.understanding.phrasings import Phrasings, Wording
@@ -29,7 +31,7 @@ Ticked = Annotated[list[str], Form(default_factory=list)]
 def show(request: Request, node: Served, done: str = "") -> Response:
     agent, rollout = node.deployment.taught, node.deployment.rollout
     node.writer.flush(0.1 if node.writer.error else 1.0)  # A call may have ended a moment ago.
-    groups = teaching.unanswered(node.store, agent) if _learns(agent) else []
+    groups = request.app.state.unanswered.groups(node.store, agent) if _learns(agent) else []
     learned: dict[str, dict[str, Wording]] = {f"answer:{name}": {} for name in agent.phrasings.answers}
     for wording in agent.phrasings.wordings:
         learned.setdefault(wording.means, {})[wording.text] = wording
@@ -100,9 +102,8 @@ def remove(node: Served, name: Annotated[str, Form()]) -> Response:
 
 
 @router.post("/teach/learn")
-def learn(node: Served) -> Response:
-    node.deployment.teach(lambda agent: train_phrasings(node.store, agent).phrasings, "learned")
-    return go("/teach?done=learned")
+def learn(trainer: Training) -> Response:
+    return trainer.start("set of phrasings", learn_phrasings)
 
 
 @router.post("/teach/undo")

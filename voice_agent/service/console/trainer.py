@@ -28,7 +28,7 @@ Work: TypeAlias = Callable[[Store, Agent, JobProgress], str]
 """Gets the agent with the policy in use, saves what it makes in the store, and says what that was."""
 
 LOWEST_PRIORITY = 19
-PAGES = {"policy": "/policies", "ranker": "/ratings"}
+PAGES = {"policy": "/policies", "ranker": "/ratings", "set of phrasings": "/teach"}
 
 router = routes()
 

@@ -5,8 +5,10 @@ from dataclasses import asdict
 from datetime import date
 
 from voice_agent.agent.load import Agent
+from voice_agent.errors import InputError
 from voice_agent.evaluation.stored_calls import TELLING, stored_episodes
 from voice_agent.generation.ranker import POOLED, load_ranker
+from voice_agent.learning.phrasings.training import train_phrasings
 from voice_agent.learning.policy import training
 from voice_agent.learning.ranker.training import Examples
 from voice_agent.service.console.trainer import JobProgress
@@ -17,6 +19,7 @@ from voice_agent.store.calls import Store
 from voice_agent.store.ratings import Ratings
 from voice_agent.store.reports import save_report
 from voice_agent.store.schema import calls
+from voice_agent.understanding.phrasings import Phrasings
 
 FOLDS = 5
 
@@ -72,3 +75,18 @@ def train_ranker(store: Store, agent: Agent, progress: JobProgress, *, rater: st
         before = examples.report(screens, examples.scores(start))
         save_report(store, "ranker", agent.name, name, {"before": asdict(before), "after": asdict(after)})
     return f"Saved as {name}. Open it to see what changes."
+
+
+def learn_phrasings(store: Store, agent: Agent, progress: JobProgress) -> str:
+    deployment = Deployment(store, agent)
+    deployment.follow()
+    progress("reading the latest calls", None)
+    before, trained = deployment.rollout.phrasings, train_phrasings(store, deployment.taught)
+
+    def learned(_: Agent) -> Phrasings:
+        if deployment.rollout.phrasings != before:
+            raise InputError("the agent was taught something else meanwhile; try again")
+        return trained.phrasings
+
+    deployment.teach(learned, "learned")
+    return f"It has learned from {trained.calls:,} stored calls."
