@@ -1,28 +1,52 @@
-"""How long each page of the console takes at two sizes of the store, and what training costs a caller.
+"""What each page of the console costs at two sizes of the store, and what training costs a caller.
 
 python -m benchmarks.console
 """
 
 import argparse
+import html
 import io
 import json
+import re
+import shutil
 import statistics
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 import httpx
+import tomlkit
+from fastapi.testclient import TestClient
 from websockets.sync.client import connect
 
-from benchmarks.nodes import Node
+from benchmarks import diary
+from benchmarks.command import run
+from benchmarks.diary import milliseconds
+from benchmarks.lines import untaught
+from benchmarks.nodes import TOKEN, Node
 from benchmarks.stores import fill
-from voice_agent.agent.load import load_agent
+from voice_agent.agent.load import Agent, find_agent, load_agent
 from voice_agent.audio.convert import silence, to_pcm16
+from voice_agent.building.regressions import failed_scenarios
+from voice_agent.call.speech import Speech
 from voice_agent.cli.reporting import print_table
 from voice_agent.events import RATE
+from voice_agent.hearing.recognizer import load_recognizer
+from voice_agent.service import node
+from voice_agent.service.console.improving import improve
+from voice_agent.service.deployment import Deployment
+from voice_agent.service.settings import Settings
+from voice_agent.service.web import web_app
+from voice_agent.speaking.cache import PromptCache
+from voice_agent.speaking.load import load_voice
 from voice_agent.speaking.piper import PiperVoice
 from voice_agent.store.calls import Store
 
+BOOKINGS_FOR_A_CALL = 100
 REPEATS = 5
 PAGES = {
     "Inbox": "/",
@@ -62,10 +86,77 @@ PAGES = {
     "Download: a ranker": "/ratings/ranker.json?name={ranker}",
     "Download: a study's results": "/studies/{study}/results.csv",
 }
+DESK_PAGES = {
+    "Inbox, with today's bookings": "/",
+    "Diary": "/diary?day=2027-03-04",
+    "Download: a day of the diary": "/diary.csv?day=2027-03-04",
+    "Teach": "/teach",
+}
+Costs: TypeAlias = dict[str, list[float]]
+"""CPU milliseconds, the first time and then each later one."""
 
 
-def page_seconds(client: httpx.Client, address: str) -> list[float]:
-    return [client.get(address).raise_for_status().elapsed.total_seconds() for _ in range(REPEATS)]
+@contextmanager
+def console_of(store: Store, agent: Agent) -> Iterator[TestClient]:
+    """In this process, so that its CPU time can be counted."""
+    speech = Speech(load_recognizer(), PromptCache(load_voice()))
+    with closing(node.Node(Settings(TOKEN), Deployment(store, agent), store, speech)) as served:
+        yield TestClient(web_app(served), headers={"authorization": f"Bearer {TOKEN}"})
+
+
+def page_costs(client: TestClient, pages: dict[str, str], **names: object) -> Costs:
+    def fetch(address: str) -> None:
+        client.get(address.format(**names)).raise_for_status()
+
+    return {
+        name: [milliseconds(partial(fetch, at)) for _ in range(1 + REPEATS)] for name, at in pages.items()
+    }
+
+
+def review_cost(store: Store, agent: Agent) -> Costs:
+    """It runs in a process of its own, at the lowest priority."""
+    review = partial(improve, store, agent, lambda *_: None, faults=failed_scenarios)
+    return {"One review of `serve --improve`": [milliseconds(review)]}
+
+
+def search_line(folder: Path, count: int) -> Costs:
+    agent = load_agent("njfun")
+    with Store(folder) as store:
+        names = fill(store, agent, count)
+        with console_of(store, agent) as client:
+            return page_costs(client, PAGES, **names) | review_cost(store, agent)
+
+
+def front_desk(folder: Path, count: int, data: Path) -> Costs:
+    """Thirty answers and the practice's diary. No call is a copy, since words met before cost less."""
+    shutil.copytree(find_agent("dental").parent, folder)
+    spec = tomlkit.loads((folder / "agent.toml").read_text()).unwrap()
+    spec["answers"] = untaught(data, folder / "openings.csv")
+    (folder / "agent.toml").write_text(tomlkit.dumps(spec))
+    options = "--openings", "openings.csv", "--explore", 0.2, "--seed", 1, "--store", "--data", "."
+    run("simulate", "--agent", ".", "--calls", count, *options, folder=folder)
+    with Store(folder) as store:
+        agent = load_agent(folder).with_store(store)
+        diary.fill(agent, store, BOOKINGS_FOR_A_CALL * count)
+        agent.language.prepare()
+        with console_of(store, agent) as client:
+            costs = page_costs(client, DESK_PAGES)
+            said = html.unescape(re.search(r'name="said" value="([^"]+)', client.get("/teach").text)[1])
+            post = partial(client.post, "/teach/answer", data={"said": said, "title": "New", "say": "Yes."})
+            costs["Teach: a new answer, and the page"] = [milliseconds(lambda: post().raise_for_status())]
+        return costs | review_cost(store, agent)
+
+
+def print_costs(sizes: tuple[int, int], small: Costs, large: Costs) -> None:
+    rows = [
+        [name, *(f"{ms:,.0f}" for ms in (later(small[name]), later(large[name]), large[name][0]))]
+        for name in small
+    ]
+    print_table(["CPU ms", *(f"{count:,} calls" for count in sizes), "the first time"], rows)
+
+
+def later(costs: list[float]) -> float:
+    return statistics.median(costs[1:] or costs)
 
 
 def reply_seconds(client: httpx.Client, request: bytes) -> float:
@@ -105,25 +196,23 @@ def ms(seconds: float) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls", type=int, default=100_000, help="In the larger store.")
-    parser.add_argument("--data", help="Not needed by this benchmark.")
-    most, agent = parser.parse_args().calls, load_agent("njfun")
-    sizes, times = (most // 10, most), []
-    for count in sizes:
-        with tempfile.TemporaryDirectory() as folder:
-            print(f"storing {count:,} calls", file=sys.stderr)
-            with Store(folder) as store:
-                names = fill(store, agent, count)
-            print("fetching the pages", file=sys.stderr)
-            with Node(Path(folder)) as node:
-                times.append([page_seconds(node.http, address.format(**names)) for address in PAGES.values()])
-                if count == most:
-                    replies = reply_rows(node.http)
-    rows = []
-    for name, small, large in zip(PAGES, *times, strict=True):
-        before, after = statistics.median(small), statistics.median(large)
-        rows.append([name, ms(before), ms(after), f"{after / before:.1f}", ms(max(large))])
-    print_table(["Page", *(f"{count:,} calls, ms" for count in sizes), "Ratio", "Slowest, ms"], rows)
-    print_table(["Reply to a spoken request", "Replies", "Median, ms", "Slowest, ms"], replies)
+    parser.add_argument("--desk-calls", type=int, default=1000, help="In the front desk's larger store.")
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--cpu", action="store_true", help="Leave out spoken replies, on a busy machine.")
+    arguments = parser.parse_args()
+    desk = partial(front_desk, data=arguments.data)
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, line, most in (
+            ("search", search_line, arguments.calls),
+            ("desk", desk, arguments.desk_calls),
+        ):
+            print(f"timing the {name} line", file=sys.stderr)
+            sizes = most // 10, most
+            print_costs(sizes, *(line(Path(scratch, f"{name}-{count}"), count) for count in sizes))
+        if not arguments.cpu:
+            with Node(Path(scratch, f"search-{arguments.calls}")) as served:
+                replies = reply_rows(served.http)
+            print_table(["Reply to a spoken request", "Replies", "Median, ms", "Slowest, ms"], replies)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What a reply and the day view cost with 100,000 bookings in the store.
+"""What a reply costs with 100,000 bookings in the store.
 
 python -m benchmarks.diary
 """
@@ -12,14 +12,8 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
 
-from fastapi.testclient import TestClient
-
 from voice_agent.api import Agent, Call, load_agent
 from voice_agent.cli.reporting import print_table
-from voice_agent.service.deployment import Deployment
-from voice_agent.service.node import Node
-from voice_agent.service.settings import Settings
-from voice_agent.service.web import web_app
 from voice_agent.store import bookings
 from voice_agent.store.calls import Store
 
@@ -29,7 +23,6 @@ LINES = (
     "yes", "when is my appointment", "can I move my appointment", "as soon as possible", "the first one",
     "yes", "I need to cancel my appointment", "yes",
 )  # fmt: skip
-PAGES = {"The day view": "/diary?day=2027-03-04", "Download: a day": "/diary.csv?day=2027-03-04"}
 
 
 def fill(agent: Agent, store: Store, count: int) -> None:
@@ -80,25 +73,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Store(folder) as store:
         agent = load_agent("dental").with_store(store)
         fill(agent, store, arguments.bookings)
-        node = Node(Settings("a-token-for-this-run"), Deployment(store, agent), store, speech=None)
-        client = TestClient(web_app(node), headers={"authorization": "Bearer a-token-for-this-run"})
-        pages = {
-            name: [milliseconds(lambda at=address: client.get(at).raise_for_status()) for _ in range(21)][1:]
-            for name, address in PAGES.items()
-        }
         turns = [replies(agent, seed) for seed in range(21)]
-        node.close()
-    costs = {
-        "A typed turn, with understanding and the diary": [cost for call in turns[1:] for cost in call],
-        **pages,
-    }
-    print_table(
-        ["CPU ms", "median", "95th percentile"],
-        [
-            [name, f"{statistics.median(ms):.1f}", f"{statistics.quantiles(ms, n=20)[-1]:.1f}"]
-            for name, ms in costs.items()
-        ],
-    )
+    ms = [cost for call in turns[1:] for cost in call]
+    row = ["A typed turn", f"{statistics.median(ms):.1f}", f"{statistics.quantiles(ms, n=20)[-1]:.1f}"]
+    print_table(["CPU ms", "median", "95th percentile"], [row])
 
 
 if __name__ == "__main__":

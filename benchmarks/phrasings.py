@@ -17,10 +17,9 @@ from voice_agent.simulation.openings import OpeningLine
 from voice_agent.store.calls import Store
 
 TUNED = (("travel", "utility"), ("small_talk", "meta"))
-CALLS = 600
 
 
-def run(data: Path, domains: tuple[str, ...], split: str, seed: int) -> tuple[Counter, Counter]:
+def run(data: Path, domains: tuple[str, ...], split: str, seed: int, calls: int) -> tuple[Counter, Counter]:
     """Callers use the training split. The questions before and after are from `split`."""
     everything = rows(data / "questions" / "clinc.csv")
     own = [row for row in everything if row["domain"] in domains or not row["topic"]]
@@ -32,7 +31,7 @@ def run(data: Path, domains: tuple[str, ...], split: str, seed: int) -> tuple[Co
     with tempfile.TemporaryDirectory() as folder, Store(folder) as store:
         Path(folder, "agent.toml").write_text(tomlkit.dumps({"name": "desk", "answers": answers}), "utf-8")
         agent, setup = load_agent(folder), Setup(CONDITIONS["good"], typed=True, openings=openings)
-        deque(store_calls(agent, setup, CALLS, seed, store), maxlen=0)
+        deque(store_calls(agent, setup, calls, seed, store), maxlen=0)
         phrasings = train_phrasings(store, agent).phrasings
         return replies(trial, agent), replies(trial, agent.with_phrasings(phrasings))
 
@@ -50,12 +49,14 @@ def report(name: str, runs: list[tuple[Counter, Counter]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    data = parser.parse_args().data
+    parser.add_argument("--calls", type=int, default=600, help="In each run.")
+    arguments = parser.parse_args()
+    data, calls = arguments.data, arguments.calls
     print("| domains | in + out of scope | not answered at once | wrong | out of scope answered |")
     print("|---|---|---|---|---|")
     for seed, domains in enumerate(TUNED):
-        report(f"{', '.join(domains)}: tuned on", [run(data, domains, "val", seed)])
-    report(f"{', '.join(OTHERS)}: held out", [run(data, OTHERS, "test", seed) for seed in range(3)])
+        report(f"{', '.join(domains)}: tuned on", [run(data, domains, "val", seed, calls)])
+    report(f"{', '.join(OTHERS)}: held out", [run(data, OTHERS, "test", seed, calls) for seed in range(3)])
 
 
 if __name__ == "__main__":

@@ -8,28 +8,31 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import islice, product, takewhile
+from datetime import datetime
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import openpyxl
 import psutil
+import tomlkit
 from faker import Faker
 
+from benchmarks import diary, lines
 from benchmarks.command import Run, run
+from benchmarks.mail import made_up_mail
 from benchmarks.nodes import Node
 from benchmarks.stores import fill
-from voice_agent.agent.load import load_agent
-from voice_agent.call.conversation import Conversation
-from voice_agent.channels.text import TextCall
+from tests.mail.mailboxes import write_maildir
+from voice_agent.api import Call, load_agent
+from voice_agent.cli.reporting import print_table
 from voice_agent.store.calls import Store
 from voice_agent.tables import csv_text
 
-QUESTIONS = ["How do I apply for {}?", "Where can I find {}?", "Do you offer {}?", "Who is in charge of {}?"]
-STYLES = ["spicy", "smoked", "grilled", "crispy", "roast", "garlic", "lemon", "honey", "pepper", "herb"]
-FILLINGS = ["chicken", "beef", "pork", "lamb", "duck", "tofu", "prawn", "salmon", "bean", "mushroom"]
-DISHES = ["pizza", "burger", "wrap", "salad", "curry", "pie", "soup", "taco", "burrito", "omelette"]
+AT = datetime(2027, 3, 1, 10)
+"""A Monday, when every line is open."""
+MAIL_REQUESTS = ["what's new", "anything from Kim Parker", "read it", "anything about a zeppelin"]
 
 
 class Case(NamedTuple):
@@ -41,6 +44,13 @@ class Case(NamedTuple):
     run: Run
 
 
+class Called(NamedTuple):
+    about: str
+    agent: str | Path
+    mailbox: Path | None
+    calls: list[list[str]]
+
+
 class Bench:
     """Each group of cases makes its own inputs, `times` the usual size, in `folder`."""
 
@@ -48,7 +58,7 @@ class Bench:
         self.folder, self.data, self.times, self.seed = folder, data, times, seed
         self.rng, self.fake = random.Random(seed), Faker("en_GB")
         self.fake.seed_instance(seed)
-        self.calls: list[list[str]] = []
+        self.called: list[Called] = []
 
     def run(self, command: str, typed: str = "") -> Run:
         return run(*command.split(), folder=self.folder, typed=typed)
@@ -77,51 +87,45 @@ class Bench:
         called = self.run(f"simulate --agent staff --calls 2000 --seed {self.seed}")
         yield Case("`simulate`, 2,000 calls", size, "values", called)
 
-    def desk(self) -> Iterator[Case]:
-        """One agent with answers and a menu. Its replies are timed apart, by `planning`."""
-        size, rng = 100 * self.times, self.rng
-        things = [self.fake.unique.bs().partition(" ")[2] + f" {self.fake.word()}" for _ in range(size)]
-        questions = [(rng.choice(QUESTIONS).format(thing), self.fake.sentence(12)) for thing in things]
-        dishes = rng.sample([" ".join(words) for words in product(STYLES, FILLINGS, DISHES)], size)
-        menu = [
-            (dish, dish.split()[-1], part, rng.randint(4, 20))
-            for dish in dishes
-            for part in ("small", "large")
-        ]
-        for name, rows in {
-            "faq.csv": [("Question", "Answer"), *dict(questions).items()],
-            "menu.csv": [("Item", "Category", "Size", "Price"), *menu],
-        }.items():
-            (self.folder / name).write_text(csv_text(rows))
-        made = self.run("new desk --from faq.csv --from menu.csv")
-        yield Case("`new`, answers and twice as many menu rows", size, "answers", made)
-        self.calls = [
-            [
-                rng.choice(questions)[0], "what can you do", f"two large {first} and a {second}", "small",
-                f"how much is a large {first}", f"what {rng.choice(DISHES)}s do you have",
-                rng.choice(questions)[0],
-                "that's all", "delivery", "18 Oak Avenue", "Sarah Miller", "yes", "no thanks",
-            ]
-            for first, second in (rng.sample(dishes, 2) for _ in range(20))
-        ]  # fmt: skip
+    def lines(self) -> Iterator[Case]:
+        """Each kind that `new` makes, and one with tasks."""
+        for kind in lines.KINDS:
+            name, (size, unit, sheets, calls) = kind.__name__, kind(self.times, self.rng, self.fake)
+            for file, rows in sheets.items():
+                (self.folder / file).write_text(csv_text(tuple(map(str, row)) for row in rows))
+            yield Case("`new`", size, unit, self.run(f"new {name} --from {' --from '.join(sheets)}"))
+            yield self.talk(name, size, unit, calls)
+            yield Case("`check --speak 10`", size, unit, self.check(name))
+        spec, calls = lines.task_file(self.times, self.rng)
+        (self.folder / "tasks.toml").write_text(tomlkit.dumps(spec))
+        yield self.talk("tasks.toml", 5 * self.times, "tasks", calls)
+        yield Case("`doctor`", 100 * self.times, "answers", self.run("doctor --agent answers --data empty"))
 
-    def planning(self) -> str:
-        """CPU time for each reply of the desk's calls, as a row of a table."""
-        agent, understood, planned = load_agent(self.folder / "desk").rehearsal(), [], []
-        for number, lines in enumerate(self.calls):
-            conversation = Conversation(agent, seed=number)
-            call = TextCall(conversation)
-            call.greet()
-            for line in takewhile(lambda _, call=call: not call.ended, lines):
-                began = time.process_time()
-                heard = agent.language.parse(line, conversation.listening, conversation.context.time.date())
-                parsed = time.process_time()
-                call.give(heard)
-                if number:  # The first call loads the models.
-                    understood.append(1000 * (parsed - began))
-                    planned.append(1000 * (time.process_time() - parsed))
-        cells = [f"{ms:.1f}" for times in (planned, understood) for ms in np.percentile(times, [50, 95, 100])]
-        return f"| {100 * self.times:,} | {200 * self.times:,} | {len(planned)} | {' | '.join(cells)} |"
+    def mailbox(self) -> Iterator[Case]:
+        """The last request is in no message, so every text is searched."""
+        size = 1000 * self.times
+        maildir = write_maildir(self.folder / "maildir", list(made_up_mail(size)), range(size - size // 50))
+        yield self.talk("mail", size, "messages", [MAIL_REQUESTS] * 2, maildir)
+
+    def talk(
+        self, agent: str, size: int, unit: str, calls: list[list[str]], mail: Path | None = None
+    ) -> Case:
+        """Holds the first call through the command, and notes all of them for `through_the_api`."""
+        self.called.append(Called(f"{size:,} {unit}", agent if mail else self.folder / agent, mail, calls))
+        command = f"talk --text --agent {agent} --at {AT:%Y-%m-%dT%H:%M}"
+        done = self.run(f"{command} --mailbox {mail}" if mail else command, "\n".join(calls[0]))
+        return Case("`talk --text`, one call", size, unit, done)
+
+    def teaching(self) -> Iterator[Case]:
+        size, where = 100 * self.times, "--agent hall.toml --data asked"
+        answers = lines.untaught(self.data, self.folder / "openings.csv")
+        (self.folder / "hall.toml").write_text(tomlkit.dumps({"name": "hall", "answers": answers}))
+        for name, command in [
+            ("`simulate --openings`", f"simulate --openings openings.csv --calls {size} --store --seed 1"),
+            ("`train phrasings`", "train phrasings --out phrasings.json"),
+            ("`swap --phrasings`", "swap --phrasings phrasings.json"),
+        ]:
+            yield Case(name, size, "calls", self.run(f"{command} {where}"))
 
     def check(self, agent: str) -> Run:
         return run("check", agent, "--speak", 10, folder=self.folder, exits=(0, 1))
@@ -180,12 +184,18 @@ class Bench:
         size = 1000 * self.times
         with Store(self.folder / "store") as store:
             fill(store, load_agent(), size)
+            diary.fill(load_agent("dental").with_store(store), store, size)
             newest = store.find(limit=1)[0].id
         for name, command in [
             ("`calls list`", "calls list"),
             ("`calls show`", f"calls show {newest}"),
             ("`calls export --episodes`", "calls export --episodes --out episodes.jsonl"),
             ("`calls export`", "calls export --out exported"),
+            ("`requests list`", "requests list"),
+            ("`requests export`", "requests export --out requests.csv"),
+            ("`bookings list`", "bookings list --agent dental --from 2027-03-01 --to 2027-03-07"),
+            ("`bookings export`", "bookings export --agent dental --from 2000-01-01 --out bookings.csv"),
+            ("`backup`", "backup copied"),
             ("`ratings export`", "ratings export --out sheet.csv"),
             ("`train policy`", "train policy --out stored.json"),
             ("`evaluate`", "evaluate"),
@@ -208,7 +218,23 @@ class Bench:
             return Run(seconds, seconds, cpu_seconds, max(p.memory_info().rss for p in processes) / 1e6, 0)
 
 
-GROUPS = ["tables", "desk", "utterances", "sentences", "logs", "store"]
+def through_the_api(called: Called) -> list[str]:
+    """CPU time, as a row of a table. The first call loads the models, and is left out."""
+    began = time.process_time()
+    agent = load_agent(called.agent, mailbox=called.mailbox and str(called.mailbox)).rehearsal()
+    loading, replies = time.process_time() - began, []
+    for number, typed in enumerate(called.calls):
+        call = Call(agent, seed=number, time=AT)
+        for line in takewhile(lambda _, call=call: not call.ended, typed):
+            began = time.process_time()
+            call.say(line)
+            if number:
+                replies.append(time.process_time() - began)
+    seconds = [loading, *np.percentile(replies, [50, 95, 100])]
+    return [called.about, str(len(replies)), *(f"{1000 * each:,.1f}" for each in seconds)]
+
+
+GROUPS = ["tables", "lines", "teaching", "mailbox", "utterances", "sentences", "logs", "store"]
 
 
 def main() -> None:
@@ -229,10 +255,9 @@ def main() -> None:
                 cells += [f"{c.run.cpu_seconds if arguments.cpu else c.run.seconds:.1f}" for c in cases]
                 cells += [f"{case.run.megabytes:.0f}" for case in cases]
                 print(f"| {' | '.join(cells)} |", flush=True)
-        if "desk" in arguments.only:
-            print("\n| answers | menu rows | replies | planning, ms: median | 95% | most ", end="")
-            print("| understanding, ms: median | 95% | most |\n" + "|---" * 9 + "|")
-            print("\n".join(bench.planning() for bench in benches))
+        print()
+        rows = [through_the_api(c) for pair in zip(*(b.called for b in benches), strict=True) for c in pair]
+        print_table(["Python API", "replies", "loading, CPU ms", "median reply", "95%", "slowest"], rows)
 
 
 if __name__ == "__main__":

@@ -10,13 +10,15 @@ from voice_agent.simulation.batch import Setup, logged, simulate
 from voice_agent.simulation.conditions import CONDITIONS
 
 AGENTS = ("dental", "takeaway", "town-hall", "travel")
-TYPED_CALLS, FAST_CALLS = 200, 3_000
+FAST_CALLS = 3_000
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    data = parser.parse_args().data
+    parser.add_argument("--calls", type=int, default=200, help="Of those who type, for each cell.")
+    arguments = parser.parse_args()
+    data, calls = arguments.data, arguments.calls
     print(
         "| agent | meanings alone | the agent's words | real people's words | calls a CPU second, meanings |"
     )
@@ -27,9 +29,7 @@ def main() -> None:
         began = time.process_time()
         tallies = [logged(simulate(agent, meanings, FAST_CALLS, 1))[1]]
         speed = FAST_CALLS / (time.process_time() - began)
-        tallies += [
-            logged(simulate(agent, s, TYPED_CALLS, 1))[1] for s in (typed, replace(typed, sentences=data))
-        ]
+        tallies += [logged(simulate(agent, s, calls, 1))[1] for s in (typed, replace(typed, sentences=data))]
         cells = (
             f"{t['strong_completion'] / t['calls']:.0%}, {t['turns'] / t['calls']:.1f} turns |"
             for t in tallies

@@ -103,7 +103,7 @@ def confirm(options) -> list[tuple[str, ...]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=("fit", "confirm"))
+    parser.add_argument("job", choices=("fit", "confirm"), nargs="?", default="confirm")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument(
         "--calls", type=int, help="For each row. The default is 160 to fit and 72 to confirm."
