@@ -3,13 +3,35 @@
 from collections.abc import Iterator
 
 from voice_agent.acts import Guess, Heard
-from voice_agent.call.conversation import Conversation
+from voice_agent.call.conversation import Conversation, Reply
+from voice_agent.call.speech import Speech
 from voice_agent.speaking.cache import PromptCache
 from voice_agent.speaking.sentences import sentences
 
 FEW_VALUES, MOST_VALUES = 4, 60
 SHORT_CHARACTERS = 45
 """For more than a few values, only so short a start is made: "Okay, Trenton." Later calls will say it too."""
+
+
+class Foresight:
+    """For one call."""
+
+    def __init__(self, conversation: Conversation, speech: Speech) -> None:
+        self._conversation, self._speech = conversation, speech
+        self._question: Reply | None = None
+        self._steps: Iterator[None] | None = None
+        """None while one is being taken, and after the last."""
+
+    def step(self) -> None:
+        if (question := self._conversation.replies[-1]) is not self._question:
+            self._question, self._steps = question, foresee(self._conversation, self._speech.prompts)
+        if steps := self._steps:
+            self._steps = None
+            self._speech.submit(lambda: self._take(steps))
+
+    def _take(self, steps: Iterator[None]) -> None:
+        if next(steps, False) is None:
+            self._steps = steps
 
 
 def foresee(conversation: Conversation, prompts: PromptCache) -> Iterator[None]:

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from time import perf_counter
@@ -16,7 +16,7 @@ from voice_agent.audio.convert import PHONE_RATE, Samples, silence
 from voice_agent.audio.live import Backlog, Resampler
 from voice_agent.call.conversation import Conversation
 from voice_agent.call.dropping import DroppableLoop
-from voice_agent.call.foresight import foresee
+from voice_agent.call.foresight import Foresight
 from voice_agent.call.jobs import Job, Perform, Prepare, ReadyReply, Recognize, Synthesize
 from voice_agent.call.playback import Playback
 from voice_agent.call.promise import Keeper, Promise, unmet_urgency
@@ -62,9 +62,7 @@ class Line:
         self._broken = self._kept_at_end = False
         self._decoded: tuple[Listening | None, dict[bytes, Heard]] = None, {}
         self._transfer: Perform | None = None
-        self._foreseen: object = None
-        """The reply whose answers `_foresight` works through."""
-        self._foresight: Iterator[None] | None = None
+        self._foresight = Foresight(conversation, speech)
         self._work()
 
     def exchange(self, samples: Samples) -> Samples:
@@ -92,7 +90,8 @@ class Line:
         """The second half. It also brings a dropped line to its close."""
         try:
             self._hear()
-            self._foresee()
+            if self._speech.has_time_to_spare and self.loop.expecting and not self.ended:
+                self._foresight.step()
         except Exception:
             self._fail()
             raise
@@ -267,24 +266,3 @@ class Line:
         if self.loop.dropped:
             return ReadyReply(self.conversation.prepare(given), Playback(), {})
         return self._speech.draft(self.conversation, given, self._on_phone)
-
-    def _foresee(self) -> None:
-        """One small step at a time, and only while no call has any work waiting."""
-        speech, replies = self._speech, self.conversation.replies
-        if (
-            not speech.foresight
-            or not speech.executor
-            or speech.busy
-            or self.ended
-            or not self.loop.expecting
-        ):
-            return
-        if replies[-1] is not self._foreseen:
-            self._foreseen, self._foresight = replies[-1], foresee(self.conversation, speech.prompts)
-        if steps := self._foresight:
-            self._foresight = None
-            speech.submit(functools.partial(self._take_step, steps))
-
-    def _take_step(self, steps: Iterator[None]) -> None:
-        if next(steps, False) is None:
-            self._foresight = steps

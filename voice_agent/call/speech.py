@@ -54,6 +54,10 @@ class Speech:
     def busy(self) -> bool:
         return bool(self._running)
 
+    @property
+    def has_time_to_spare(self) -> bool:
+        return self.foresight and self.executor is not None and not self.busy
+
     def submit(
         self,
         work: Callable[[], T],
