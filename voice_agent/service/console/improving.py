@@ -92,16 +92,14 @@ def _learn_phrasings(store: Store, deployment: Deployment, faults: Faults) -> st
         learned = train_phrasings(store, agent).phrasings
     except InputError:  # It keeps no callers' words.
         return None
-    if learned.digest == agent.phrasings.digest or faults(agent.with_phrasings(learned)).keys() - faults(
-        agent
-    ):
+    if learned.digest == agent.phrasings.digest:
         return None
-    if deployment.rollouts.current() != before:
+    broken = faults(agent.with_phrasings(learned)).keys() - faults(agent)
+    if broken or deployment.rollouts.current() != before:
         return None
     deployment.swap(phrasings=deployment.save_phrasings(learned, "learned"))
-    new = {wording.key for wording in learned.wordings} - {
-        wording.key for wording in agent.phrasings.wordings
-    }
+    known = {wording.key for wording in agent.phrasings.wordings}
+    new = {wording.key for wording in learned.wordings} - known
     return f"New ways that callers put things: {len(new):,}. The Teach page lists them." if new else None
 
 
@@ -124,12 +122,9 @@ def _take_step(store: Store, deployment: Deployment, faults: Faults) -> Step | N
         return step
     if deployment.rollouts.current() != deployment.rollout:  # The owner has acted meanwhile, and comes first.
         return None
-    shares = {deployment.save_policy(step.candidate or old): 1.0}
-    if step.action == "try":
-        shares = {deployment.save_policy(old): 1 - improvement.SHARE} | dict.fromkeys(
-            shares, improvement.SHARE
-        )
-    deployment.rollouts.publish(shares)
+    chosen = deployment.save_policy(step.candidate or old)
+    trial = {deployment.save_policy(old): 1 - improvement.SHARE, chosen: improvement.SHARE}
+    deployment.rollouts.publish(trial if step.action == "try" else {chosen: 1.0})
     return step
 
 
