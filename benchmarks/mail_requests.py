@@ -23,6 +23,11 @@ def cases(path: Path) -> list[list[str]]:
     return [[part.strip() for part in line.split("|")] for line in lines]
 
 
+def holds(mark: str, said: str) -> bool:
+    found = any(way in said for way in mark.removeprefix("!").split(" / "))
+    return found != mark.startswith("!")
+
+
 def judged(agent: Agent, earlier: str, sentence: str, expected: str) -> tuple[str, str, float]:
     """The verdict, the reply and the processor time that it took."""
     call = TextCall(Conversation(agent, seed=1, time=NOW))
@@ -36,7 +41,7 @@ def judged(agent: Agent, earlier: str, sentence: str, expected: str) -> tuple[st
     # Numbers are respelled for the ear, so what is quoted is also looked at as it was written.
     said = " ".join([reply, *(act.values[0] for act in acts if act.kind == "quote")]).lower()
     marks = [mark.strip() for mark in expected.lower().split(";")]
-    if all((mark.removeprefix("!") in said) != mark.startswith("!") for mark in marks):
+    if all(holds(mark, said) for mark in marks):
         return "right", reply, seconds
     return "asked again" if ASKING_AGAIN & {act.kind for act in acts} else "wrong", reply, seconds
 

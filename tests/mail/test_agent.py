@@ -7,7 +7,7 @@ from voice_agent.acts import Act
 from voice_agent.agent.load import load_agent
 from voice_agent.call.conversation import Conversation
 from voice_agent.channels.text import TextCall
-from voice_agent.dialogue.tasks.mail.session import Moment
+from voice_agent.dialogue.tasks.mail.session import LastHeard
 from voice_agent.errors import InputError
 
 
@@ -68,8 +68,8 @@ def test_a_summary_by_both_names_the_folder_and_each_sender_once(agent):
 
 def test_every_moment_has_its_own_help_and_prompt(agent):
     for kind in ("help", "prompt"):
-        texts = {agent.planner.candidates([Act(kind, moment)])[0].text for moment in Moment.__args__}
-        assert len(texts) == len(Moment.__args__)
+        texts = {agent.planner.candidates([Act(kind, moment)])[0].text for moment in LastHeard.__args__}
+        assert len(texts) == len(LastHeard.__args__)
 
 
 def test_a_name_too_old_to_be_listened_for_is_still_found(tmp_path):

@@ -1,14 +1,15 @@
 """Carries out what the mail reader asks for."""
 
 import logging
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from voice_agent.acts import Errand, Outcome
 from voice_agent.connectors.mail.body import body
 from voice_agent.connectors.mail.mailbox import Mailbox
 from voice_agent.connectors.mail.pin import PinGate
-from voice_agent.connectors.mail.search import MailSearch
+from voice_agent.connectors.mail.search import NEAR_SECONDS, SEARCH_SECONDS, MailSearch
 from voice_agent.dialogue.tasks.mail.data import (
     CHECK_PIN,
     FETCH_BODIES,
@@ -63,7 +64,15 @@ class MailErrands:
         return Folder(folder, messages, tuple(name for name in names if name != folder), bodies)
 
     def _search(self, folders: Sequence[str], query: Query) -> Findings:
-        search = MailSearch(self.mailbox, query, self._beginnings)
+        exact = self._findings(folders, query, time.monotonic() + SEARCH_SECONDS)
+        if exact.folder or not exact.thorough:
+            return exact
+        deadline = time.monotonic() + NEAR_SECONDS
+        looser = (self._findings(folders, each, deadline) for each in query.loosened())
+        return next((replace(found, near=True) for found in looser if found.folder), exact)
+
+    def _findings(self, folders: Sequence[str], query: Query, deadline: float) -> Findings:
+        search = MailSearch(self.mailbox, query, self._beginnings, deadline)
         if (found := search.first_found(folders)) is None:
             return Findings(thorough=search.thorough)
         folder = self._open(found[0])

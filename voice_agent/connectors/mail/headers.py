@@ -31,6 +31,7 @@ _FIELD = re.compile(
 )
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[^?]*\?=\s*(?==\?))*=\?[^?\s]+\?[bq]\?[^?]*\?=", re.I)
 _NAME_AND_ADDRESS = re.compile(r'"?([^<>]*?)"?\s*<([^<>]*)>')
+_ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w.-]{1,64}")
 _PREFIXES = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg|sv|tr)(?:\[\d+\])? ?:|\[[^\]]{0,40}\](?=\s*\S)))+", re.I)
 
 
@@ -44,8 +45,8 @@ def fields(raw: bytes) -> dict[str, str]:
 
 
 def listed(key: str, head: dict[str, str], unread: bool) -> Message:
-    sender, subject = _sender(head.get("from", "")), _subject(head.get("subject", ""))
-    return Message(key, sender, subject, unread, _sent(head.get("date", "")))
+    (sender, address), subject = _sender(head.get("from", "")), _subject(head.get("subject", ""))
+    return Message(key, sender, subject, unread, _sent(head.get("date", "")), address)
 
 
 def decode(data: bytes, charset: str | None = None) -> str:
@@ -79,7 +80,8 @@ def decode_words(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _sender(field: str) -> str:
+def _sender(field: str) -> tuple[str, str]:
+    """Their name and their address."""
     match = _NAME_AND_ADDRESS.match(field)
     name, address = match.groups() if match else parseaddr(field[:200]) if "@" in field else (field, "")
     name = re.sub(r"\(.*?\)|\\", "", decode_words(name))
@@ -89,7 +91,7 @@ def _sender(field: str) -> str:
         user, _, domain = (address or name).partition("@")
         machine = re.search(r"no.?reply|not.?reply|notif|^info$|^mailer", user, re.I)
         name = domain if machine and domain else re.sub(r"[._-]+", " ", user.partition("+")[0]).title()
-    return label(name, 5) or UNKNOWN_SENDER
+    return label(name, 5) or UNKNOWN_SENDER, address if _ADDRESS.fullmatch(address) else ""
 
 
 def _subject(field: str) -> str:

@@ -10,6 +10,8 @@ from voice_agent.dialogue.tasks.mail.query import Query
 
 SEARCH_SECONDS = 5
 """The caller waits in silence."""
+NEAR_SECONDS = 1
+"""For all looser queries, once nothing fits."""
 BATCH = 100
 UNSEARCHED = ("spam", "junk", "junk email", "trash", "bin", "deleted items", "deleted messages", "drafts")
 """Unless the caller is in one."""
@@ -17,10 +19,14 @@ UNSEARCHED = ("spam", "junk", "junk email", "trash", "bin", "deleted items", "de
 
 class MailSearch:
     def __init__(
-        self, mailbox: Mailbox, query: Query, bodies: Callable[[str, Sequence[str]], dict[str, Body]]
+        self,
+        mailbox: Mailbox,
+        query: Query,
+        bodies: Callable[[str, Sequence[str]], dict[str, Body]],
+        deadline: float,
     ) -> None:
         self._mailbox, self._query, self._bodies = mailbox, query, bodies
-        self._deadline = time.monotonic() + SEARCH_SECONDS
+        self._deadline = deadline
         self.thorough = True
         """Nothing was left out for lack of time."""
 

@@ -22,7 +22,7 @@ ACTIONS = {
 }
 
 
-class Progress(IntEnum):
+class Headway(IntEnum):
     NOTHING = 0
     SUMMARY = 1
     MESSAGE = 2
@@ -32,11 +32,11 @@ GREETING = "- 0 greet -"
 
 _GOALS = {"summarize": ("asks for a summary of", SUMMARIES), "read": ("picks", READINGS)}
 _INITIATIVES = {"S": "system initiative", "M": "mixed initiative"}
-_HEARD = {Progress.NOTHING: "no mail yet", Progress.SUMMARY: "a summary", Progress.MESSAGE: "a message"}
+_HEARD = {Headway.NOTHING: "no mail yet", Headway.SUMMARY: "a summary", Headway.MESSAGE: "a message"}
 _SIZES = {"two": "up to two", "few": "three to six", "many": "over six"}
 
 
-def policy_state(initiative: str, progress: Progress, goal: str, messages: int) -> str:
+def policy_state(initiative: str, progress: Headway, goal: str, messages: int) -> str:
     size = "two" if messages <= 2 else "few" if messages <= 6 else "many"
     return f"{initiative[0]} {progress.value} {goal} {size}"
 

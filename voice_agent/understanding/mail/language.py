@@ -6,10 +6,17 @@ from datetime import date
 
 from voice_agent.acts import Guess, Heard, Listening
 from voice_agent.grammar.automaton import Span
-from voice_agent.grammar.numbers import cardinal, ordinal, ordinal_numeral
 from voice_agent.understanding.language import Language
 from voice_agent.understanding.mail.days import find_days
-from voice_agent.understanding.mail.models import PLAIN, RARE, request_of, runs, tags_of, usage
+from voice_agent.understanding.mail.models import PLAIN, RARE, runs, tags_of, usage
+from voice_agent.understanding.mail.wishes import (
+    NONE,
+    PICK,
+    POINTERS,
+    is_about_sending,
+    qualifiers,
+    request_in,
+)
 from voice_agent.understanding.parsed import SLOT, Parsed
 from voice_agent.understanding.remarks import SOCIAL
 
@@ -18,13 +25,8 @@ SENT = "sent"
 EITHER = " or "
 """Joins several senders in one value."""
 MOST_WORDS = 40
-PICK, NONE = "pick", "none"
-"""The requests that are no command: one that only names messages, and one that is not about mail."""
-LIKELY, SURE = 0.6, 0.8
-_NUMBERED = {word: ordinal(n) for n in range(1, 7) for word in (ordinal(n), ordinal_numeral(n))}
-_NUMBERED |= {"last": "last"} | {word: ordinal(n) for n in range(6, 0, -1) for word in (cardinal(n), str(n))}
-"""In the order in which they are looked for: "the second one" is not "one"."""
-_PRONOUNS = {"he", "she", "him", "her"}
+SURE = 0.8
+_EXCLUDING = re.compile(r"\b(?:(?:not|isn't|aren't|except|apart) from|except(?: for)?|other than|besides)$")
 _CUES = {"from", "by", "about", "folder"}
 
 
@@ -46,10 +48,14 @@ class MailLanguage(Language):
         tags, days = _tags(parsed), find_days(parsed.words, today)
         if days and _is_subject(parsed, tags, days.start):
             days = None
+        if days and not is_about_sending(parsed.words, days.start):  # "Can Michael do Wednesday?"
+            tags[days.start : days.end], days = [PLAIN] * (days.end - days.start), None
         if days:
             tags[days.start : days.end] = [SENT] * (days.end - days.start)
         heard = replace(_named(parsed, tags), stretches={SENT: days.stretch} if days else {})
-        request, chance = _request(parsed, tags, heard)
+        known = any(tags[span.start] != PLAIN for span in _listed(parsed))
+        heard.also = qualifiers(parsed.words, tags)
+        request, chance = request_in(parsed, tags, heard, known)
         if chance < SURE or request == NONE:
             # What can be said to any agent is known from far more examples.
             remark = super().parse(text, listening, today)
@@ -58,21 +64,12 @@ class MailLanguage(Language):
                 return remark
         if request == NONE:
             return Heard(text, unexplained=(text,))
+        if POINTERS.isdisjoint(
+            parsed.words
+        ):  # These words may then be all that tells which message is meant.
+            tagged = zip(parsed.words, tags, strict=True)
+            heard.unexplained = tuple(word for word, tag in tagged if tag == PLAIN and not usage()[word])
         return heard if request == PICK else replace(heard, command=request, confidence=chance)
-
-
-def _request(parsed: Parsed, tags: list[str], named: Heard) -> tuple[str, float]:
-    request, chance = request_of(parsed.words, tags)
-    if request == "numbered":
-        request = next((name for word, name in _NUMBERED.items() if word in parsed.words), NONE)
-    known = any(tags[span.start] != PLAIN for span in _listed(parsed))
-    if (request == NONE and known) or (request != NONE and chance < LIKELY):
-        request = PICK
-    if request == PICK and not named.about_slots:
-        return NONE, 0.0
-    if request == PICK and "sender" not in named.slots and _PRONOUNS.intersection(parsed.words):
-        return "same_sender", 1.0
-    return request, chance
 
 
 def _listed(parsed: Parsed) -> list[Span]:
@@ -91,8 +88,20 @@ def _tags(parsed: Parsed) -> list[str]:
         uses = usage()[words[span.start]]
         if tag in slots or tag == "not" or cued:
             tags[span.start : span.end] = [tag] * len(places)
+        elif set(slots) == {"folder"}:  # "Back to the inbox", but not "how this works".
+            if span.end == len(words) and (span.start < 2 or "to" in words[: span.start][-3:]):
+                tags[span.start : span.end] = ["folder"] * len(places)
         elif len(places) > 1 or not uses or (uses <= RARE and (tag != PLAIN or "sender" in slots)):
             tags[span.start : span.end] = [next(iter(slots))] * len(places)
+    for tag, start, end in list(runs(tags)):
+        if tag == "sender" and _EXCLUDING.search(" ".join(words[:start])):
+            tags[start:end] = ["not"] * (end - start)
+    # "Either Grace": a word that requests are made of does not lengthen a name that the mailbox has.
+    listed = {place for span in _listed(parsed) for place in range(span.start, span.end)}
+    for _, start, end in list(runs(tags)):
+        for place in range(start, end) if listed.intersection(range(start, end)) else ():
+            if place not in listed and usage()[words[place]]:
+                tags[place] = PLAIN
     return tags
 
 

@@ -44,9 +44,8 @@ def tags_of(words: Phrase) -> list[str]:
     return [PLAIN if c[PLAIN] >= PLAIN_ENOUGH else max(STAND_INS, key=c.__getitem__) for c in chances]
 
 
-def request_of(words: Phrase, tags: Sequence[str]) -> tuple[str, float]:
-    chances = _models()[1].chances(_sentence_features(words, tags))
-    return max(chances.items(), key=lambda item: item[1])
+def chances_of(words: Phrase, tags: Sequence[str]) -> dict[str, float]:
+    return _models()[1].chances(_sentence_features(words, tags))
 
 
 def runs(tags: Sequence[str]) -> Iterator[tuple[str, int, int]]:

@@ -1,17 +1,17 @@
 """The moves in an open folder: summarize, list, read, step, tell and undo."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from voice_agent.acts import Act, Errand, Heard
 from voice_agent.dialogue.manager import Choose
-from voice_agent.dialogue.spaces.elvis import READINGS, SUMMARIES, Progress, policy_state
+from voice_agent.dialogue.spaces.elvis import READINGS, SUMMARIES, Headway, policy_state
 from voice_agent.dialogue.tasks.mail import facts, summary
-from voice_agent.dialogue.tasks.mail.data import FETCH_BODIES, Body, Folder
+from voice_agent.dialogue.tasks.mail.data import FETCH_BODIES, Body, Folder, Message
 from voice_agent.dialogue.tasks.mail.names import MAX_SENDERS, MAX_SUBJECTS, names, possessives, widened
 from voice_agent.dialogue.tasks.mail.query import Query, Selection
-from voice_agent.dialogue.tasks.mail.session import MailPlace, Moment, Session
+from voice_agent.dialogue.tasks.mail.session import LastHeard, MailPlace, Session
 
 SUMMARIZE_BY = {"by_sender": summary.SENDER, "by_subject": summary.SUBJECT, "by_both": summary.BOTH}
 BY_DATE = {"latest": 0, "oldest": -1}
@@ -51,6 +51,7 @@ class Browsing:
     choose: Choose
     lead: tuple[Act, ...] = ()
     """What the reply starts with."""
+    request: Heard = field(default_factory=Heard)
 
     def saying(self, *acts: Act) -> "Browsing":
         return replace(self, lead=self.lead + acts)
@@ -99,7 +100,7 @@ class Browsing:
             by = summary.BOTH if strategy == "SummBoth" else summary.shorter_attribute(selection.messages)
         scope = () if selection.query else (("folder", self.place.folder.title),)
         contents = summary.summarize(selection.messages, by, scope)
-        progress = max(self.session.progress, Progress.SUMMARY)
+        progress = max(self.session.progress, Headway.SUMMARY)
         return self._go(
             _told(self._moved(selection, "summary"), contents), *contents.acts(), progress=progress
         )
@@ -124,14 +125,23 @@ class Browsing:
         return self._at(selection, position % len(selection.messages))._read_out()
 
     def step(self, by: int) -> MailReply:
-        """One message picked by name has no neighbours of its own, so the folder's are used."""
-        selection, message = self.place.selection, self.place.message
+        selection, message = self._neighbours(), self.place.message
+        if message is None and by < 0 and self.place.moment == "list":  # "The earlier one."
+            return self.read_at(selection, -1)
         if message is None:
             return self.read_at(selection, 0) if by > 0 else self.stay(Act("no_previous"))
-        if len(selection.messages) == 1 and not selection.query.new and message in self.place.folder.messages:
-            selection = Selection(self.place.folder.messages)
         position = selection.messages.index(message) + by
         return self.read_at(selection, position) if position >= 0 else self.stay(Act("no_previous"))
+
+    def left(self) -> int:
+        """How many follow the message in hand."""
+        return self._neighbours().messages[::-1].index(self.place.message)
+
+    def _neighbours(self) -> Selection:
+        """One message picked by name has none of its own, so the folder's are used."""
+        selection, everything = self.place.selection, self.place.folder.messages
+        alone = len(selection.messages) == 1 and not selection.query.new
+        return Selection(everything) if alone and self.place.message in everything else selection
 
     def tell(self, question: str) -> MailReply:
         message, body = self.place.message, self._body()
@@ -141,12 +151,27 @@ class Browsing:
             return self.stay(facts.from_headers(question, message, self.session.time))
         if body is None:
             return self._fetch(question)
-        return self._go(self.place, *facts.from_text(question, body), progress=Progress.MESSAGE)
+        answer = facts.from_text(question, self.request.text, body)
+        return self._go(self.place, *answer, progress=Headway.MESSAGE)
 
-    def tell_of(self, picked: Selection, question: str) -> MailReply:
-        heading = Act("heading", values=(picked.messages[0].sender, picked.messages[0].subject))
-        there = self._at(picked, 0).saying(heading)
+    def tell_of(self, picked: Selection, position: int, question: str) -> MailReply:
+        if not picked.messages or position >= len(picked.messages):
+            return self.read_at(picked, position)
+        message = picked.messages[position]
+        there = self._at(picked, position % len(picked.messages))
+        there = there.saying(Act("heading", values=(message.sender, message.subject)))
         return there.stay() if question in ("who", "title") else there.tell(question)
+
+    def offer(self, picked: Selection) -> MailReply:
+        """It may not be what was wanted, so it is only named."""
+        nearest = picked.messages[0]
+        return self._go(
+            self._moved(picked, "offer"), Act("nearest", values=(nearest.sender, nearest.subject))
+        )
+
+    def body_of(self, message: Message | None) -> Body | None:
+        folder, key = self.place.folder, message.key if message else ""
+        return folder.bodies.get(key) or self.session.bodies.get((folder.name, key))
 
     def is_about(self, query: Query) -> bool:
         """Whether the message in hand fits."""
@@ -174,13 +199,13 @@ class Browsing:
         else:
             acts += [Act("too_long"), *facts.attachments(body)] if body.cut else facts.attachments(body)
         read = self.session.messages_read + (0 if place.part else 1)
-        return self._go(place, *acts, progress=Progress.MESSAGE, messages_read=read)
+        return self._go(place, *acts, progress=Headway.MESSAGE, messages_read=read)
 
     def _fetch(self, question: str | None = None) -> MailReply:
         place = self.place
         keys = [message.key for message in place.selection.messages[place.position :][:FETCHED_AT_ONCE]]
         errand = Errand(FETCH_BODIES, {"folder": place.folder.name, "keys": keys})
-        return self.wait(errand, then=Heard(command=question))
+        return self.wait(errand, then=replace(self.request, command=question))
 
     # Going on and going back.
 
@@ -231,8 +256,7 @@ class Browsing:
         return self.choose(state, options)
 
     def _body(self) -> Body | None:
-        folder, key = self.place.folder, self.place.message.key if self.place.message else ""
-        return folder.bodies.get(key) or self.session.bodies.get((folder.name, key))
+        return self.body_of(self.place.message)
 
     def _at(self, selection: Selection, position: int) -> "Browsing":
         place, message = self._moved(selection, "message"), selection.messages[position]
@@ -242,7 +266,7 @@ class Browsing:
         )
         return replace(self, place=replace(place, position=position, senders=senders, subjects=subjects))
 
-    def _moved(self, selection: Selection, moment: Moment) -> MailPlace:
+    def _moved(self, selection: Selection, moment: LastHeard) -> MailPlace:
         old = self.place
         listed = old.listed if selection is old.selection else ()
         # A folder that this request has just opened is no place to come back to.

@@ -25,6 +25,7 @@ class Message:
     subject: str
     unread: bool = False
     sent: datetime | None = None
+    address: str = ""
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -59,3 +60,5 @@ class Findings:
     messages: tuple[Message, ...] = ()
     thorough: bool = True
     """Nothing was left out for lack of time."""
+    near: bool = False
+    """The messages fit only a part of the query."""

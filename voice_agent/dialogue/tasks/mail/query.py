@@ -1,13 +1,16 @@
 """Which messages a caller means."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, tzinfo
 
 from voice_agent.acts import Heard, Stretch
 from voice_agent.dialogue.tasks.mail.data import Body, Message
-from voice_agent.dialogue.tasks.mail.names import named, terms
+from voice_agent.dialogue.tasks.mail.names import keywords, named, terms
 from voice_agent.understanding.mail.language import EITHER, SENT
+
+MOST_WORDS = 3
+"""Of a subject that is not found whole, so many are looked for one by one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +29,8 @@ class Query:
     def of(cls, heard: Heard, zone: tzinfo | None) -> "Query":
         sender, subject = (heard.slots[s].value if s in heard.slots else "" for s in ("sender", "subject"))
         unwanted = tuple(name for slot, name in heard.denied if slot == "sender")
-        new, attached = heard.command in ("whats_new", "read_new"), heard.command == "with_attachments"
+        asked = {heard.command, *heard.also}
+        new, attached = bool(asked & {"whats_new", "read_new"}), "with_attachments" in asked
         return cls(sender, subject, unwanted, heard.stretches.get(SENT), new, attached, zone)
 
     def __bool__(self) -> bool:
@@ -60,6 +64,21 @@ class Query:
     def is_met_by(self, message: Message, body: Body) -> bool:
         text = " ".join((message.subject, message.sender, *body.parts, *body.attachments))
         return terms(self.subject) <= terms(text) and bool(body.attachments or not self.attached)
+
+    def loosened(self) -> Iterator["Query"]:
+        """What may have been meant, nearest first. Each keeps some of the subject, or asks for a file."""
+        if not self.subject:
+            return
+        timeless = replace(self, sent=None)
+        words = sorted(keywords(self.subject), key=len, reverse=True)[:MOST_WORDS]
+        looser = [
+            timeless,
+            replace(timeless, sender=""),
+            *(replace(timeless, subject=word) for word in words),
+        ]
+        if self.attached:
+            looser += [replace(timeless, subject=""), replace(timeless, attached=False)]
+        yield from (query for query in dict.fromkeys(looser) if query != self)
 
     def absent(self, messages: Sequence[Message]) -> list[str]:
         """The senders that were asked for in vain."""

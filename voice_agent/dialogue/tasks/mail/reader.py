@@ -30,7 +30,7 @@ KEYS = {
     "*": "back",
 }
 HOW_KEYS = {"1": "by_subject", "2": "by_sender", "3": "by_both"}
-INSTRUCTIONS = ("help", "how_to_summarize", "examples", "goes_on", "others", "more_folders")
+INSTRUCTIONS = ("help", "how_to_summarize", "examples", "goes_on", "others", "more_folders", "nearest")
 """Acts that already say what to do next."""
 OWN_COMMANDS = (*COMMANDS, "back", "cancel", "start_over")
 """The others are repairs that every task shares."""
@@ -110,7 +110,9 @@ class Reader(Task):
 
     def _awaiting(self, go_on: Callable[[Browsing, Any], MailReply]) -> Awaiting:
         def done(response: Response, outcome: Outcome) -> Next:
-            here = Browsing(self.session, self.session.place, response.choose, self.session.lead)
+            here = Browsing(
+                self.session, self.session.place, response.choose, self.session.lead, self.session.then
+            )
             return self._take(response, go_on(here, outcome.data))
 
         return Awaiting(done)

@@ -19,15 +19,16 @@ from voice_agent.dialogue.tasks.mail.query import Query, Selection
 COMMANDS = (
     *SUMMARIZE_BY, *ORDINALS, *facts.QUESTIONS, "read", "read_new", "whats_new", "count", "summarize", "next",
     "previous", "more", "folders", "stop", "change", "other", "same_sender", "elsewhere", "with_attachments",
+    "left",
 )  # fmt: skip
 
 
 def answer(here: Browsing, heard: Heard) -> MailReply | None:
     """None if the words ask for nothing that can be done here."""
-    place, query = here.place, Query.of(heard, here.session.time.tzinfo)
-    command = heard.command or ("more" if heard.answer == "yes" and here.has_more() else "")
-    if command in ("read", "summarize"):  # "Summarize, um, by sender"
-        command = next((other for other in heard.also if other in COMMANDS), command)
+    here, place = replace(here, request=heard), here.place
+    query, command = Query.of(heard, here.session.time.tzinfo), _command(here)
+    if command in facts.OF_TEXT and not (place.message or query or place.moment in ("list", "offer")):
+        query = replace(query, subject=" ".join(heard.unexplained))  # "Who is bringing dessert?"
     if command == "change":
         return here.stay(Act("read_only"))
     if "folder" in heard.slots and (name := heard.slots["folder"].value) != place.folder.name:
@@ -37,13 +38,31 @@ def answer(here: Browsing, heard: Heard) -> MailReply | None:
         return _search(here, wanted, place.folder.others, "") if wanted else here.list_folders(0)
     if command in ("same_sender", "other") and (step := _relative(here, command, query)):
         return step
+    if "of_those" in heard.also and place.moment == "list" and not query.sender:
+        query = replace(query, sender=place.selection.query.sender)
     if replace(query, new=False):
         return _find(here, query, command, confined="folder" in heard.slots)
     if command in ("", "start_over") and ("folder" in heard.slots or command):
         return here.to_top()
     if command:
-        return _obey(here, command)
+        return _obey(here, command, query.new)
     return here.aside(Act("okay")) if heard.answer == "no" else None
+
+
+def _command(here: Browsing) -> str:
+    heard = here.request
+    if heard.command in ("read", "summarize"):  # "Summarize, um, by sender"
+        return next((other for other in heard.also if other in (*SUMMARIZE_BY, *ORDINALS)), heard.command)
+    if heard.command in ("by_sender", "by_subject") and _ordinal(here):  # "Who wrote last?"
+        return "who" if heard.command == "by_sender" else "title"
+    if not heard.command and heard.answer == "yes":
+        return "read" if here.place.moment == "offer" else "more" if here.has_more() else ""
+    return heard.command or ""
+
+
+def _ordinal(here: Browsing) -> str | None:
+    """Which of several messages a question is about."""
+    return next((other for other in here.request.also if other in ORDINALS), None)
 
 
 def opened(here: Browsing, folder: Folder | None) -> MailReply:
@@ -65,34 +84,53 @@ def searched(here: Browsing, findings: Findings | None) -> MailReply:
         told = [] if here.lead else [_nothing(query)]
         return here.stay(*told, *([] if findings.thorough else [Act("not_all_searched")]))
     picked = Selection(findings.messages, query)
-    if findings.folder.name == here.place.folder.name:
-        return _use(here, picked, command)
-    there = replace(here, place=entered(findings.folder, before=here.place))
-    return _use(there.saying(Act("found_in", values=(findings.folder.title,))), picked, command)
+    if findings.near:
+        here = here.saying(_nothing(query))
+    if findings.folder.name != here.place.folder.name:
+        here = replace(here, place=entered(findings.folder, before=here.place))
+        here = here.saying(Act("found_in", "near" if findings.near else "", (findings.folder.title,)))
+    if findings.near and command not in facts.OF_TEXT:
+        return here.offer(picked)
+    return _use(here, picked, command)
 
 
-def _obey(here: Browsing, command: str) -> MailReply | None:
+def _obey(here: Browsing, command: str, new: bool) -> MailReply | None:
     """A command with no names beside it is about the folder, or about what was last heard."""
     place, folder = here.place, here.place.folder
     unread = Selection(Query(new=True).among(folder.messages), Query(new=True))
     if command in SUMMARIZE_BY or command == "summarize":
+        again = place.moment == "how" or (command != "summarize" and place.moment in ("summary", "list"))
         return here.summarize(
-            place.selection if place.moment == "how" else Selection(folder.messages), command
+            unread if new else place.selection if again else Selection(folder.messages), command
         )
     if command in ORDINALS:
-        return here.read_at(place.selection, here.position(command))
+        return (
+            here.read_at(unread, ORDINALS[command])
+            if new
+            else here.read_at(place.selection, here.position(command))
+        )
+    if command in facts.QUESTIONS and (ordinal := _ordinal(here)):
+        among = place.selection if place.selection.messages[1:] else Selection(folder.messages)
+        return here.tell_of(among, here.position(ordinal), command)
     if command in facts.QUESTIONS:
-        return here.tell(command)
+        listed = place.moment in ("list", "offer") and not place.message
+        position = _answering(here, place.selection, command) if listed else None
+        if position is None and listed and command == "title":
+            return here.summarize(place.selection, "by_subject")
+        return here.tell(command) if position is None else here.tell_of(place.selection, position, command)
     match command:
         case "whats_new" if unread.messages:
             return here.saying(counts(folder)).summarize(unread, "summarize")
         case "whats_new" | "read_new":
             return here.read_at(unread, 0)
-        case "read" if place.moment == "top" and unread.messages:
+        case "read" if new or (place.moment == "top" and unread.messages):
             return here.read_at(unread, 0)
         case "read":
             return here.read_at(place.selection, place.position or 0)
-        case "count":
+        case "left" if place.message:
+            left = here.left()
+            return here.aside(Act("left", {0: "none", 1: "one"}.get(left, ""), (str(left),)))
+        case "count" | "left":
             return here.stay(counts(folder), Act("total", values=(str(len(folder.messages)),)))
         case "next" | "previous":
             return here.step(1 if command == "next" else -1)
@@ -140,7 +178,9 @@ def _find(here: Browsing, query: Query, command: str, confined: bool) -> MailRep
     """Looks in what was just heard, then in the folder's headers, and last in texts and other folders."""
     place, folder = here.place, here.place.folder
     unnamed = place.message and not (query.sender or query.subject)  # "What time on Friday?"
-    if command in facts.QUESTIONS and (unnamed or here.is_about(query)):
+    if command in facts.OF_TEXT and (query.sender or query.subject):
+        query = replace(query, sent=None)  # "Today's meeting" may have been called last week.
+    if command in facts.QUESTIONS and not _ordinal(here) and (unnamed or here.is_about(query)):
         return here.tell(command)
     # Just after a list of Kim's messages, a subject or a day means one of those, if any has it.
     last, found = place.selection, query.among(folder.messages)
@@ -159,19 +199,37 @@ def _find(here: Browsing, query: Query, command: str, confined: bool) -> MailRep
 
 def _search(here: Browsing, query: Query, folders: tuple[str, ...], command: str, *first: Act) -> MailReply:
     errand = Errand(SEARCH, {"folders": folders, "query": query})
-    return here.saying(*first).wait(errand, then=Heard(command=command), missed=query)
+    return here.saying(*first).wait(errand, then=replace(here.request, command=command), missed=query)
 
 
 def _use(here: Browsing, picked: Selection, command: str) -> MailReply:
     if command in SUMMARIZE_BY or command == "summarize":
         return here.summarize(picked, command)
-    if command == "count":
+    if command in ("count", "left"):
         return here.count(picked)
     if command in ORDINALS:
         return here.read_at(picked, ORDINALS[command])
-    if command in facts.QUESTIONS and len(picked.messages) == 1:
-        return here.tell_of(picked, command)
+    if command in facts.QUESTIONS and (position := _answering(here, picked, command)) is not None:
+        return here.tell_of(picked, position, command)
+    first, *others = picked.messages
+    body, subject = here.body_of(first), picked.query.subject
+    if subject and body and body.parts[1:] and not (others or picked.query.among([first])):
+        # What was found deep in a long message should not have to be waited for.
+        return replace(here, request=Heard(subject)).tell_of(picked, 0, "content")
     return here.present(picked)
+
+
+def _answering(here: Browsing, picked: Selection, question: str) -> int | None:
+    """The one message that a question is about: the one named, or the only one that holds an answer."""
+    if ordinal := _ordinal(here):
+        return ORDINALS[ordinal]
+    if len(picked.messages) == 1 or (
+        question == "address" and len({m.address for m in picked.messages}) == 1
+    ):
+        return 0
+    bodies = [body for message in picked.messages if (body := here.body_of(message))]
+    holding = [n for n, body in enumerate(bodies) if facts.telling(question, here.request.text, body)]
+    return holding[0] if len(bodies) == len(picked.messages) and len(holding) == 1 else None
 
 
 def _nothing(query: Query) -> Act:

@@ -6,13 +6,14 @@ from datetime import datetime
 from typing import Literal, TypeAlias
 
 from voice_agent.acts import Act, Heard
-from voice_agent.dialogue.spaces.elvis import Progress
+from voice_agent.dialogue.spaces.elvis import Headway
 from voice_agent.dialogue.tasks.mail.data import Body, Folder, Message
 from voice_agent.dialogue.tasks.mail.query import Query, Selection
 from voice_agent.dialogue.tasks.mail.summary import Summary
 
-Moment: TypeAlias = Literal["top", "how", "summary", "list", "message", "folders"]
-"""What the caller last heard, which decides the help. `how` is the question of how to summarize."""
+LastHeard: TypeAlias = Literal["top", "how", "summary", "list", "offer", "message", "folders"]
+"""What the caller last heard, which decides the help. `how` asks how to summarize, and `offer`
+whether to read the nearest thing to what was asked for."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -24,7 +25,7 @@ class MailPlace:
     subjects: tuple[str, ...]
     """What is listened for."""
     selection: Selection
-    moment: Moment = "top"
+    moment: LastHeard = "top"
     summary: Summary = field(default_factory=lambda: Summary(()))
     """What is left of the last summary or list."""
     listed: tuple[Message, ...] = ()
@@ -67,7 +68,7 @@ class Session:
     """What its reply is to start with."""
     missed: Query = field(default_factory=Query)
     """What was last searched for, since the folder's headers did not have it."""
-    progress: Progress = Progress.NOTHING
+    progress: Headway = Headway.NOTHING
     said: tuple[Act, ...] = ()
     """What "repeat" says."""
     messages_read: int = 0
@@ -75,5 +76,5 @@ class Session:
 
     @property
     def measures(self) -> dict[str, float]:
-        completed = float(self.progress > Progress.NOTHING)
+        completed = float(self.progress > Headway.NOTHING)
         return {"completed": completed, "messages_read": self.messages_read, "undos": self.undos}
