@@ -9,6 +9,7 @@ from voice_agent.agent.load import load_agent
 from voice_agent.service.console.marking import holds
 from voice_agent.service.console.participants import _score
 from voice_agent.service.console.survey import STATEMENTS
+from voice_agent.slots.items.order import from_value
 from voice_agent.store.studies import Studies
 
 TASK = {
@@ -109,6 +110,10 @@ def test_a_survey_must_be_whole(desk):
         ("3 pm", "at three|15:00|three o'clock", "3:30|3 am"),
         ("March 21st", "21 Mar|the twenty-first of March|March 21, 2027", "March 1st|May 21"),
         ("$1,250", "1250 dollars|one thousand two hundred and fifty", "250|125"),
+        ("5", "5, not 6|not 4 but 5", "4 or 5|not 5, 6"),
+        ("Thursday 9:30", "thurs at 9.30|Thu 9h30", "Tuesday 9:30|Thursday or Friday at 9:30"),
+        ("$49.50", "49.5|49 dollars and 50 cents", "49|$495|49.05"),
+        ("201 555 0142", "201.555.0142", "201.555.0124"),
         ("Dr. Zoë Kim", "Kim, doctor Zoe", "Dr Kimball"),
     ],
 )
@@ -157,6 +162,14 @@ def test_the_suggested_tasks_can_be_used_as_they_are(open_desk, name):
         filter(None, form.values("input[list]"))
     )
     assert len({task.text for task in tasks}) == len(tasks) == 6
+
+
+def test_a_suggested_order_is_in_words_and_is_scored_as_an_order(open_desk):
+    desk = open_desk(load_agent("takeaway"))
+    desk.submit(desk.get("/studies/new"), "main form", {"name": "As suggested"})
+    for task in Studies(desk.node.store, "takeaway").get(1).tasks:
+        assert "{" not in task.text
+        assert all(line.item.lower() in task.text.lower() for line in from_value(task.goal["order"]))
 
 
 def test_a_suggested_story_has_dates_in_words_and_a_made_up_secret(open_desk, tmp_path):

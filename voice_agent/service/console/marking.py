@@ -12,7 +12,20 @@ from voice_agent.grammar.words import DETERMINERS, forms, split, stem, utterance
 _FILLERS = DETERMINERS | {"at", "in", "on", "of", "and", "to", "is", "it", "it's", "by", "from", "for"}
 _NUMBERS = numbers.VALUES | {numbers.ordinal(value): value for value in numbers.VALUES.values()}
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6}
-_CALENDAR = {name[:3].lower(): name.lower() for name in [*calendar.month_name[1:], *calendar.day_name]}
+_CALENDAR = {
+    name[:n].lower(): name.lower()
+    for name in [*calendar.month_name[1:], *calendar.day_name]
+    for n in (3, 4, 5)
+}
+_RESPELLED = (
+    (r"\b(noon|midday)\b", "12:00 pm"),
+    (r"\b(\d\d?)h(\d\d)\b", r"\1:\2"),
+    (r"\b(\d{3})\.(?=\d{3}\.\d{4}\b|\d{4}\b)", r"\1-"),
+    (r"(\d+) (?:dollars?|pounds?|euros?)(?: and)? (\d\d)(?: cents| pence)?\b", r"\1.\2"),
+    (r"\b(\d+\.\d)\b(?!\.\d)", r"\g<1>0"),
+)
+_DENIED = re.compile(r"(?i)\bnot\b[^,;.]*?(?=[,;]|\. |\bbut\b|\.?$)")
+_HEDGE = re.compile(r"(?i)\bor\b")
 _TIME = re.compile(
     r"(?:\b(?P<offset>half|quarter|\d\d?) (?P<side>past|after|to|before) )?"
     r"(?<![\d.:])(?P<hour>2[0-3]|[01]?\d)(?:(?P<mark>[:. ]?)(?P<minute>[0-5]\d))?(?![\d.:])"
@@ -32,7 +45,9 @@ class _Values(NamedTuple):
 @lru_cache(4096)  # A study's page marks every answer each time that it is shown.
 def holds(typed: str, right: str, question: str = "") -> bool:
     """A word of the question need not be repeated: "12" is enough for "Which room?"."""
-    given, wanted = _values(typed), _values(right)
+    if _HEDGE.search(typed) and not _HEDGE.search(right):  # "4 or 5" is right only if each is.
+        return all(holds(guess, right, question) for guess in _HEDGE.split(typed))
+    given, wanted = _values(typed if _DENIED.search(right) else _DENIED.sub("", typed)), _values(right)
     spans = [run[i:j] for run in given.runs for j in range(len(run) + 1) for i in range(max(0, j - 6), j)]
     figures = {"".join(span) for span in spans}
     figures |= {f"{time // 60}{time % 60:02}" for times in given.times for time in times}
@@ -51,7 +66,9 @@ def holds(typed: str, right: str, question: str = "") -> bool:
 
 
 def _values(text: str) -> _Values:
-    said, times = utterance(re.sub(r"(?i)\b(noon|midday)\b", "12:00 pm", text)), []
+    for pattern, usual in _RESPELLED:
+        text = re.sub(pattern, usual, text, flags=re.IGNORECASE)
+    said, times = utterance(text), []
     clauses = groupby(zip(said.words, said.clauses, strict=True), lambda pair: pair[1])
     plain = " , ".join(" ".join(_in_figures([word for word, _ in clause])) for _, clause in clauses)
 

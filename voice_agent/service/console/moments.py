@@ -36,6 +36,7 @@ class Moment(NamedTuple):
     def alternatives(self, agent: Agent) -> list[Rating]:
         """In random order."""
         context = exchange_before(self.before[-1] if self.before else None, self.turn)
+        context = context if self.before else "The call begins."
         return screen(agent.planner, self.turn.acts, self.previous, context)[:ALTERNATIVES]
 
 

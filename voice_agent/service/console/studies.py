@@ -19,7 +19,7 @@ from voice_agent.grammar.words import split
 from voice_agent.service.console.marking import holds
 from voice_agent.service.console.pages import Fields, Served, download, found, go, page, routes
 from voice_agent.service.console.survey import STATEMENTS, task_assessment
-from voice_agent.service.console.values import example_requests, readable, today_of, typed_values
+from voice_agent.service.console.values import example_requests, readable, today_of, typable, typed_values
 from voice_agent.service.node import Node
 from voice_agent.store.assessments import assess
 from voice_agent.store.studies import MOST_PARTICIPANTS, MOST_TASKS, Studies, Study, StudyTask
@@ -152,7 +152,9 @@ def _suggest(agent: Agent, values: dict[str, str]) -> StudyTask:
     lines = [f"{name}: {value}" for name, value in readable(agent, values).items()]
     return StudyTask(
         text="\n".join(["Ask for this, in your own words.", *lines]) if lines else "",
-        goal={slot: value for slot, value in values.items() if not agent.spec.slots[slot].secret},
+        goal={
+            slot: value for slot, value in typable(agent, values).items() if not agent.spec.slots[slot].secret
+        },
     )
 
 

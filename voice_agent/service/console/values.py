@@ -29,7 +29,15 @@ def readable(agent: Agent, values: Mapping[str, str]) -> dict[str, str]:
     lexicon, slots = agent.planner.lexicon, agent.language.slots
     return {
         lexicon.entry(slot).name: lexicon.spoken(slot, value) if slots[slot].ordered else value
-        for slot, value in values.items()
+        for slot, value in typable(agent, values).items()
+    }
+
+
+def typable(agent: Agent, values: Mapping[str, str]) -> dict[str, str]:
+    """As `typed_values` takes them: an order is in words."""
+    slots = agent.language.slots
+    return {
+        name: slots[name].kind.aloud(value) if slots[name].menu else value for name, value in values.items()
     }
 
 
