@@ -70,7 +70,11 @@ def build_language(spec: Spec, path: Path, table: Table, phrasings: Phrasings) -
     language = MailLanguage if spec.manager == "mail" else OrderingLanguage if table.menu else Language
     limits = [Limit(**dict(each)) for each in spec.cannot.values()]
     topics, about_rows = build_topics(spec, slots), results.commands if results else ()
-    return language(heard, commands, set(always), grammar, topics, urgent, phrasings, limits, about_rows)
+    keys = {name for name, slot in slots.items() if slot.identifies}
+    lookups = tuple(f"task:{name}" for name, task in spec.every_task.items() if keys.intersection(task.slots))
+    return language(
+        heard, commands, set(always), grammar, topics, urgent, phrasings, limits, about_rows, lookups
+    )
 
 
 def _commands(
@@ -95,7 +99,7 @@ def _commands(
         if any(slot.identifies for slot in slots.values()):
             in_context["more"] = ANOTHER
         in_context |= {
-            f"detail:{name}": asked or (_words(name),) for name, asked in spec.results.details.items()
+            f"detail:{name}": asked or (_words(name),) for name, asked in spec.results.askable.items()
         }
         if spec.results.criteria:
             in_context |= _advice(spec.results, slots, in_context.get("more", ()))

@@ -106,6 +106,12 @@ class ResultsSpec(Section):
     transfer: NonBlank | None = None
     """Where to put the call through, with a column in braces: `sip:{extension}@pbx.example.org`."""
 
+    @property
+    def askable(self) -> dict[str, tuple[str, ...]]:
+        """Beside details, what is mentioned can be asked for again, unless the rows are recommended."""
+        again = self.mention if self.details and not self.criteria else ()
+        return self.details | {column: () for column in again if column not in self.details}
+
 
 class FixedAnswer(Section):
     when: Texts

@@ -65,9 +65,8 @@ class Table:
     def menu(self) -> Menu | None:
         for slot in self._spec.slots.values():
             if slot.menu:
-                currency = "£" if str(self._spec.timezone) == "Europe/London" else "$"
                 options = self._folder / slot.options if slot.options else None
-                return read_menu(self._folder / slot.menu, options, currency)
+                return read_menu(self._folder / slot.menu, options, self._spec.currency)
         return None
 
     @cached_property
@@ -95,7 +94,7 @@ class Table:
             names=[row.cells[column_key(spec.name)] for row in named],
             searched=tuple(self._columns),
             mention=spec.mention,
-            details=tuple(spec.details),
+            details=tuple(spec.askable),
             merits={name: self._merits(named, name, criterion) for name, criterion in spec.criteria.items()},
             targets=_targets(named, spec.transfer) if spec.transfer else (),
             ask_all=spec.ask_all or self._spec.acts,

@@ -18,6 +18,7 @@ from voice_agent.understanding import mentions
 from voice_agent.understanding.choices import Choices
 from voice_agent.understanding.closing import take_closing
 from voice_agent.understanding.commands import NAMED
+from voice_agent.understanding.details import Details
 from voice_agent.understanding.dictation import MESSAGE, dictated, interrupts, may_interrupt
 from voice_agent.understanding.found import with_found
 from voice_agent.understanding.limits import Limit
@@ -59,14 +60,27 @@ class Language:
         phrasings: Phrasings | None = None,
         limits: Sequence[Limit] = (),
         about_rows: tuple[str, ...] = (),
+        lookups: tuple[str, ...] = (),
     ) -> None:
         """`commands` are the agent's own, with their phrases. Those not in `always` wait for a prompt.
 
         `topics` are the examples of each answer, transfer and task, and `urgent` names some of the transfers.
-        `about_rows` are the commands that count at any prompt once a row is named.
+        `about_rows` are the commands that count at any prompt once a row is named, and `lookups` the topics
+        that find a caller's own row.
         """
         file = grammar and grammar.resolve()
-        self._arguments = (slots, commands, always, file, topics, urgent, phrasings, limits, about_rows)
+        self._arguments = (
+            slots,
+            commands,
+            always,
+            file,
+            topics,
+            urgent,
+            phrasings,
+            limits,
+            about_rows,
+            lookups,
+        )
         self._limits, self._about_rows = limits, about_rows
         self._rules = Rules(slots, commands or {}, grammar)
         self._prompt = lru_cache(PROMPTS_KEPT)(self._build)
@@ -84,6 +98,7 @@ class Language:
         if phrasings.wordings or phrasings.answers:
             self.taught = TaughtTopics(topics, urgent, phrasings.of_topics())
         self._choices = Choices(self.slots, phrasings.of_values())
+        self._details = Details(commands or {}, self.taught, lookups)
 
     def __reduce__(self) -> tuple[type["Language"], tuple[object, ...]]:
         """Another process compiles its own."""
@@ -102,6 +117,7 @@ class Language:
         mentions.prepare(self.slots.values())
         _ = self.topics and self.topics.matcher
         _ = self.topics.urgent and self.topics.unaided
+        _ = self._details and self._details.matcher
         for name in self.slots:
             self._choices.matcher(name)
         self.parse("I was wondering about something", Listening(), date.today())
@@ -110,6 +126,7 @@ class Language:
         parsed = self._read(text, listening, today)
         parsed.plain = not parsed.words or is_plain(parsed, bool(self.taught))
         heard = self._interruption(parsed) or self._interpret(parsed)
+        self._details.take(heard, parsed)
         take_closing(heard, parsed)
         heard.urgent = find_urgent(parsed, self.topics)
         heard.off_topic &= not heard.urgent

@@ -64,10 +64,14 @@ def interpret(
         explained = places(mentions) | _by_grammar(parsed, heard, spare=places(spare))
         explained |= {p for one in asked if _accounts(one, agreed) for p in range(one.start, one.end)}
         heard.unexplained = find_unexplained(parsed, explained, agreed)
+        passing = {name for m in every if not m.slot for name in m.values}
+        if remark and remark.confidence < CERTAIN and parsed.listening.asked:
+            # An answer comes first: "I'll swing by and grab it" only sounds like "let me grab a pen".
+            _take_described(heard, parsed, choices, passing)
         if remark:
             _take_remark(heard, parsed, remark)
         if not (heard.command or refusals):
-            _take_described(heard, parsed, choices, {name for m in every if not m.slot for name in m.values})
+            _take_described(heard, parsed, choices, passing)
             heard.off_topic = _is_off_topic(heard, parsed)
     heard.complete = is_complete(parsed, heard, mentions)
     return heard

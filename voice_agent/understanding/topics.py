@@ -55,8 +55,16 @@ class Topics:
 
     @cached_property
     def matcher(self) -> Matcher:
-        loans = lent(self.examples, self.urgent)
-        return self._matching(loans) if loans else self.unaided
+        return self._matching(self._loans) if self._loans else self.unaided
+
+    @property
+    def known(self) -> dict[str, list[str]]:
+        """All the sentences by which each is recognized."""
+        return self._known_by(self._loans)
+
+    @cached_property
+    def _loans(self) -> dict[str, list[str]]:
+        return lent(self.examples, self.urgent)
 
     @cached_property
     def unaided(self) -> Matcher:

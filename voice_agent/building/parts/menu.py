@@ -20,6 +20,7 @@ METHOD = {
             "takeout",
             "carry out",
             "come and get it",
+            "swing by",
         ],
     },
 }

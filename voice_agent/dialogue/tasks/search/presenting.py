@@ -38,6 +38,8 @@ class Showing(NamedTuple):
 class Presenting(Narrowing):
     showing = Showing()
     _priorities: tuple[str, ...] = ()
+    _wanted: tuple[str, ...] = ()
+    """The details that were asked for before the row was found."""
 
     @property
     def unplaced(self) -> bool:
@@ -104,7 +106,8 @@ class Presenting(Narrowing):
         self.showing = Showing(showing.query, showing.rows, showing.said + len(page), page, page)
         # The caller chose neither what was loosened nor what was never asked.
         loosened = [name for name in self._searched if self.belief[name].value not in (None, ANY)]
-        worth_saying = dict.fromkeys((*results.mention, *loosened, *self._passed_over()))
+        worth_saying = dict.fromkeys((*results.mention, *self._wanted, *loosened, *self._passed_over()))
+        self._wanted = ()
         mention = [name for name in worth_saying if name not in dict(showing.query)]
         if results.merits:
             mention += dict.fromkeys((*Taste(results, self._priorities).worth_saying(page[0]), *criteria))

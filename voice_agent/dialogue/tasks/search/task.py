@@ -8,6 +8,7 @@ from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.tasks.feedback import close
 from voice_agent.dialogue.tasks.reception import Reception
 from voice_agent.dialogue.tasks.search.advising import Advising
+from voice_agent.dialogue.tasks.search.details import about_cells, asked_details
 from voice_agent.dialogue.tasks.search.inquiry import Inquiry, read_inquiry
 from voice_agent.dialogue.tasks.search.references import named_rows, under_discussion
 from voice_agent.dialogue.tasks.task import Asking, Next, Steps
@@ -30,6 +31,14 @@ class TableSearch(Advising):
     def read(self, response: Response, heard: Heard) -> Heard:
         """A question about a row sounds like a request for this task. In doubt, the gist is said again."""
         others = tuple(guess for guess in heard.topics if guess.value != self.topic)
+        self._keep_wanted(heard)
+        if (
+            self.passing
+            and self._keys
+            and self.showing.current
+            and not (heard.command or heard.slots or others)
+        ):
+            heard = about_cells(heard, self.results.rows[self.showing.current[0]], self.results.details)
         if self.passing and self._keys and heard.command == "more":
             heard = replace(heard, topics=others, answer=None)
         elif self.passing and (heard.command or "").startswith("detail:"):
@@ -38,6 +47,14 @@ class TableSearch(Advising):
             gist = [f"detail:{name}" for name in self.results.mention]
             heard = replace(heard, topics=(), command=gist[0], also=tuple(gist[1:])) if gist else heard
         return super().read(response, heard)
+
+    def note(self, response: Response, heard: Heard) -> None:
+        self._keep_wanted(heard)
+        super().note(response, heard)
+
+    def _keep_wanted(self, heard: Heard) -> None:
+        if self._keys and (heard.slots or not self.passing):
+            self._wanted += asked_details(heard)
 
     def obey(self, response: Response, heard: Heard) -> Next | None:
         inquiry = read_inquiry(heard)

@@ -1,0 +1,74 @@
+"""Questions about the row that was looked up, in the caller's own words."""
+
+import re
+import shutil
+from datetime import datetime
+
+import pytest
+
+from voice_agent.api import Call, load_agent
+from voice_agent.files import SHIPPED
+
+REFUND = '\n[answers.refund]\nwhen = ["refund", "money back"]\nsay = "Refunds take five days."\n'
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    """Its owner names the columns that may be said, and gives no phrases for them."""
+    folder = shutil.copytree(SHIPPED / "agents" / "order-status", tmp_path_factory.mktemp("shop") / "agent")
+    text = (folder / "agent.toml").read_text().replace(', "how do I get a refund"', "")
+    text = re.sub(r"details\.(status|delivery_date) = \[.*?\]\n", "", text, flags=re.DOTALL)
+    (folder / "agent.toml").write_text(re.sub(r"(details\.\w+) = .*", r"\1 = []", text) + REFUND)
+    return load_agent(folder).rehearsal()
+
+
+def reply(agent, *lines):
+    call = Call(agent, seed=1, time=datetime(2027, 3, 1, 10))
+    return [call.say(line) for line in lines][-1].say
+
+
+@pytest.mark.parametrize(
+    ("lines", "told"),
+    [
+        ("KT77041|what was in that order again", "wool rug"),
+        ("KT77041|is that the rug", "wool rug"),
+        ("KT77041|what did I pay for it", "220"),
+        ("KT77041|who are you shipping it with", "FedEx"),
+        ("KT77041|sorry what date was that", "March 9"),
+        ("KT77041|has it left the warehouse", "being packed"),
+        ("KT77041|what's the cost and who's the shipper", "220|FedEx"),
+        ("how much was order KT77041", "220"),
+        ("who's delivering my order|KT77041", "FedEx"),
+        ("KT77041|how much is shipping", "6 dollars"),
+        ("KT77041|how do I send something back", "30 days"),
+        ("KT77041|when will I get my refund", "five days"),
+    ],
+)
+def test_a_question_gets_the_column_or_the_answer_that_it_means(shop, lines, told):
+    said = reply(shop, *lines.split("|"))
+    assert [part for part in told.split("|") if part not in said] == [], said
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "whose name is it under",
+        "what phone number do you have for me",
+        "is it for Wei Zhang",
+        "how heavy is it",
+        "I don't want the rug any more",
+        "you sent me the wrong thing",
+    ],
+)
+def test_what_is_kept_back_or_not_in_the_table_gets_no_other_column_in_its_place(shop, question):
+    said = reply(shop, "KT77041", question)
+    assert not re.search("Wei|Zhang|5 5 5|rug|220|FedEx|March|packed|Goodbye", said), said
+
+
+def test_a_described_answer_is_not_taken_for_a_request_to_wait():
+    takeaway, start = load_agent("takeaway").rehearsal(), ("a large margherita", "that's all")
+    assert (
+        "pickup?" in (said := reply(takeaway, *start, "I can come grab it")) and "Take your time" not in said
+    )
+    assert "name" in reply(takeaway, *start, "I'll swing by and grab it")
+    assert "Take your time" in reply(takeaway, *start, "hang on let me grab my wallet")
