@@ -14,8 +14,9 @@ from functools import partial
 
 from voice_agent.api import Agent, Call, load_agent
 from voice_agent.cli.reporting import print_table
-from voice_agent.store import bookings
+from voice_agent.store.bookings import Booking, as_row
 from voice_agent.store.calls import Store
+from voice_agent.store.schema import bookings
 
 NOW = datetime(2027, 3, 1, 10)
 LINES = (
@@ -35,13 +36,13 @@ def fill(agent: Agent, store: Store, count: int) -> None:
         for half in range(-4, 16)
         if rng.random() < 0.5
     )
-    with bookings.changing(store.engine) as connection:
-        for number, (staff, start) in zip(range(count), places, strict=False):
-            details = {"name": f"Patient {number}", "phone": f"973{number:07}", "dob": "1980-01-01"}
-            booking = bookings.Booking(
-                f"{number:032}", agent.name, "check-up", staff, start, start + 1800, **details
-            )
-            bookings.save(connection, booking)
+    rows = []
+    for number, (staff, start) in zip(range(count), places, strict=False):
+        details = {"name": f"Patient {number}", "phone": f"973{number:07}", "dob": "1980-01-01"}
+        booking = Booking(f"{number:032}", agent.name, "check-up", staff, start, start + 1800, **details)
+        rows.append(as_row(booking))
+    with store.engine.begin() as connection:
+        connection.execute(bookings.insert(), rows)
 
 
 def milliseconds(work: Callable[[], object]) -> float:

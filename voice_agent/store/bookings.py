@@ -93,9 +93,13 @@ def taken(
     ]
 
 
+def as_row(booking: Booking) -> dict[str, object]:
+    return asdict(booking) | {"phone_tail": _tail(booking.phone), "caller_tail": _tail(booking.caller)}
+
+
 def save(connection: Connection, booking: Booking) -> Booking:
     booking = replace(booking, changed=time.time())
-    row = asdict(booking) | {"phone_tail": _tail(booking.phone), "caller_tail": _tail(booking.caller)}
+    row = as_row(booking)
     if not connection.execute(bookings.update().filter_by(id=booking.id).values(row)).rowcount:
         connection.execute(bookings.insert().values(row))
     return booking
