@@ -31,13 +31,14 @@ from voice_agent.call.understanding import TurnLine, hear
 from voice_agent.events import RATE
 from voice_agent.files import read_lines
 from voice_agent.hearing.recognizer import Recognizer, load_recognizer
-from voice_agent.simulation.sound import VOICES
+from voice_agent.simulation.sound import VOICES as PIPERS
 from voice_agent.simulation.voices import voice_named
 from voice_agent.slots.amending import changes
 from voice_agent.slots.doubts import spell_out
 
 MOST_TURNS = 14
-CODES = 30
+CODES = 90
+VOICES = (*PIPERS, "piper:en_US-ljspeech-medium", "flite:slt", "flite:rms", "flite:awb")
 SLOTS = {
     "surname": "type = 'spelled'",
     "name": "type = 'name'",

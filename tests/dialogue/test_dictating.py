@@ -46,6 +46,7 @@ def speak(call, text, confidence=0.9, others=()):
         ("phone", ["it's two oh one", "five five five", "oh one four two"], "2015550142"),
         ("phone", ["555", "555", "0123"], "5555550123"),
         ("phone", ["201", "556", "no, 555", "uh-huh", "0142"], "2015550142"),
+        ("phone", ["201", "mm-hm", "555", "okay", "and then 0142"], "2015550142"),
         ("phone", ["201", "201 555", "0142"], "2015550142"),
         ("phone", ["201", "201 555 0142"], "2015550142"),
         ("card", ["4242"] * 4, "4242" * 4),
@@ -108,6 +109,10 @@ def test_the_groups_of_a_secret_are_not_logged(agent):
         ("ref", "KT7041", "no, P not T", "KP7041"),
         ("ref", "KT7041", "no, it starts with J as in John", "JT7041"),
         ("ref", "KT7041", "no, it ends in B", None),
+        ("ref", "KT7041", "no, I as an India, O as an orange, 7515", "IO7515"),
+        ("ref", "KT7041", "no, the letters are K D", "KD7041"),
+        ("ref", "KT7041", "no, the numbers are 7014", "KT7014"),
+        ("phone", "2015550143", "no, the first three digits are 212", "2125550143"),
         ("surname", "Smith", "no, with a Y", "Smyth"),
         ("surname", "Nash", "no, it's M as in Mary, not N", "Mash"),
         ("surname", "Miler", "with two Ls", "Miller"),
@@ -129,6 +134,40 @@ def test_a_part_is_corrected_at_the_read_back_and_after_a_bare_no(agent):
     call = Call(agent("name", "phone")).say("Sarah Miller", "201 555 0143", "no, it ends in 42")
     assert call.last.belief == {"name": "Sarah Miller", "phone": "2015550142"}
     assert call.say("no", "it starts with 212").last.belief["phone"] == "2125550142"
+
+
+@pytest.mark.parametrize(
+    ("slot", "text", "value"),
+    [
+        ("ref", "He has an Edward, Emma's in Mary, 4555", "EM4555"),
+        ("ref", "Amazon Mary, L.I.S. in Lucy, six, zero, four, eight.", "ML6048"),
+        ("ref", "Z has in Hebrew, X as in X-ray, 3969", "ZX3969"),
+        ("surname", "Piers in Peter, I was in India, Kya's in King, E is in Edward.", "Pike"),
+        ("name", "it was in Anna Berg's name", "Anna Berg"),
+    ],
+)
+def test_a_letter_is_told_by_its_word(agent, slot, text, value):
+    assert Call(agent(slot)).say(text).last.belief[slot].startswith(value)
+
+
+def test_a_part_is_corrected_when_asked_what_to_change(agent):
+    call = Call(agent("name", "phone")).say("Brian Miller", "201 555 0143", "no")
+    assert call.question == "what_to_change"
+    assert call.say("the number ends in 42").last.belief == {"name": "Brian Miller", "phone": "2015550142"}
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("it's Catherine with a K, Jones", "Katherine Jones"),
+        ("Jon, J O N, Okonkwo", "Jon Okonkwo"),
+        ("Leigh, L E I G H, Leigh", "Leigh"),
+        ("Sarah Smith, S M Y T H, Smith", "Sarah Smyth"),
+        ("Smyth, S M Y T H, obviously", "Smyth"),
+    ],
+)
+def test_a_last_name_may_follow_the_spelling_of_the_first(agent, text, name):
+    assert Call(agent("name")).say(text).last.belief == {"name": name}
 
 
 @pytest.mark.parametrize("refusal", ["no", "no, Sarah Wibber", "no, Sarah Webber"])

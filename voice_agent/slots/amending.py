@@ -33,8 +33,9 @@ _IS = r"(?:\d+ )?(?:(?:digit|number|letter|character)s? )?(?:is|are|was|were|sho
 _WORDINGS = [
     re.compile(wording)
     for wording in (
-        rf"(?P<end>(?:ends?|ending|finishes) (?:in|with|on)|last {_IS}) {_NEW}(?: not {_OLD})?",
-        rf"(?P<start>(?:starts?|starting|begins?) with|area code(?: {_IS})?) {_NEW}(?: not {_OLD})?",
+        rf"\b(?P<start>first) {_IS} {_NEW}(?: not {_OLD})?",
+        rf"(?P<end>(?:ends?|ending|finishes) (?:in|with|on|is)|last {_IS}|(?:digits|numbers) are) {_NEW}(?: not {_OLD})?",
+        rf"(?P<start>(?:starts?|starting|begins?) with|area code(?: {_IS})?|letters are) {_NEW}(?: not {_OLD})?",
         rf"\b(?P<nth>{'|'.join(_PLACES)}) {_IS} {_NEW}",
         rf"{_NEW}(?: not {_OLD})? (?:at|on) the (?:(?P<end>end)|(?P<start>start|beginning))",
         rf"{_NEW} (?:not|instead of) {_OLD}",

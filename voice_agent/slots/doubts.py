@@ -6,11 +6,9 @@ from collections.abc import Collection
 from voice_agent.acts import Guess
 from voice_agent.grammar import numbers
 from voice_agent.slots.amending import BLURRED, changes
+from voice_agent.slots.letter_words import LETTER_WORDS
 from voice_agent.slots.signs import signs_of
 
-_WORDS = """apple boy Charlie David Edward Frank George Henry India John king Lucy Mary Nancy orange Peter
-queen Robert sugar Tom uncle Victor William x-ray yellow zebra"""
-_LETTER_WORDS = {word[0].upper(): word for word in _WORDS.split()}
 UNLISTED = 0.25
 """The share of a spelling's doubt that goes to a rival which the recognizer did not list."""
 SAID_ODDS = 4.0
@@ -62,5 +60,5 @@ def doubtful_sign(value: str, rival: str) -> tuple[str, str] | None:
 
 
 def spell_out(value: str, in_words: bool) -> str:
-    words = _LETTER_WORDS if in_words else {}
+    words = LETTER_WORDS if in_words else {}
     return ", ".join(f"{sign} as in {words[sign]}" if sign in words else sign for sign in signs_of(value))

@@ -11,7 +11,7 @@ from voice_agent.acts import Act
 from voice_agent.grammar.automaton import Span
 from voice_agent.grammar.words import TITLES, split
 from voice_agent.slots.amending import amend_words, capitalized, with_letter
-from voice_agent.slots.census import parted
+from voice_agent.slots.census import LAST, parted, percents
 from voice_agent.slots.grammars import spot
 from voice_agent.slots.kind import Said, SlotKind
 from voice_agent.slots.phrasebook import fillers
@@ -66,7 +66,7 @@ class Name(SlotKind):
             if words[earlier] in _NO_NAMES | _LINKS or (words[earlier],) in fillers():
                 break
             start = earlier
-        span = Span("", start, helps[-1].end)
+        span = Span("", start, helps[-1].end + bool(_name_after(said, helps[-1])))
         if self.read(replace(said, span=span)):
             yield span
 
@@ -87,6 +87,9 @@ class Name(SlotKind):
                 parts = with_letter(parts or held, span, said)
             else:
                 parts = _respelled(parts or held, read_letters(span, words), adding=bool(parts))
+        after = _name_after(said, helps[-1]) if helps and len(parts) == 1 else ""
+        if after and _likeness(after, parts[0]) < ALIKE:  # Otherwise it is the same name once more.
+            parts.append(after)
         if len(parts) == 1 and len(held) > 1:  # "Smyth with a Y" leaves the first name as it was.
             parts = _respelled(held, parts[0])
         return " ".join(parts) or None
@@ -128,6 +131,16 @@ def _helps(said: Said) -> list[Span]:
                 span = spot("name_help", ("",) * lead.end + words[lead.end : span.end])[0]
             found.append(span)
     return found
+
+
+def _name_after(said: Said, helped: Span) -> str:
+    """The last word of "Catherine with a K, Jones"."""
+    rest = said.utterance.words[helped.end :]
+    if len(rest) != 1 or not rest[0].isalpha() or rest[0] in _NO_NAMES | _LINKS or rest in fillers():
+        return ""
+    word = replace(said, span=Span("", helped.end, helped.end + 1)).text
+    named = percents(LAST).get(rest[0]) or (word.istitle() and f". {word}" not in said.sentence)
+    return capitalized(word) if named else ""
 
 
 def _parts(text: str) -> list[str] | None:

@@ -11,6 +11,7 @@ from voice_agent.acts import ANY, Guess, Heard, Listening
 from voice_agent.errors import InputError
 from voice_agent.grammar.automaton import GARBAGE, NUMERAL, Automaton
 from voice_agent.grammar.words import Phrase, utterance
+from voice_agent.slots.letter_words import plainly
 from voice_agent.slots.phrasebook import Phrasebook
 from voice_agent.slots.slot import Slot
 from voice_agent.slots.stretches import with_stretches
@@ -139,6 +140,9 @@ class Language:
     def _read(self, text: str, listening: Listening, today: date, quick: bool = False) -> Parsed:
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"a turn of {len(text):,} characters is past the limit of {MAX_CHARACTERS:,}")
+        kinds = [self.slots[name].kind for name in in_question(listening) if name in self.slots]
+        if any(kind.lettered or kind.spellable for kind in kinds):
+            text = plainly(text)
         prompt, said = self._prompt(_essence(listening)), utterance(text)
 
         def read(words: Phrase) -> Parsed:

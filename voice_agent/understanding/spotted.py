@@ -42,6 +42,8 @@ def with_spotted(parsed: Parsed, sentence: Context, found: list[Mention]) -> lis
             holders = [m for m in touched if m.start <= start and end <= m.end]
             if start == end or any(m.spotted or not asked for m in holders):
                 continue  # "Doctor Patel" is a doctor.
+            if any(m.spotted and m.values.keys() & {slot.name for slot in takers} for m in touched):
+                continue  # It begins in the spelling of the name before.
             if spotted := _read(parsed, tag, takers, start, end, found):
                 first, last = spotted[0].start, spotted[-1].end
                 found = [m for m in found if not (m.start < last and first < m.end)] + spotted

@@ -1,5 +1,6 @@
 """Names, numbers and codes, which are taken down and put right as a person would do it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -15,6 +16,8 @@ from voice_agent.slots.spelled import Spelled
 
 UNSURE = " (spelling unsure)"
 """Ends a name that the caller never agreed to."""
+_MURMUR = re.compile(r"(\W*\b([mh]+|uh|um|huh|ok(ay)?|right|so|and|then))+\W*", re.IGNORECASE)
+"""What a caller says between groups, while they find the next."""
 MOST_MISHEARD = 3
 RIVAL, EITHER = 0.15, 0.7
 """One sign is asked about if its rival is this likely, and the two together this likely."""
@@ -46,6 +49,8 @@ class Dictating(Gathering):
     # What was heard, in the light of what was heard before.
 
     def read(self, response: Response, heard: Heard) -> Heard:
+        if self._pieces and not heard.matched and _MURMUR.fullmatch(heard.text):
+            return replace(heard, answer="yes")
         for name, guess in heard.slots.items():
             if name in self.slots and self.slots[name].taken_down and guess.value != ANY:
                 heard = self._weighed(heard, self.slots[name], guess)
@@ -153,7 +158,7 @@ class Dictating(Gathering):
         if slot.kind.letters_lead and response.desk.keypad and self.belief[name].tries > 2:
             question = Question((Act("letters_first", name),), Listening((name,), restrictive=True), name)
             return self.ask(response, "asking", question)
-        failing = misheard or self.belief[name].tries > 2
+        failing = misheard or (self.belief[name].tries > 1 and not response.state.silences)
         if slot.kind.lettered and failing and Act("spelling_help") not in hints:
             hints += (Act("spelling_help"),)
         move = super().request(response, slot, tactic, hints)

@@ -217,7 +217,8 @@ class Form(Offering):
     # Changes.
 
     def ask_what_to_change(self, response: Response) -> Next:
-        listening = self.listening_for(Listening(commands=self._edits()))
+        mendable = tuple(pair for pair in self.public if self.slots[pair[0]].taken_down)  # "It ends in 42"
+        listening = self.listening_for(Listening(confirming=mendable, commands=self._edits()))
         return self.ask(response, "changing", Question((Act("what_to_change"),), listening))
 
     def _edits(self) -> tuple[str, ...]:
