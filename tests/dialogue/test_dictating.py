@@ -18,6 +18,7 @@ SLOTS = {
     "ref": 'type = "code", pattern = "AA9999"',
     "name": 'type = "name"',
     "surname": 'type = "spelled"',
+    "person": 'values = ["Steven Hall", "Stephen Hall", "Mary Jones"]',
 }
 
 
@@ -50,6 +51,7 @@ def speak(call, text, confidence=0.9, others=()):
         ("phone", ["201", "201 555", "0142"], "2015550142"),
         ("phone", ["201", "201 555 0142"], "2015550142"),
         ("card", ["4242"] * 4, "4242" * 4),
+        ("ref", ["O as in orange, N as a Nancy", "7041"], "ON7041"),
         ("ref", ["K T", "seven oh", "four one"], "KT7041"),
     ],
 )
@@ -193,6 +195,12 @@ def test_only_the_doubtful_letter_is_asked_about(agent):
     call = speak(Call(agent("surname")), "D A M E S", 0.6, (("Danes", 0.35),))
     assert call.last.say == "Is the third letter M as in Mary?"
     assert call.say("no").question == "confirm surname Danes"
+
+
+def test_values_that_sound_the_same_are_told_apart_by_spelling(agent):
+    call = speak(Call(agent("person")), "Stephen Hall", 0.49, (("Steven Hall", 0.49),))
+    assert "S, T, E, P, H, E, N" in call.last.say
+    assert call.say("no").last.belief == {"person": "Steven Hall"}
 
 
 def test_a_refused_number_that_is_misheard_again_is_not_taken(agent):

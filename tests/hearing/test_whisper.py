@@ -125,7 +125,7 @@ def test_values_that_sound_the_same_share_the_probability(whisper):
     slot = Slot("name", values=("Steven Clark", "Stephen Clark", "Mary Jones"))
     guess = ask(whisper, slot, "Steven Clark.").slots["name"]
     assert {guess.value, guess.others[0][0]} == {"Steven Clark", "Stephen Clark"}
-    assert guess.confidence + sum(confidence for _, confidence in guess.others) <= 1
+    assert guess.confidence == guess.others[0][1] < 0.5
 
 
 def test_an_oddly_spelled_name_is_found_among_thousands(whisper):

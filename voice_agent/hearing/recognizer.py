@@ -6,12 +6,13 @@ from typing import Protocol
 
 import numpy as np
 
-from voice_agent.acts import Heard, Listening
+from voice_agent.acts import Guess, Heard, Listening
 from voice_agent.audio.convert import Samples, count
 from voice_agent.errors import InputError
 from voice_agent.events import RATE
-from voice_agent.hearing.confidence import load_calibration
+from voice_agent.hearing.confidence import SUSPECT, load_calibration
 from voice_agent.hearing.readings import Reading
+from voice_agent.hearing.soundalikes import twins
 from voice_agent.understanding.language import Language
 
 MAX_SECONDS = 29
@@ -52,7 +53,24 @@ class CalibratedRecognizer:
     def recognize(self, audio: Samples, language: Language, listening: Listening, today: date) -> Heard:
         reading = self.read(audio, language, listening, today)
         evidence = {name: tuple(map(float, scores)) for name, scores in reading.evidence.items()}
-        return replace(self.calibration.judge(reading), evidence=evidence, model=self.decoder.model)
+        heard, of_call = self.calibration.judge(reading), dict(listening.values)
+        slots = {
+            name: _shared(guess, of_call.get(name, language.slots[name].values))
+            if name in language.slots and language.slots[name].kind.listed
+            else guess
+            for name, guess in heard.slots.items()
+        }
+        return replace(heard, slots=slots, evidence=evidence, model=self.decoder.model)
+
+
+def _shared(guess: Guess, values: tuple[str, ...]) -> Guess:
+    """Of values that sound the same, a recognizer only prefers the commoner spelling."""
+    if not (same := twins(guess.value, values)):
+        return guess
+    together = guess.confidence + sum(share for value, share in guess.others if value in same)
+    each = min(together / (len(same) + 1), SUSPECT)
+    rest = [(value, min(share, each)) for value, share in guess.others if value not in same]
+    return Guess(guess.value, each, (*((value, each) for value in same), *rest))
 
 
 def load_recognizer(

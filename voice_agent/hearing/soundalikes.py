@@ -16,6 +16,7 @@ from voice_agent.grammar.automaton import Automaton
 from voice_agent.grammar.words import Phrase, split
 from voice_agent.hearing.mending import Mend
 from voice_agent.hearing.transcripts import Transcript
+from voice_agent.slots.sounds import sound_key, sound_the_same
 
 MOST = 16
 LIKENESS = 62
@@ -24,25 +25,6 @@ LONGEST_STRETCH = 4
 BONUS_A_SOUND, MOST_BONUS = 1.5, 12.0
 """In nats. The longer a value, the less likely it is that other words sound like it by chance."""
 _WORD = re.compile(r"\w+(?:'\w+)*")
-_SOUNDS = [
-    (re.compile(spelling), sound)
-    for spelling, sound in (
-        (r"(?<=[aeiou][^aeiou c])e\b", ""), ("[^a-z0-9]", ""), ("^mc", "mak"), ("oa", "o"), ("qu", "ko"),
-        ("ph", "f"), ("ch(?=[rl])|c(?![eihy])|q", "k"), ("s?ch|sh", "j"),
-        ("[cz]", "s"), ("x", "ks"), ("gh|h", ""), ("[iy]", "e"), ("[uw]", "o"), (r"(.)\1+", r"\1"),
-    )
-]  # fmt: skip
-_KINDRED = str.maketrans("eobvfdgm", "aappptkn")
-"""The sounds that a phone line or an accent blurs."""
-
-
-@functools.lru_cache(4_096)
-def sound_key(text: str) -> str:
-    """A spelling in which Krystal and Christal are the same, and Grystal is half way there."""
-    key = " ".join(split(text))
-    for spelling, sound in _SOUNDS:
-        key = spelling.sub(sound, key)
-    return key + re.sub("a+", "a", key.translate(_KINDRED)).upper()
 
 
 @functools.lru_cache(32)
@@ -77,6 +59,13 @@ def soundalikes(base: Transcript, automaton: Automaton, lists: Sequence[tuple[st
                 bonus = _bonus(value, float(best[index])) if stretches[start, end] else 0
                 found.setdefault(value, Mend(start, end, _forms(value, text[start:end]), bonus))
     return list(found.values())
+
+
+def twins(value: str, values: tuple[str, ...]) -> list[str]:
+    """The other values that no ear can tell from this one."""
+    key = sound_key(value)
+    alike = [other for other, own in zip(values, _keys(values), strict=True) if own == key]
+    return [other for other in alike if sound_the_same(value, other)]
 
 
 def _stretches(

@@ -30,12 +30,13 @@ _RUN = r"[A-Z\d]+(?: [A-Z\d]+)*"
 _ARTICLE = r"(?:(?:A|an) (?=\d|[A-Z]+(?! [A-Z\d])))?"
 _NEW, _OLD = (rf"\b{_ARTICLE}(?P<{name}>{_RUN})" for name in ("new", "old"))
 _IS = r"(?:\d+ )?(?:(?:digit|number|letter|character)s? )?(?:is|are|was|were|should be)"
+_ENDS = rf"(?:ends?|ending|finishes) (?:in|with|on|is)|last {_IS}|\bthe (?:digits|numbers) are"
+_STARTS = rf"(?:starts?|starting|begins?) with|first {_IS}|area code(?: {_IS})?|letters are"
 _WORDINGS = [
     re.compile(wording)
     for wording in (
-        rf"\b(?P<start>first) {_IS} {_NEW}(?: not {_OLD})?",
-        rf"(?P<end>(?:ends?|ending|finishes) (?:in|with|on|is)|last {_IS}|(?:digits|numbers) are) {_NEW}(?: not {_OLD})?",
-        rf"(?P<start>(?:starts?|starting|begins?) with|area code(?: {_IS})?|letters are) {_NEW}(?: not {_OLD})?",
+        rf"(?P<end>{_ENDS}) {_NEW}(?: not {_OLD})?",
+        rf"(?P<start>{_STARTS}) {_NEW}(?: not {_OLD})?",
         rf"\b(?P<nth>{'|'.join(_PLACES)}) {_IS} {_NEW}",
         rf"{_NEW}(?: not {_OLD})? (?:at|on) the (?:(?P<end>end)|(?P<start>start|beginning))",
         rf"{_NEW} (?:not|instead of) {_OLD}",

@@ -11,7 +11,7 @@ _USUAL = set(_WORDS.lower().split())
 _AS_IN = re.compile(
     r"""\b(?:
         (?:(?P<letter>[\w']+)\.?\ )?(?:as|is|was|has)\ (?:in|an)    # he has in Edward
-        | (?P<initial>[a-z])\.(?:[ai]\.)?s\.\ (?:in|and)            # M.S. in Mary
+        | (?P<initial>[a-z])(?:\.(?:[ai]\.)?s\.|\ as)\ (?:in|and|a)  # M.S. in Mary
         | [a-z']+[sz]\ in | [a-z]+(?:azon|asen)                     # Emma's in Mary, Amazon Mary
     )\ (?P<word>x-ray|[a-z']{3,})""",
     re.IGNORECASE | re.VERBOSE,

@@ -55,7 +55,7 @@ def steps(said: Said, place: int) -> Iterator[SignRun]:
             yield SignRun(place + 2, "W", loose=rest[0] == "u")
         for end, signs, loose in steps(said, place + 1) if rest[0] not in _TIMES else ():
             yield SignRun(end, signs[:1] * _TIMES[word] + signs[1:], loose)
-    elif word in ("oh", "o"):
+    elif word in ("oh", "o") and not _example_length("o", rest):
         yield from (SignRun(place + 1, sign) for sign in ("0O" if word == "oh" else "O0"))
     elif word.isdecimal() or word in numbers.VALUES or word in ("nought", "naught"):
         yield from _numbers(words, place)

@@ -12,6 +12,7 @@ from voice_agent.dialogue.tasks.gathering import Gathering
 from voice_agent.dialogue.tasks.task import Asking, Next, Question, Steps
 from voice_agent.slots import doubts
 from voice_agent.slots.slot import Slot
+from voice_agent.slots.sounds import sound_the_same
 from voice_agent.slots.spelled import Spelled
 
 UNSURE = " (spelling unsure)"
@@ -172,6 +173,11 @@ class Dictating(Gathering):
     def ask_about(self, response: Response, slot: Slot, tactic: Tactic) -> Next:
         name, scores = slot.name, self.belief[slot.name].scores
         spelling = self._spelling.get(name, "")
+        if slot.kind.listed and len(scores) > 1 and sound_the_same(scores[0][0], scores[1][0]):
+            # Saying either of them back would settle nothing.
+            words = [word for word in scores[0][0].split() if word not in scores[1][0].split()]
+            response.say(Act("spelled_as", values=(Spelled.aloud(" ".join(words)),)))
+            return super().ask_about(response, slot, "ExpConf")
         if tactic != "ExpConf" or not (slot.dictated or spelling):
             return super().ask_about(response, slot, tactic)
         close = len(scores) > 1 and scores[1][1] >= RIVAL and scores[0][1] + scores[1][1] >= EITHER
