@@ -151,6 +151,11 @@ class Errand:
     name: str
     arguments: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def only_reads(self) -> bool:
+        """It changes nothing, so it may be done for words that are then taken back, or done twice."""
+        return self.name in ("values", "lookup", "open folder", "fetch bodies", "search")
+
 
 REQUESTS = ("action", "message")
 """The errands that leave work for the owner, and so must never be lost or done twice."""

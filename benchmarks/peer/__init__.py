@@ -49,7 +49,7 @@ def pipecat(*, tuned: bool, whisper: str = DEFAULT_MODEL) -> Iterator[Peer]:
         voice_files(DEFAULT)[0],
         "tuned" if tuned else "defaults",
     ]
-    free = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+    free = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
     with subprocess.Popen(command, env=free) as child:
         try:
             _wait_for(port, child)

@@ -75,6 +75,11 @@ class Conversation:
     def belief(self) -> dict[str, Any]:
         return self.outward(self.agent.manager.belief(self.replies[-1].move.state)) if self.replies else {}
 
+    @property
+    def last_answered(self) -> int:
+        """The place of the last reply that was not to an errand's outcome."""
+        return max(place for place, reply in enumerate(self.replies) if not isinstance(reply.given, Outcome))
+
     def outward(self, values: dict[str, str]) -> dict[str, Any]:
         return outward(self.agent.language.slots, values)
 
@@ -137,8 +142,10 @@ class Conversation:
         )
 
     def take_back(self, sample: int = 0) -> None:
-        self.replies.pop()
-        self.emit(TakenBack(sample))
+        """The reply to the caller's last input, with those that its errands led to."""
+        for _ in self.replies[self.last_answered :]:
+            self.replies.pop()
+            self.emit(TakenBack(sample))
 
     def end(self, reason: Reason, sample: int = 0) -> None:
         if not self.ended:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from voice_agent.acts import REQUESTS, Heard, Outcome
+from voice_agent.acts import REQUESTS, Errand, Heard, Outcome
 from voice_agent.audio.convert import Samples, silence
 from voice_agent.call.jobs import Job, Perform, Prepare, ReadyReply, Recognize
 from voice_agent.call.loop import CallLoop
@@ -13,8 +13,10 @@ from voice_agent.hearing.ear import Frame
 from voice_agent.hearing.vad import FRAME
 from voice_agent.speaking.cache import Piece
 
-_FOR_THE_CALLER = ("transfer", "values", "lookup")
-"""Errands that serve nobody once the caller has gone."""
+
+def _outlasts_the_call(errand: Errand | None) -> bool:
+    """Whether it serves anybody once the caller has gone."""
+    return errand is not None and not errand.only_reads and errand.name != "transfer"
 
 
 class DroppableLoop(CallLoop):
@@ -72,7 +74,7 @@ class DroppableLoop(CallLoop):
             self._dismiss()
             self._perform()
             return
-        if errand and errand.name not in _FOR_THE_CALLER:
+        if errand and _outlasts_the_call(errand):
             self.jobs.append(Perform(errand))
         self.end(reason)
 
@@ -81,8 +83,7 @@ class DroppableLoop(CallLoop):
         if isinstance(given, Outcome):
             done = self.conversation.replies[-1].move.errand
             return done is not None and done.name in REQUESTS
-        changes = errand is not None and errand.name not in _FOR_THE_CALLER
-        return changes and given is not None and given is not self._supposed
+        return _outlasts_the_call(errand) and given is not None and given is not self._supposed
 
     def _doubt(self, draft: ReadyReply) -> None:
         """A yes with more cannot be asked about now. The more may be "thanks" cut short, so it is flagged."""

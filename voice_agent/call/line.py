@@ -235,11 +235,10 @@ class Line:
     def _submit(self, job: Job, work: Callable[[], TimedResult]) -> Future[TimedResult]:
         if isinstance(job, Synthesize):
             return self._speech.submit(work, queues=True, needed_in=self.loop.playback.ready / RATE)
-        if isinstance(job, Recognize):
-            future = self._speech.submit(work, queues=True)
+        future = self._speech.submit(work, waits=isinstance(job, Perform), queues=isinstance(job, Recognize))
+        if not isinstance(job, Prepare):
             future.add_done_callback(lambda _: self._on_ready())
-            return future
-        return self._speech.submit(work, waits=isinstance(job, Perform))
+        return future
 
     def _carry_out(self, job: Job, began: float) -> TimedResult:
         result: Heard | ReadyReply | Piece | None

@@ -84,7 +84,8 @@ class CallLoop:
         earshot, (start, end) = self._earshot, utterance.span
         in_parts = self._dictating or end - start > count(self.timing.longest_seconds) + LEAD
         parts = earshot.parts(start, end) if in_parts else (earshot.sound(start, end),)
-        asked = self.conversation.replies[-1 if utterance.earlier is None else -2]
+        call = self.conversation
+        asked = call.replies[-1 if utterance.earlier is None else call.last_answered - 1]
         self._await(Recognize(parts, asked.move.listening, utterance.overlong))
 
     def receive(self, job: Job, result: Heard | ReadyReply | Piece | Outcome | None, seconds: float) -> None:
@@ -101,7 +102,7 @@ class CallLoop:
                 self._draft = result
                 self._owed.drafted(result.reply.move.errand)
             elif isinstance(result, Outcome):
-                self._prepare(result, settled=True)
+                self._prepare(result, settled=self._turns.answered is None)
 
     # Understand.
 
@@ -166,12 +167,14 @@ class CallLoop:
 
     def _commit(self, draft: ReadyReply, *, aloud: bool = True) -> None:
         call, utterance, playback = self.conversation, self._turns.utterance, self.playback
-        waited = {"reply": self._turns.quiet / RATE} if utterance and aloud else {}
+        awaiting = utterance or (None if playback.text else self._turns.answered)
+        waited = {"reply": (self.now - awaiting.end) / RATE} if awaiting and aloud and draft.reply.say else {}
         seconds = self._seconds | draft.seconds | waited
         if utterance and self._dictating:
             self.dictation = self._earshot.sound(*utterance.span)
         self._void()
-        self._turns.answer()
+        if not isinstance(draft.reply.given, Outcome):
+            self._turns.answer()
         self._settled = self._keyed_off = False
         self._owed.committed(draft.reply.move.errand)
         if not playback.finished:
@@ -183,6 +186,8 @@ class CallLoop:
         self._play(draft.playback)
         if utterance and utterance.overlong:  # Sound without end would keep the reply from ever playing.
             self.playback.restarts = RESTARTS
+        if aloud and self._owed.errand and self._owed.errand.only_reads:
+            self._perform()
 
     def _expect_dictation(self) -> None:
         self._dictating, self._turns.timing = expected(self.conversation, self.timing)
@@ -191,7 +196,8 @@ class CallLoop:
 
     def _after_reply(self) -> None:
         if self._owed.errand:
-            if self._owed.is_due(self.conversation.replies[-1].given, self._turns, self.playback.finished):
+            given = self.conversation.replies[self.conversation.last_answered].given
+            if self._owed.is_due(given, self._turns, self.playback.finished):
                 self._perform()
         elif not self.playback.finished:
             return
@@ -203,10 +209,12 @@ class CallLoop:
             self._turns.separate()  # Whoever has heard the whole question is answering it.
 
     def _perform(self) -> None:
+        """One that only reads stays owed, to be done again if a cough has voided its outcome."""
         assert self._owed.errand
-        self._turns.separate()
         self._await(Perform(self._owed.errand))
-        self._owed = Owed()
+        if not self._owed.errand.only_reads:
+            self._turns.separate()
+            self._owed = Owed()
 
     def _gather_keys(self) -> None:
         self._void()

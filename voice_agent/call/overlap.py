@@ -27,7 +27,7 @@ class Role(Enum):
 
 def role(heard: Heard, call: Conversation, turns: TurnTaker, playback: Playback, promised: bool) -> Role:
     """Words that may go on with the last turn were heard together with it. That one `promised` a request."""
-    last, utterance = call.replies[-1].given, turns.utterance
+    last, utterance = call.replies[call.last_answered].given, turns.utterance
     assert utterance
     # Callers who get no instant reply say it again, and that must not answer the next question.
     new = heard.matched and not (turns.answered and isinstance(last, Heard) and same_meaning(heard, last))

@@ -27,8 +27,10 @@ class Owed:
         self.promise = self.promise._replace(sure=False) if self.promise else None
 
     def is_due(self, given: Input | None, turns: TurnTaker, prompt_over: bool) -> bool:
-        """One that no more words can take back runs while its prompt plays, unless it takes the line."""
+        """One that no more words can spoil runs while its prompt plays, unless it takes the line."""
         assert self.errand
+        if self.errand.only_reads:
+            return True
         if turns.answered is None or not isinstance(given, Heard):
             return prompt_over or (turns.answered is None and self.errand.name != "transfer")
         if self.errand.name == "action" or not given.complete:  # An order cannot be undone.

@@ -86,12 +86,13 @@ class Talk:
     def _shower(self, agent: Agent) -> Emit:
         if not self.as_json:
             return functools.partial(display.show_event, agent=agent, brief=self.brief)
-        replaces = None
+        taken_back = 0
 
         def show(event: Event) -> None:
-            nonlocal replaces
+            nonlocal taken_back
             if isinstance(event, Turn):
-                display.print_json(event, seconds=event.seconds, replaces_last=replaces)
-            replaces = isinstance(event, TakenBack) or None
+                replaces = {"replaces_last": True, "replaces": taken_back} if taken_back else {}
+                display.print_json(event, seconds=event.seconds, **replaces)
+            taken_back = taken_back + 1 if isinstance(event, TakenBack) else 0
 
         return show
