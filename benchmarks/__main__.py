@@ -35,7 +35,7 @@ QUICK = {
     "repair": "",
     "endings": "",
     "callers": "",
-    "spoken_questions": "--step 200",
+    "spoken_questions": "--step 40",
     "recordings": "",
 }
 """Every benchmark, with the options that make it smallest."""

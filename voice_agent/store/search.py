@@ -38,11 +38,13 @@ def found_by(text: str) -> ColumnElement[bool]:
     number = digits(text) if WRITTEN.fullmatch(text) else ""
     terms = [re.sub(r"\D", "", text)] if number else _terms(text)[:MOST_TERMS] or [text]
     said = and_(*(search_terms.c.terms.contains(term, autoescape=True) for term in terms))
-    return or_(
-        calls.c.id.in_(select(search_terms.c.call).where(said)),
-        calls.c.caller.contains(number or text, autoescape=True),
-        calls.c.id.startswith(text.casefold(), autoescape=True),
+    # By way of the index of callers, or the row of every call would have to be read for its number.
+    callers = (
+        select(calls.c.caller).distinct().where(calls.c.caller.contains(number or text, autoescape=True))
     )
+    theirs = select(calls.c.id).where(calls.c.caller.in_(callers.correlate(None))).correlate(None)
+    found = select(search_terms.c.call).where(said).union_all(theirs)
+    return or_(calls.c.id.in_(found), calls.c.id.startswith(text.casefold(), autoescape=True))
 
 
 def _of_turn(turn: Turn) -> Iterator[str]:
