@@ -30,10 +30,19 @@ def best(draw: Draw, message: SupportedAct) -> Passage:
     if not informs:
         return claim
     patterns = facts.pick_patterns(draw, informs)
-    if not draw.usual:
-        span = _freely(draw, claim, informs, patterns)
-        return span._replace(tree=("freely", span.tree))
-    return _by_weight(draw, claim, informs, patterns)
+    return (_by_weight if draw.usual else _freely)(draw, claim, informs, patterns)
+
+
+def drawbacks(draw: Draw, message: SupportedAct) -> Passage:
+    """`On the downside, it has only decent service`."""
+    informs = message.satellites
+    if not informs:
+        return Passage((draw.line("no_drawback", "", for_the_ear(message.nucleus[0].subject)),), "drawbacks")
+    patterns = facts.pick_patterns(draw, informs)
+    told = facts.gathered(draw, sorted(informs, key=lambda act: patterns[act.slot].form), patterns, "only ")
+    first, *rest = told.sentences
+    assert isinstance(first, Clause)
+    return Passage((first._replace(opener="on the downside,"), *rest), ("drawbacks", told.tree))
 
 
 def _by_weight(draw: Draw, claim: Passage, informs: Sequence[Act], patterns: Patterns) -> Passage:
@@ -42,7 +51,7 @@ def _by_weight(draw: Draw, claim: Passage, informs: Sequence[Act], patterns: Pat
     judged = [act for act in informs if act not in plain]
     if plain:
         what = combine(facts.clauses(draw, plain, patterns), "infer", facts.ONE_CLAUSE, draw.rng)
-        claim = join(claim, what, "elaboration", {"adjective": 3, "period": 1}, draw.rng)
+        claim = join(claim, what, "elaboration", {"adjective": 1}, draw.rng)
     if not judged:
         return claim
     verdict = facts.weigh(draw, judged, patterns)

@@ -15,6 +15,8 @@ _SHAPES = [
     re.compile(rf"(?P<rest>(?:{_PREPOSITION}) .+)"),
 ]
 _PRONOUNS = {"its": "it", "their": "they"}
+_EATERIES = ("house", "pub", "bistro", "cafe", "diner", "pizzeria", "bakery")
+"""These need no noun after them: `a steakhouse`."""
 
 
 class Pattern(NamedTuple):
@@ -44,6 +46,8 @@ class Pattern(NamedTuple):
                 return Noun(value, generic=False)
             case "adjective":
                 *adjectives, head = self.after.split(" ")
+                if head in ("restaurant", "place") and value.endswith(_EATERIES):
+                    return Noun(value, adjectives=tuple(filter(None, adjectives)), generic=False)
                 return Noun(head, adjectives=(" ".join([value + adjectives[0], *adjectives[1:]]),))
         text = fill(self.before, value) + self.after
         return Prep(self.preposition, text) if self.preposition else text

@@ -30,18 +30,24 @@ def shortlist(draw: Draw, message: SupportedAct) -> Passage:
     rest = [act for acts in rows.values() for act in acts]
     graded = {act.slot for act in rest if polarity(draw, act) is not None}
     plain, judged = ([act for act in rest if (act.slot in graded) == wanted] for wanted in (False, True))
-    opens = not informs or (len(patterns) > 1 and not plain and draw.chance(0.3))
+    opens = not informs or (len(patterns) > 1 and not (plain or draw.usual) and draw.chance(0.4))
     spans = [_introduced(draw, plain, patterns)] if plain else []
     if shared:
         spans.append(facts.together(draw, names, shared, patterns, named=not (opens or plain)))
     # A listener cannot hold more than two facts about one row until the next row's come.
-    if len(graded) == 2 and not (plain or _repeats(judged)) and draw.chance(0.3):
+    if len(graded) == 2 and not (plain or draw.usual or _repeats(judged)) and draw.chance(0.3):
         spans.append(_by_row(draw, facts.by_row(judged), patterns))
     elif judged:
-        direction = 1 if len(graded) == 1 or draw.chance(0.8) else 0
+        direction = 1 if len(graded) == 1 or draw.usual or draw.chance(0.6) else 0
         spans.append(_by_attribute(draw, names, judged, patterns, direction))
     if opens or not _names_in_order(spans, spoken):
-        spans.insert(0, Passage((draw.line("shortlist", "", listed(spoken)),), "shortlist"))
+        spans.insert(
+            0,
+            Passage(
+                (draw.line("these" if "top_few" in draw.kinds else "shortlist", "", listed(spoken)),),
+                "shortlist",
+            ),
+        )
     return in_turn(spans, "elaboration")
 
 
@@ -79,13 +85,18 @@ def _groups(informs: Sequence[Act]) -> dict[str, Groups]:
 def _introduced(draw: Draw, plain: Sequence[Act], patterns: Patterns) -> Passage:
     """What each row is, and where."""
     by_slot = _groups(plain)
-    if len(by_slot) == 1 or (_repeats(plain) and draw.chance(0.3)):
+    if len(by_slot) == 1 or (_repeats(plain) and not draw.usual):
         return in_turn([_side_by_side(draw, groups, patterns) for groups in by_slot.values()], "infer")
     spans = [
         combine(facts.clauses(draw, acts, patterns), "infer", facts.ONE_CLAUSE, draw.rng)
         for acts in facts.by_row(plain).values()
     ]
-    return combine(spans, "list", DIFFER if facts.brief(spans) and len(spans) == 2 else LIST_APART, draw.rng)
+    return combine(
+        spans,
+        "list",
+        {"while": 2, "and": 1} if facts.brief(spans) and len(spans) == 2 else LIST_APART,
+        draw.rng,
+    )
 
 
 def _by_row(draw: Draw, rows: Rows, patterns: Patterns) -> Passage:
@@ -143,7 +154,7 @@ def _side_by_side(draw: Draw, groups: Groups, patterns: Patterns) -> Passage:
     """`A has good food, while B and C both have decent food`."""
     spans = _each_value(draw, groups, patterns)
     if len(spans) != 2:
-        return combine(spans, "list", {"and": 1}, draw.rng)
+        return facts.as_list(draw, spans)
     operations = OPPOSE if _opposed(draw, groups[0][0], groups[1][0]) else DIFFER
     return join(spans[0], spans[1], "contrast", operations, draw.rng)
 
@@ -213,7 +224,7 @@ def _superlative(draw: Draw, ranked: Groups, patterns: Patterns, direction: int)
         said = [f"{possessive(for_the_ear(act.subject))} {be} {facts.said(draw, act)}" for (act,) in others]
         rest = Passage((", and ".join(filter(None, [", ".join(said[:-1]), said[-1]])),), "inform/elided")
     else:
-        rest = combine(_each_value(draw, others, patterns), "list", {"and": 1}, draw.rng)
+        rest = facts.as_list(draw, _each_value(draw, others, patterns))
     return in_turn([front, rest], "contrast")
 
 

@@ -1,6 +1,6 @@
 """What every part of a sentence plan is drawn with: the lexicon, and one stream of random choices."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from random import Random
 from typing import NamedTuple, TypeVar
 
@@ -27,9 +27,11 @@ class Description(NamedTuple):
 
 
 class Draw:
-    def __init__(self, lexicon: Lexicon, rng: Random) -> None:
+    def __init__(self, lexicon: Lexicon, rng: Random, kinds: Collection[str] = ()) -> None:
         self.lexicon = lexicon
         self.rng = rng
+        self.kinds = kinds
+        """Of all the acts in the turn."""
         self.usual = True
         """Each attribute has its first clause, and facts come in the order that a speaker would give them."""
         self._spoken: dict[tuple[str, str], str] = {}
@@ -77,7 +79,7 @@ class Draw:
                 continue
             if kind == "about":  # One wants a zoo `in the morning`, but counts zoos `that are open` then.
                 patterns = tuple(p for p in patterns if p in entry.facts) or patterns
-            pattern = self.pick(patterns)
+            pattern = self.pick(patterns[:1] if self.usual else patterns)
             phrase = pattern.complement("" if value == ANY else said)
             verb = verb or (pattern.verb if pattern.who == "you" else "")
             if isinstance(phrase, Noun) and (unified := unify(noun, phrase)):

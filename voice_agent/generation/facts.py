@@ -71,39 +71,44 @@ def clauses(draw: Draw, informs: Sequence[Act], patterns: Patterns) -> list[Pass
 def concede(draw: Draw, praise: Passage, drawbacks: Sequence[Act], patterns: Patterns) -> Passage:
     if not drawbacks:
         return praise
-    blame = combine(
-        clauses(draw, drawbacks, patterns), "infer", {"merge": 8, "share-subject": 3, "and": 1}, draw.rng
-    )
-    return join(praise, blame, "concession", CONCEDE, draw.rng)
+    return join(praise, gathered(draw, drawbacks, patterns), "concession", CONCEDE, draw.rng)
+
+
+def gathered(draw: Draw, informs: Sequence[Act], patterns: Patterns, hedge: str = "") -> Passage:
+    """In one sentence if they can be, and with a word that they share said once: `good food and decor`.
+
+    The `hedge` goes before a word that neither praises nor blames.
+    """
+    groups: dict[object, list[Act]] = {}
+    for act in informs:
+        pattern = patterns[act.slot]
+        shares = draw.usual and pattern.form == "have" and pattern.after and not pattern.before
+        groups.setdefault(act.values if shares else act, []).append(act)
+    spans = []
+    for first, *others in groups.values():
+        nouns = listed([patterns[act.slot].after.strip() for act in (first, *others)])
+        pattern = patterns[first.slot]._replace(after=f" {nouns}") if others else patterns[first.slot]
+        if polarity(draw, first) == 0 and not (pattern.before or draw.lexicon.scale(first.slot).direction):
+            pattern = pattern._replace(before=hedge)
+        span = fact(draw, first, pattern)
+        spans.append(span._replace(tree=("shared-word:infer", span.tree)) if others else span)
+    return combine(spans, "infer", {"merge": 100, "share-subject": 1, "period": 0.01}, draw.rng)
 
 
 def weigh(draw: Draw, judged: Sequence[Act], patterns: Patterns) -> Passage:
-    """What speaks for a row, then what speaks against it, then the figures that do neither."""
-    judged = sorted(judged, key=lambda act: -(polarity(draw, act) or 0))
+    """What speaks for a row, then what speaks against it. A figure comes last, unless it counts most."""
+    weightiest, judged = judged[0], sorted(judged, key=lambda act: -(polarity(draw, act) or 0))
     praised = polarity(draw, judged[0]) == 1
     drawbacks = [act for act in judged if praised and polarity(draw, act) == -1]
     figures = [act for act in judged if draw.lexicon.scale(act.slot).direction and act not in drawbacks]
     words = [act for act in judged if act not in (*drawbacks, *figures)]
-    strong = [act for act in figures if polarity(draw, act) == 1]
-
-    def gathered(acts: Sequence[Act]) -> Passage:
-        spans = [fact(draw, act, patterns[act.slot]) for act in acts]
-        return combine(spans, "infer", {"merge": 100, "share-subject": 1, "period": 0.01}, draw.rng)
-
-    if drawbacks:
-        if any(polarity(draw, act) == 1 for act in words):
-            spans = [concede(draw, gathered(words), drawbacks, patterns)]
-        else:  # A low price is all that there is to set against them.
-            figures = [act for act in figures if act not in strong]
-            spans = [
-                concede(draw, gathered(strong), drawbacks, patterns),
-                *([gathered(words)] if words else []),
-            ]
-        return in_turn([*spans, gathered(figures)] if figures else spans, "infer")
-    parts = [gathered(acts) for acts in (words, figures) if acts]
-    return combine(
-        parts, "infer", {"period": 1} if words[1:] else {"share-subject": 9, "period": 1}, draw.rng
-    )
+    groups = [acts for acts in ((figures, words) if weightiest in figures else (words, figures)) if acts]
+    spans = [gathered(draw, acts, patterns) for acts in groups]
+    if not drawbacks:
+        return combine(spans, "infer", {"period": 1} if words[1:] else {"share-subject": 1}, draw.rng)
+    at = groups.index(words or figures)
+    spans[at] = concede(draw, spans[at], drawbacks, patterns)
+    return in_turn(spans, "infer")
 
 
 def describe(
@@ -131,6 +136,12 @@ def alike(
             draw.rng.seed(seed)
         spans.append(describe(draw, informs, patterns, (openings or {}).get(name)))
     return spans
+
+
+def as_list(draw: Draw, spans: list[Passage]) -> Passage:
+    """Two or three rows to a sentence."""
+    halves = [spans[:2], spans[2:]] if len(spans) == 4 else [spans]
+    return in_turn([combine(half, "list", {"merge": 100, "and": 1}, draw.rng) for half in halves], "list")
 
 
 def brief(spans: Sequence[Passage]) -> bool:

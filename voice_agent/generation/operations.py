@@ -168,7 +168,7 @@ def with_reduction(host: Clause, guest: Clause) -> Clause | None:
     phrase = Prep("with", said.complement)
     if attached := _attach(host, guest, phrase):
         return attached
-    if _same(host.subject, guest.subject):
+    if _same(host.subject, guest.subject) and not isinstance(last.complement, Prep):
         return _ending(host, last._replace(adjuncts=(*last.adjuncts, phrase)))
     return None
 

@@ -25,6 +25,7 @@ from voice_agent.generation.operations import (
 from voice_agent.generation.realizer import realize
 from voice_agent.generation.syntax import Passage, PlanTree
 from voice_agent.generation.textplan import (
+    ABOUT_ONE,
     COMPARISONS,
     COUNTS,
     Related,
@@ -86,6 +87,7 @@ _PLANS: dict[str, Callable[[Draw, SupportedAct], Passage]] = {
     "option": results.facts,
     "inform": results.facts,
     "best": advice.best,
+    "drawbacks": advice.drawbacks,
     "shortlist": comparisons.shortlist,
     "ahead": comparisons.lead,
     "behind": comparisons.lead,
@@ -121,15 +123,17 @@ class Planner:
         content = Content(concepts(messages, self.lexicon))
         if not messages:
             return [Alternative("", "nothing", content)]
-        draw = Draw(self.lexicon, Random(zlib.crc32(ascii(content.pairs).encode())))
+        draw = Draw(
+            self.lexicon, Random(zlib.crc32(ascii(content.pairs).encode())), {m.kind for m in messages}
+        )
         found: dict[str, PlanTree] = {}
         repeats = 0
         for number in range(2 * limit):
             draw.usual = number < USUAL_DRAWS
             span = _plan(draw, messages)
-            text = realize(span.sentences, pronouns=draw.chance(0.9))
+            text = realize(span.sentences, pronouns=draw.usual or draw.chance(0.9))
             repeats = repeats + 1 if text in found else 0
-            found.setdefault(text, span.tree)
+            found.setdefault(text, span.tree if draw.usual else ("freely", span.tree))
             # After a long run of repeats there is little left to draw.
             if len(found) == limit or repeats > 0.6 * limit:
                 break
@@ -142,5 +146,5 @@ def _check(acts: Sequence[Act]) -> None:
     for number, act in enumerate(acts, 1):
         if act.kind in NEED_VALUES and not act.values:
             raise InputError(f"act {number} ({act.kind}): needs values")
-        if act.kind in ("option", "best") and not plain(act.subject):
+        if act.kind in ("option", *ABOUT_ONE) and not plain(act.subject):
             raise InputError(f"act {number} ({act.kind}): needs a subject")

@@ -43,6 +43,7 @@ def _echo(draw: Draw, acts: Sequence[Act], wish: Description) -> str:
     # A town may be either end of a trip, but a street address is only itself.
     entry = draw.lexicon.entry(slot)
     directed = entry.format != "address" and any(p.preposition in ("from", "to") for p in entry.phrases)
+    directed |= any(p.preposition and p.before == "the " for p in entry.phrases)  # `In the west`, not `west`.
     counted = wish.noun.determiner == "a" and not wish.noun.generic  # `A winery`, not `winery`.
     phrased = acts[0].kind == "order" and _nameless(wish)  # `That's for pickup`.
     if len(acts) == 1 and not (others or directed or counted or phrased):
@@ -146,7 +147,7 @@ def statement(draw: Draw, acts: Sequence[Act]) -> Passage:
     if draw.chance(0.1 if draw.lexicon.noun else 0.25) and plain:
         return _plainly(draw, acts)
     unclear = _unclear(draw, acts)
-    if len(acts) > 1 and not unclear and draw.chance(0.12):
+    if len(acts) > 1 and not (unclear or draw.usual) and draw.chance(0.15):
         cut = draw.rng.randrange(1, len(acts))
         halves = [statement(draw, acts[:cut]), statement(draw, acts[cut:])]
         return combine(halves, "infer", {"and": 1, "period": 2}, draw.rng)
@@ -155,9 +156,15 @@ def statement(draw: Draw, acts: Sequence[Act]) -> Passage:
     if form == "going" and (going := _going(wish)):
         return Passage((fragment(going),), ("participle", wish.tree))
     if form == "echo" or _nameless(wish) or (kind == "implicit" and len(unclear) == len(acts)):
-        key = "acknowledge" if kind == "implicit" else "read_back"
+        if kind == "implicit":
+            key = "corrected" if "sorry" in draw.kinds else "acknowledge"
+        else:
+            key = "read_on" if "items" in draw.kinds else "read_back"
         return Passage((draw.line(key, "", _echo(draw, acts, wish)),), ("echo", wish.tree))
-    return Passage((Clause("you", (Predicate(draw.pick(_WANTS), _wanted(wish)),)),), ("statement", wish.tree))
+    wants = Predicate("would like" if draw.usual else draw.pick(_WANTS), _wanted(wish))
+    return Passage(
+        (Clause("you", (wants,), opener="" if kind == "implicit" else "so"),), ("statement", wish.tree)
+    )
 
 
 def _only_slot(acts: Sequence[Act]) -> str:
@@ -187,7 +194,9 @@ def confirm(draw: Draw, message: SupportedAct) -> Passage:
         check = Passage((draw.line("go_ahead" if kind == "order" else "check"),), "check")
         return in_turn([statement(draw, acts), check], "elaboration")
     wish = _wish(draw, acts)
-    if unclear or _nameless(wish) or (kind == "confirm" and draw.chance(0.6)):
+    # Nobody said "a place that is open in the evening".
+    reworded = any(isinstance(modifier, Predicate) for modifier in wish.noun.modifiers)
+    if unclear or _nameless(wish) or (kind == "confirm" and not reworded and draw.chance(0.6)):
         return Passage((draw.line("echo", "", _echo(draw, acts, wish)),), ("echo-question", wish.tree))
     # Not `would you like`, which is heard as an offer.
     question = Clause("you", (Predicate("want", _wanted(wish)),), "question")
@@ -242,6 +251,8 @@ def request(draw: Draw, message: SupportedAct) -> Passage:
         cut = len(acts)
     if cut and draw.chance(0.5):
         acts = acts[::-1] if cut < len(acts) else acts
+    if draw.usual and draw.lexicon.entry(slot).format not in ("date", "time"):
+        cut = len(acts)  # Not `where would you like to fly to from Boston`.
     asked = _folded(draw, slot, acts[cut:]) if acts[cut:] else None
     if asked is None:
         question, form = question_for(draw, slot)

@@ -74,6 +74,9 @@ class _Realizer:
     def clause(self, clause: Clause | Linked) -> str:
         if isinstance(clause, Linked):
             *first, last = [self.clause(part) for part in clause.parts]
+            subjects = [part.subject for part in clause.parts if isinstance(part, Clause)]
+            if len({subject.names for subject in subjects if isinstance(subject, RowMention)}) > 1:
+                self.focus = ()  # "It" could be either.
             comma = "" if clause.cue in ("because", "since") else ","
             return f"{', '.join(first)}{comma} {clause.cue} {last}"
         if clause.mood == "participle":
@@ -94,6 +97,7 @@ class _Realizer:
             text = _quantified(clause.quantifier, subject, self.predicates(clause.predicates, False, True))
         else:
             text = f"{subject} {self.predicates(clause.predicates, singular, several)}"
+        text = text.replace("you would ", "you'd ", 1) if clause.subject == "you" else text
         return f"{clause.opener} {text}" if clause.opener else text
 
     def subject(self, clause: Clause) -> tuple[str, bool]:

@@ -10,6 +10,7 @@ from voice_agent.generation.facts import (
     Patterns,
     Rows,
     alike,
+    as_list,
     brief,
     by_row,
     clauses,
@@ -38,6 +39,7 @@ from voice_agent.generation.syntax import (
     Series,
 )
 from voice_agent.generation.textplan import SupportedAct, count_word
+from voice_agent.generation.words import listed, plural
 
 
 def _counted(draw: Draw, act: Act) -> tuple[Noun, PlanTree]:
@@ -51,19 +53,42 @@ def _counted(draw: Draw, act: Act) -> tuple[Noun, PlanTree]:
 
 def found(draw: Draw, message: SupportedAct) -> Passage:
     """`found` and `near`, then the rows."""
-    act = message.nucleus[0]
-    noun, tree = _counted(draw, act)
-    if draw.lexicon.lookup(act.kind):
-        span = Passage((draw.line(act.kind, "", fragment(noun)),), (f"{act.kind}/worded", tree))
-    elif act.kind == "near":
-        span = Passage((draw.line("instead", "", fragment(noun)),), ("near/worded", tree))
-    elif draw.chance(0.4):
-        span = Passage((Clause("there", (Predicate("be", noun),)),), ("found/there", tree))
-    else:
-        span = Passage((draw.line("count", "", fragment(noun)),), ("found/worded", tree))
+    first, *looser = message.nucleus
+    spans = [_count(draw, first), *(_what_changed(draw, first, act) or _count(draw, act) for act in looser)]
+    span = in_turn(spans, "sequence")
     if not message.satellites:
         return span
-    return in_turn([span, _rows(draw, message.satellites, act.values[0])], "elaboration")
+    return in_turn([span, _rows(draw, message.satellites, message.nucleus[-1].values[0])], "elaboration")
+
+
+def _count(draw: Draw, act: Act) -> Passage:
+    noun, tree = _counted(draw, act)
+    if draw.lexicon.lookup(act.kind):
+        return Passage((draw.line(act.kind, "", fragment(noun)),), (f"{act.kind}/worded", tree))
+    if act.kind == "near":
+        return Passage((draw.line("instead", "", fragment(noun)),), ("near/worded", tree))
+    if draw.chance(0.4):
+        return Passage((Clause("there", (Predicate("be", noun),)),), ("found/there", tree))
+    return Passage((draw.line("count", "", fragment(noun)),), ("found/worded", tree))
+
+
+def _what_changed(draw: Draw, wanted: Act, near: Act) -> Passage | None:
+    """`I did find 3 in other towns`, since the rest of the request has just been said."""
+    count, kept = near.values[0], dict(near.about)
+    entries = [draw.lexicon.entry(slot) for slot, value in wanted.about if value != ANY and slot not in kept]
+    open_ended = [entry.any[0] for entry in entries]
+    if draw.lexicon.lookup("near") or not entries or not all(p.before.startswith("any ") for p in open_ended):
+        return None
+    changes = []
+    for pattern in open_ended:
+        name = pattern.before.removeprefix("any ")
+        changes.append(
+            f"{pattern.preposition} {f'another {name}' if count == '1' else f'other {plural(name)}'}"
+        )
+    # Without the noun, it would seem to be what was asked for.
+    renamed = any(not entry.phrases or entry.phrases[0].form == "noun" for entry in entries)
+    things = fragment(_counted(draw, replace(near, about=()))[0]) if renamed else count_word(count)
+    return Passage((draw.line("elsewhere", "", f"{things} {listed(changes, 'or')}"),), "near/changed")
 
 
 def tallies(draw: Draw, message: SupportedAct) -> Passage:
@@ -145,6 +170,8 @@ def _each(draw: Draw, acts: Sequence[Act], patterns: Patterns, count: str) -> Pa
         if name in offered and (introduce or not informs)
     }
     spans = alike(draw, rows, patterns, openings)
+    if draw.usual and brief(spans):
+        return as_list(draw, spans)
     return combine(spans, "list", LIST if brief(spans) else LIST_APART, draw.rng)
 
 

@@ -13,6 +13,7 @@ Relation: TypeAlias = Literal["justify", "contrast", "concession", "elaboration"
 
 FACTS = ("option", "inform")
 COUNTS = ("found", "near", "tally")
+ABOUT_ONE = ("best", "drawbacks")
 COMPARISONS = ("shortlist", "ahead", "behind")
 """Their values are the names of rows."""
 _QUESTIONS = ("request", "confirm", "order", "either")
@@ -50,10 +51,14 @@ def text_plan(acts: Sequence[Act | Related], lexicon: Lexicon) -> list[Supported
         if isinstance(act, Related):
             messages.append(SupportedAct([Act("related")], related=act))
             continue
+        if _is_needless(act, acts, lexicon):
+            continue
         if act.kind == "open_request" and any(message.kind in ("implicit", "needed") for message in messages):
             act = Act("open_request", "more")
         if act.kind in ("confirm", "order", "implicit", "needed", "request"):
             host = next((m for m in messages if m.kind == act.kind), None)
+        elif act.kind == "near":
+            host = messages[-1] if messages and messages[-1].kind == "found" else None
         else:
             family = FACTS if act.kind in FACTS else ("tally",) if act.kind == "tally" else ()
             host = messages[-1] if messages and messages[-1].kind in family else None
@@ -73,6 +78,16 @@ def text_plan(acts: Sequence[Act | Related], lexicon: Lexicon) -> list[Supported
     return [message for message in messages if message.nucleus]
 
 
+def _is_needless(act: Act, acts: Sequence[Act | Related], lexicon: Lexicon) -> bool:
+    """Nobody apologizes twice over, or gives as examples the values that the question names."""
+    if act.kind == "no_match":
+        return Act("give_up") in acts
+    if act.kind != "examples" or Act("request", act.slot) not in acts:
+        return False
+    lines = lexicon.lookup("request", act.slot)
+    return bool(lines) and all(value.casefold() in line.casefold() for line in lines for value in act.values)
+
+
 def _asks(message: SupportedAct, lexicon: Lexicon) -> bool:
     act = leaves([message.related])[-1] if message.related else message.nucleus[0]
     return act.kind in _QUESTIONS or any(line.endswith("?") for line in lexicon.lookup(act.kind, act.slot))
@@ -86,11 +101,10 @@ def _host(act: Act, messages: list[SupportedAct], index: int) -> SupportedAct | 
         return None
     for message in (*reversed(messages[:index]), *messages[index:]):
         for head in message.nucleus[:1]:
-            if (
-                act.subject in head.values
-                if head.kind in COMPARISONS
-                else Act("best", subject=act.subject) == head
-            ):
+            rows = (
+                head.values if head.kind in COMPARISONS else (head.subject,) if head.kind in ABOUT_ONE else ()
+            )
+            if act.subject in rows:
                 return message
     before = messages[index - 1] if index else None
     return before if before and before.nucleus and before.kind in ("found", "near") else None
@@ -99,7 +113,7 @@ def _host(act: Act, messages: list[SupportedAct], index: int) -> SupportedAct | 
 def _implied(act: Act, host: SupportedAct) -> bool:
     """After `2 wineries in Hope`, nobody needs to hear that each is a winery in Hope."""
     if act.kind == "option":
-        return host.kind in ("best", *COMPARISONS)
+        return host.kind in (*ABOUT_ONE, *COMPARISONS)
     named = Act("option", subject=act.subject) in host.satellites
     return named and len(act.values) == 1 and (act.slot, act.values[0]) in host.nucleus[0].about
 

@@ -43,7 +43,7 @@ class Advising(Weighing):
                 return move
         if "compare" in asked or (rows[1:] and not inquiry.details):
             if len(rows := self._to_compare(response, rows)) < 2:
-                return self._decline(response, "no_more" if self.showing.rows else "compare_few")
+                return self._decline(response, "only_one" if self.showing.rows else "compare_few")
             return self._compare(response, rows, inquiry.attributes)
         if inquiry.attributes and (current := rows or self.showing.current):
             return self._tell(response, current, inquiry.attributes)
@@ -81,6 +81,8 @@ class Advising(Weighing):
                 return self._tell(response, among, inquiry.attributes) if few else None
             if among[1:] and (criteria or inquiry.direction < 0):
                 return self._single_out(response, among, criteria or self._taste.order[:1], inquiry.direction)
+            if among == showing.rows == current and not (among[1:] or rows):
+                response.say(Act("only_one"))
             return None if criteria else self._choose(response, rows if len(rows) == 1 else among)
         if relative:
             self._focus(*current)
@@ -96,7 +98,10 @@ class Advising(Weighing):
         """What speaks for a row among its rivals. `against` it speaks whatever makes another the best."""
         showing = self.showing
         among = rows if rows[1:] else showing.listed if showing.listed[1:] else showing.rows
-        if row not in among or len(among) < 2:
+        if among == (row,):
+            response.say(Act("only_one"))
+            return self._tell(response, among, self._taste.order)
+        if row not in among:
             return self._describe(response, row)
         pick = self._ranked(among)[0]
         if row == pick or against:

@@ -29,18 +29,17 @@ class Taste:
     def worth_saying(self, row: int) -> list[str]:
         """What justifies recommending a row, and what it would be unfair to keep quiet about."""
         merits = {name: column[row] for name, column in self._merits.items()}
-        said = {self.order[0], *self._outstanding(merits), *(name for name in merits if not merits[name])}
-        if merits[self.order[0]] < MIDDLING:
-            said.add(max(self.order, key=merits.__getitem__))
+        said = {*self.order[:2], *self._outstanding(merits), *(name for name in merits if not merits[name])}
+        if merits[self.order[0]] < MIDDLING:  # Something else must speak for it.
+            said.add(max(self.order, key=lambda name: (name not in said, merits[name])))
         return [name for name in self.order if name in said]
 
     def weaknesses(self, row: int) -> list[str]:
         return [name for name in self.order if self._merits[name][row] < MIDDLING]
 
     def advantages(self, row: int, rival: int) -> list[str]:
-        """The criteria on which a row beats another, the one that adds most to its lead first."""
-        leads = {name: self._weights[name] * (m[row] - m[rival]) for name, m in self._merits.items()}
-        return sorted((name for name in leads if leads[name] > 0), key=lambda name: -leads[name])
+        """The criteria on which a row beats another."""
+        return [name for name in self.order if self._merits[name][row] > self._merits[name][rival]]
 
     def differences(self, rows: Sequence[int]) -> list[str]:
         """What sets some rows apart from each other, and the two criteria that count most even if not."""

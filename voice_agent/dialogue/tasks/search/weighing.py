@@ -8,6 +8,7 @@ from voice_agent.dialogue.tasks.search.match import Taste
 from voice_agent.dialogue.tasks.search.presenting import Presenting, Showing
 from voice_agent.dialogue.tasks.search.references import MOST_COMPARED
 from voice_agent.dialogue.tasks.task import Next
+from voice_agent.grammar.numbers import cardinal
 
 MOST_FACTS = 10
 """In one comparison, unless the caller asks for them. A listener cannot hold more."""
@@ -63,7 +64,7 @@ class Weighing(Presenting):
         row = self._ranked(front)[0]
         self.showing = self.showing._replace(current=(row,), earlier=())
         if front[1:]:
-            response.say(Act("tied", values=(str(len(front)), self._name(row))))
+            response.say(Act("tied", values=(cardinal(len(front)),)))
             response.say(*self._informs([row], criteria[:1]))
         else:
             response.say(*self._side_by_side(kind, front, criteria[:1]))
@@ -81,7 +82,8 @@ class Weighing(Presenting):
             response.say(Act("ranked_by", taste.order[0]))
         response.say(Act("best" if others else "option", subject=self._name(pick)))
         if ahead:
-            criteria = [*ahead[:2], *taste.advantages(others[0], pick)[:1]]
+            against = taste.advantages(others[0], pick)[:1]
+            criteria = list(dict.fromkeys([*ahead[:2], *against, *self._priorities[:1]]))
             response.say(*self._side_by_side("ahead", (pick, *others), criteria))
         else:
             response.say(*self._informs([pick], taste.order if why else taste.worth_saying(pick)))
@@ -89,8 +91,8 @@ class Weighing(Presenting):
 
     def _tell_drawbacks(self, response: Response, row: int) -> Next:
         self._focus(row)
-        weak = self._informs([row], self._taste.weaknesses(row))
-        response.say(Act("drawbacks") if weak else Act("no_drawback", values=(self._name(row),)), *weak)
+        response.say(Act("drawbacks", subject=self._name(row)))
+        response.say(*self._informs([row], self._taste.weaknesses(row)))
         return self._carry_on(response)
 
     def _beat(self, response: Response, criterion: str, direction: int) -> Next:
