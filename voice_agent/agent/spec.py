@@ -9,7 +9,7 @@ from voice_agent.acts import SlotType
 from voice_agent.agent.diary_spec import DiarySpec
 from voice_agent.dialogue.desk import MAIN
 from voice_agent.dialogue.hours import Hours
-from voice_agent.generation.lexicon import wording_kinds
+from voice_agent.generation.lexicon import flattened, wording_kinds
 from voice_agent.slots.kinds import KINDS
 from voice_agent.slots.money import CURRENCY_NAMES, currency_in
 
@@ -246,12 +246,10 @@ class Spec(Section):
         """TOML reads `request.town = "..."` as a table within a table."""
         if not (isinstance(data, dict) and isinstance(data.get("wording"), dict)):
             return data
-        flat: dict[str, object] = {}
-        for key, value in data["wording"].items():
+        for key in data["wording"]:
             if key in cls.model_fields and key not in wording_kinds():
                 raise ValueError(_misplaced(f"wording.{key}"))
-            flat |= {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
-        return data | {"wording": flat}
+        return data | {"wording": dict(flattened(data["wording"]))}
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:

@@ -155,13 +155,13 @@ def _pieces(line: str) -> list[str]:
 
 @cache
 def _defaults() -> dict[str, tuple[str, ...]]:
-    return {key: _lines(value) for key, value in _flattened(read_toml(DEFAULTS, dict[str, Any]))}
+    return {key: _lines(value) for key, value in flattened(read_toml(DEFAULTS, dict[str, Any]))}
 
 
-def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in table.items():
         if isinstance(value, Mapping) and prefix.count(".") < MOST_DEPTH:
-            yield from _flattened(value, f"{prefix}{key}.")
+            yield from flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
 
@@ -177,7 +177,7 @@ def _lines(value: Any) -> tuple[str, ...]:
 
 def _checked(table: Mapping[str, Any], where: str, slots: Collection[str]) -> dict[str, tuple[str, ...]]:
     entries = {}
-    for key, value in _flattened(table):
+    for key, value in flattened(table):
         try:
             entries[key] = _lines(value)
             for line in entries[key]:
