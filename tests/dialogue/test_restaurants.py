@@ -87,10 +87,27 @@ def test_the_first_two_are_the_best_two_and_questions_are_then_about_them():
 
 
 def test_why_gives_what_counted_most_and_every_criterion():
-    call = Call("restaurants").say("price matters most", ITALIAN)
-    recommended = call.subjects("best")
-    assert call.say("why that one?").subjects("best") == recommended
-    assert [act.slot for act in call.acts if act.slot] == ["cost", "cost", "food_quality", "service", "decor"]
+    call = Call("restaurants").say(ITALIAN)
+    [name] = call.subjects("best")
+    assert f"I picked {name} mainly for its excellent food." in call.say("why that one?").last.say
+    assert [act.slot for act in call.acts if act.kind == "inform"] == [
+        "food_quality",
+        "cost",
+        "service",
+        "decor",
+    ]
+
+
+def test_why_admits_that_others_are_ahead_on_what_the_caller_cares_about():
+    call = Call("restaurants").say("service matters most", "cheap Thai, anywhere", "why")
+    assert call.last.say.startswith("Amber Pepper doesn't lead on service")
+
+
+def test_a_search_that_finds_nothing_says_only_what_it_would_change():
+    assert (
+        "I did find one in another price range."
+        in Call("restaurants").say("expensive Thai in the west").last.say
+    )
 
 
 PAIR = "compare Jade Garden and Golden Table"
@@ -101,9 +118,9 @@ PAIR = "compare Jade Garden and Golden Table"
     [
         ([PAIR, "which is cheaper"], "Golden Table is cheaper than Jade Garden"),
         ([PAIR, "which one is more expensive"], "Jade Garden is more expensive than Golden Table"),
-        ([PAIR, "which has the worst service"], "Golden Table has weaker service"),
+        ([PAIR, "which has the worst service"], "Golden Table has worse service"),
         ([PAIR, "which has nicer decor"], "Jade Garden has better decor than Golden Table"),
-        ([PAIR, "which is cheaper", "why that one"], "Golden Table is cheaper"),
+        ([PAIR, "which is cheaper", "why that one"], "Golden Table for its price"),
         ([PAIR, "which is cheaper", "the address of the other one"], "53 Orchard Street"),
         ([PAIR, "what's the address of the cheaper one"], "167 Station Road"),
         ([PAIR, "are they both Italian"], "are both Italian"),
@@ -111,11 +128,11 @@ PAIR = "compare Jade Garden and Golden Table"
         (["is Blue Ladle better than Copper Spoon"], "cheaper than Copper Spoon"),
         (["tell me about Copper Olive"], "mediocre"),
         (["tell me about Copper Olive", "how's the service"], "very good"),
-        (["tell me about Copper Olive", "is the food good there"], "mediocre food"),
+        (["tell me about Copper Olive", "is the food good there"], "food is mediocre"),
         (["tell me about Copper Olive", "what about Velvet Fig", "which is better"], "than Copper Olive"),
         (["tell me about Lucky Garden", "something cheaper"], "Indian"),
         (["what's wrong with Golden Table"], "mediocre"),
-        (["compare Amber Door, Blue Door, Lucky Oven and Little Kettle"], "Little Kettle's is very good"),
+        (["compare Amber Door, Blue Door, Lucky Oven and Little Kettle"], "Little Kettle has very good food"),
         ([ITALIAN, "which is the cheapest"], "Painted Lantern is the cheapest, at 15 dollars."),
         ([ITALIAN, "why not Blue Door"], "better decor than Blue Door"),
         ([ITALIAN, "not that one"], "Blue Door"),

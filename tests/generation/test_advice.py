@@ -37,6 +37,24 @@ def test_a_lukewarm_word_justifies_nothing():
         assert not re.search(r"\b(because|since|so)\b", text) and not CONTRAST.search(text)
 
 
+def test_a_lukewarm_word_beside_praise_is_conceded():
+    for text in said([Act("best", subject="Ash"), *informs("Ash", food_quality="decent", decor="excellent")]):
+        assert text.index("excellent") < CONTRAST.search(text).start() < text.index("only decent"), text
+
+
+def test_several_rows_are_each_named_once():
+    rows = {"Ash": ("good", "30"), "Elm": ("decent", "12"), "Oak": ("decent", "20")}
+    drawn = compared(**{name: {"service": word, "cost": cost} for name, (word, cost) in rows.items()})
+    assert all(
+        text.endswith("have decent service: Elm at 12 dollars and Oak at 20 dollars.") for text in drawn
+    )
+
+
+def test_a_value_is_checked_as_a_wish_only_where_callers_wish_for_things():
+    for text in texts("", each("confirm", problem="fallen tree", town="Hope"), 80):
+        assert not re.search(r"like|want", text), text
+
+
 def test_a_shared_value_is_said_once():
     drawn = compared(Ash={"service": "good", "cost": "15"}, Elm={"service": "good", "cost": "24"})
     assert all(text.count("good") == 1 and "both" in text.lower() for text in drawn)
@@ -53,7 +71,7 @@ def test_a_comparative_names_the_row_that_is_ahead():
     for text in compared(Ash={"cost": "24"}, Elm={"cost": "15"}):
         assert "Elm is cheaper than Ash, at 15 dollars versus 24 dollars." in text
     for text in compared(Ash={"decor": "good"}, Elm={"decor": "excellent"}, Oak={"decor": "good"}):
-        assert "Elm has the best decor, rated excellent. Ash and Oak both have good decor." in text
+        assert "Elm comes out best, with excellent decor. Ash and Oak both have good decor." in text
 
 
 def test_however_needs_a_real_contrast():

@@ -26,8 +26,19 @@ REWRITTEN = {
     "Dr. Lee is at 40 N. Oak Dr. Ask for Rm. 2.": "Dr. Lee is at 40 North Oak Drive. Ask for room 2.",
     "On Main St. near St. Mary's": "On Main Street near St. Mary's",
     "Up to 20kg, e.g. Part II": "Up to 20 kilograms, for example Part 2",
+    "Open 24/7, or M-F 9-5": "Open 24 7, or Monday to Friday 9 to 5",
+    "Closed Dec. 24-26 and 3/15/2027": "Closed December 24th to 26th and March 15th, 2027",
+    "Pay USD 40 deposit, then $10+": "Pay 40 dollar deposit, then 10 dollars or more",
+    "At Mt. Holly, 5 Elm Ter., 2nd Fl": "At Mount Holly, 5 Elm Terrace, 2nd floor",
+    "Rocky IV, 1990-1995, serves 4-6": "Rocky 4, 1990 to 1995, serves 4 to 6",
+    "Takes 1 1/2 hrs at 72°F, 3.5 mi away": "Takes 1 and a half hours at 72 degrees Fahrenheit, 3.5 miles away",
+    "A 12 oz drink or 2L bottle": "A 12 ounce drink or 2 liter bottle",
+    "See my-town.us/forms?id=3": "See my dash town dot us slash forms question mark id equals 3",
+    "Dial 911 or press *": "Dial 9 1 1 or press star",
+    "Adults/children <18 wait ~5 mins": "Adults or children under 18 wait about 5 minutes",
 }
-LEFT_ALONE = ["Ask Dr. Lee.", "John I think so", "An IV drip", "Order 12-34", "The Sun is out", "John 3:16"]
+LEFT_ALONE = ["Due 3/4/2027", "Size XL", "Start IV fluids", "Fly to Tel Aviv", "No. 5 people is too many"]
+LEFT_ALONE += ["Ask Dr. Lee.", "John I think so", "An IV drip", "Order 12-34", "The Sun is out", "John 3:16"]
 
 
 @pytest.fixture(scope="module")
@@ -62,8 +73,9 @@ def test_an_owners_pronunciation_outlasts_the_rewriting(tours):
 
 
 @pytest.mark.parametrize(("written", "said"), [*REWRITTEN.items(), *((text, text) for text in LEFT_ALONE)])
-def test_answers_and_hooks_replies_are_said_for_the_ear(written, said):
+def test_cells_answers_and_hooks_replies_are_said_for_the_ear(written, said):
     planner = Planner(load_lexicon(wording={"answer.fees": written}))
+    assert said in planner.candidates([Act("inform", "note", (written,), "Ash")])[0].text + "."
     for act in Act("answer", "fees"), Act("quote", values=(written,)):
         assert planner.candidates([act])[0].text.removesuffix(".") == said.removesuffix(".")
     assert for_the_ear(said) == said

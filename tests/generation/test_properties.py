@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.generation.plans import each, found, informs, option, planner, tally, texts
 from voice_agent.acts import Act
+from voice_agent.generation.formats import for_the_ear
 
 SLOTS = {
     "njfun": ["activity", "location", "time"],
@@ -126,7 +127,7 @@ AWKWARD = [
     "%s",
     "<b>A&E</b>",
     "St. Mary's",
-    "24/7",
+    "7/11",
     "it has {}",
     "\\1",
     "Who? Me!",
@@ -136,6 +137,7 @@ AWKWARD = [
 
 @given(st.sampled_from(AWKWARD) | st.text(st.characters(categories=["Lu", "P", "Sm", "Lo"]), min_size=1))
 def test_text_from_a_table_stays_text(value):
+    assume(value in AWKWARD or for_the_ear(value) == value)  # Not "N/A", which is written out.
     for acts in (
         each("confirm", location=value),
         [*each("implicit", location=value), Act("request", "time")],

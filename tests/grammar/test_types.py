@@ -86,7 +86,8 @@ ANSWERS = {
         late afternoon -> 16:00
         the one at three -> 15:00
         the later one ->
-        in 20 minutes ->
+        in 20 minutes -> PT20M
+        about 20 minutes ->
         I have two kids ->
         25:00 ->
         5.77 in the morning ->

@@ -1,12 +1,12 @@
 """Sentence plans for recommending one row (SPaRKy)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from voice_agent.acts import Act
 from voice_agent.generation import facts
 from voice_agent.generation.draw import Draw
 from voice_agent.generation.facts import Patterns, polarity
-from voice_agent.generation.formats import for_the_ear
 from voice_agent.generation.operations import (
     CLAIM_BESIDE,
     CLAIM_FIRST,
@@ -15,15 +15,16 @@ from voice_agent.generation.operations import (
     combine,
     in_turn,
     join,
+    opened,
 )
-from voice_agent.generation.syntax import Clause, Passage, Predicate, RowMention
+from voice_agent.generation.syntax import Clause, Linked, Passage, Predicate, Prep, RowMention, Sentence
 from voice_agent.generation.textplan import SupportedAct
 
 
 def best(draw: Draw, message: SupportedAct) -> Passage:
     """A drawback is conceded, and a lukewarm word is never given as a reason."""
-    name, informs = for_the_ear(message.nucleus[0].subject), message.satellites
-    if draw.chance(0.5):
+    name, informs = draw.name(message.nucleus[0].subject), message.satellites
+    if draw.usual or draw.chance(0.3):
         claim = Passage((Clause("I", (Predicate("recommend", RowMention((name,))),)),), "best/recommend")
     else:
         claim = Passage((draw.pick(draw.lexicon.best).clause(name, ""),), "best/claim")
@@ -37,12 +38,53 @@ def drawbacks(draw: Draw, message: SupportedAct) -> Passage:
     """`On the downside, it has only decent service`."""
     informs = message.satellites
     if not informs:
-        return Passage((draw.line("no_drawback", "", for_the_ear(message.nucleus[0].subject)),), "drawbacks")
+        return Passage((draw.line("no_drawback", "", draw.name(message.nucleus[0].subject)),), "drawbacks")
     patterns = facts.pick_patterns(draw, informs)
-    told = facts.gathered(draw, sorted(informs, key=lambda act: patterns[act.slot].form), patterns, "only ")
+    informs = sorted(informs, key=lambda act: not facts.quality(draw, act.slot))
+    told = facts.gathered(draw, informs, patterns, against=True)
     first, *rest = told.sentences
-    assert isinstance(first, Clause)
-    return Passage((first._replace(opener="on the downside,"), *rest), ("drawbacks", told.tree))
+    assert not isinstance(first, str)
+    return Passage((opened(first, "on the downside,"), *rest), ("drawbacks", told.tree))
+
+
+def reason(draw: Draw, message: SupportedAct) -> Passage:
+    """Answers "why?": the first fact decided it."""
+    name, informs = draw.name(message.nucleus[0].subject), message.satellites
+    if not informs:
+        return best(draw, message)
+    first, *rest = informs
+    value, noun = facts.said(draw, first), facts.quality(draw, first.slot)
+    merit = f"{value} {noun}" if noun else f"{draw.lexicon.entry(first.slot).name}, {value}"
+    if noun and polarity(draw, first) != 1:
+        merit = f"{noun}, though it is only {value}"
+    picked = Predicate("picked", RowMention((name,)), (Prep("mainly for its" if rest else "for its", merit),))
+    span = Passage((Clause("I", (picked,)),), ("for:justify", "best/picked", "inform/value"))
+    if not rest:
+        return span
+    told = facts.describe(draw, rest, facts.pick_patterns(draw, rest))
+    told = told._replace(sentences=(_also(told.sentences[0]), *told.sentences[1:]))
+    return in_turn([span, told], "elaboration")
+
+
+def _also(sentence: Sentence) -> Sentence:
+    """`It also has good decor`."""
+    if isinstance(sentence, Linked):
+        first = _also(sentence.parts[0])
+        assert not isinstance(first, str)
+        return sentence._replace(parts=(first, *sentence.parts[1:]))
+    if isinstance(sentence, str) or sentence.predicates[0].verb != "have":
+        return sentence
+    having, *rest = sentence.predicates
+    return sentence._replace(predicates=(having._replace(verb="also have"), *rest))
+
+
+def trade_off(draw: Draw, message: SupportedAct) -> Passage:
+    """Recommends a row that others beat on what counts most, and says so."""
+    act, informs = message.nucleus[0], [replace(inform, subject="") for inform in message.satellites]
+    spans = [Passage((draw.line(act.kind, act.slot, draw.name(act.subject)),), act.kind)]
+    if informs:
+        spans.append(facts.describe(draw, informs, facts.pick_patterns(draw, informs)))
+    return in_turn(spans, "elaboration")
 
 
 def _by_weight(draw: Draw, claim: Passage, informs: Sequence[Act], patterns: Patterns) -> Passage:
@@ -51,20 +93,19 @@ def _by_weight(draw: Draw, claim: Passage, informs: Sequence[Act], patterns: Pat
     judged = [act for act in informs if act not in plain]
     if plain:
         what = combine(facts.clauses(draw, plain, patterns), "infer", facts.ONE_CLAUSE, draw.rng)
-        claim = join(claim, what, "elaboration", {"adjective": 1}, draw.rng)
+        claim = join(claim, what, "elaboration", {"adjective": 1, "soft-merge": 1}, draw.rng)
     if not judged:
         return claim
     verdict = facts.weigh(draw, judged, patterns)
     if not plain and len(verdict.sentences) == 1 and all(polarity(draw, act) == 1 for act in judged):
         return join(claim, verdict, "justify", {"because": 2, "period": 1}, draw.rng)
-    if claim.sentences[1:] and len(judged) == 1 and polarity(draw, judged[0]) != -1:
-        return join(claim, verdict, "elaboration", {"share-subject": 4, "period": 1}, draw.rng)
     return in_turn([claim, verdict], "elaboration")
 
 
 def _freely(draw: Draw, span: Passage, informs: Sequence[Act], patterns: Patterns) -> Passage:
     strengths = [act for act in informs if polarity(draw, act) == 1]
-    drawbacks = [act for act in informs if polarity(draw, act) == -1]
+    lukewarm = [act for act in informs if polarity(draw, act) == 0 and facts.quality(draw, act.slot)]
+    drawbacks = [act for act in informs if polarity(draw, act) == -1 or (strengths and act in lukewarm)]
     rest = [act for act in informs if act not in drawbacks]
     plain = [act for act in rest if polarity(draw, act) is None]
     placed = any(patterns[act.slot].form == "place" for act in plain)
@@ -74,10 +115,10 @@ def _freely(draw: Draw, span: Passage, informs: Sequence[Act], patterns: Pattern
         rest = [act for act in rest if act not in plain]
     if rest:
         reasons = combine(facts.clauses(draw, rest, patterns), "infer", INFER, draw.rng)
-        lukewarm = any(polarity(draw, act) == 0 for act in rest)
+        middling = any(polarity(draw, act) == 0 for act in rest)
         if span.sentences[1:]:
             span = join(span, reasons, "elaboration", INFER, draw.rng)
-        elif reasons.sentences[1:] or lukewarm or (drawbacks and not strengths):
+        elif reasons.sentences[1:] or middling or (drawbacks and not strengths):
             # "Because" would reach only one sentence, and so perhaps not the real reason.
             if draw.chance(0.6) or drawbacks:
                 span = join(span, reasons, "elaboration", CLAIM_BESIDE, draw.rng)

@@ -8,12 +8,12 @@ from voice_agent.acts import Act
 from voice_agent.generation import facts
 from voice_agent.generation.draw import Draw
 from voice_agent.generation.facts import Patterns, Rows, polarity
-from voice_agent.generation.formats import for_the_ear
 from voice_agent.generation.operations import DIFFER, LIST_APART, OPPOSE, combine, in_turn, join
 from voice_agent.generation.realizer import realize
 from voice_agent.generation.syntax import Clause, Passage, Predicate, RowMention
 from voice_agent.generation.textplan import SupportedAct
-from voice_agent.generation.words import is_plural, listed, possessive
+from voice_agent.generation.words import is_plural, listed
+from voice_agent.grammar.numbers import cardinal
 
 Groups: TypeAlias = list[list[Act]]
 """The informs of one attribute, with those of equal value together."""
@@ -24,8 +24,10 @@ _MONEY = ("dollars", "pounds", "euros", "money")
 def shortlist(draw: Draw, message: SupportedAct) -> Passage:
     """Each row is introduced, what they share is said once, and the rest is set side by side."""
     names, informs = list(dict.fromkeys(message.nucleus[0].values)), message.satellites
-    spoken = [for_the_ear(name) for name in names]
+    spoken = [draw.name(name) for name in names]
     told, patterns = facts.by_row(informs), facts.pick_patterns(draw, informs)
+    if (tiers := _in_tiers(draw, names, informs, patterns)) and _names_in_order([tiers], spoken):
+        return tiers
     shared, rows = facts.factor({name: told.get(name, []) for name in names})
     rest = [act for acts in rows.values() for act in acts]
     graded = {act.slot for act in rest if polarity(draw, act) is not None}
@@ -168,12 +170,6 @@ def _ranked(draw: Draw, groups: Groups, direction: int) -> Groups:
     return [merits[merit] for merit in known] if len(known) == len(groups) and not alike else []
 
 
-def _quality(draw: Draw, slot: str) -> str:
-    """The `food` of `it has good food`, if the attribute has such a clause."""
-    having = (p for p in draw.lexicon.entry(slot).facts if p.form == "have" and not p.before)
-    return next((pattern.after.strip() for pattern in having), "")
-
-
 def _degree(draw: Draw, slot: str, direction: int, *, of_two: bool) -> tuple[str, str]:
     """A verb and what follows it: `have better food`, `be the cheapest`, `have a higher rating`."""
     entry, upward = draw.lexicon.entry(slot), draw.lexicon.scale(slot).direction
@@ -183,8 +179,8 @@ def _degree(draw: Draw, slot: str, direction: int, *, of_two: bool) -> tuple[str
     if upward:
         words = ("higher", "highest") if upward == direction else ("lower", "lowest")
     else:
-        words = ("better", "best") if direction > 0 else ("weaker", "weakest")
-    mass = "" if upward else _quality(draw, slot)
+        words = ("better", "best") if direction > 0 else ("worse", "worst")
+    mass = facts.quality(draw, slot)
     article = "" if mass or is_plural(entry.name) else "a "
     return "have", f"{article + words[0] if of_two else 'the ' + words[1]} {mass or entry.name}"
 
@@ -195,7 +191,7 @@ def _comparative(draw: Draw, ranked: Groups, patterns: Patterns, direction: int,
     verb, degree = _degree(draw, top.slot, direction, of_two=True)
     cue = "" if not before else "too" if before == top.subject else draw.pick(("however", "but"))
     if not before:
-        degree += f" than {for_the_ear(other.subject)}"
+        degree += f" than {draw.name(other.subject)}"
     elif cue == "too":
         degree = f"also {degree}" if verb == "be" else f"{degree}, too"
     said = (
@@ -203,7 +199,7 @@ def _comparative(draw: Draw, ranked: Groups, patterns: Patterns, direction: int,
     )
     # Where each is ahead on something, there is a real contrast.
     opener = {"however": "however,", "but": "but"}.get(cue, "")
-    clause = Clause(_mention([top], patterns), (Predicate(verb, said),), opener=opener)
+    clause = Clause(_mention(draw, [top], patterns), (Predicate(verb, said),), opener=opener)
     tree = ("comparative:contrast", "inform/value", "inform/value")
     return Passage((clause,), (f"cue-{cue}", tree) if cue else tree)
 
@@ -213,20 +209,39 @@ def _superlative(draw: Draw, ranked: Groups, patterns: Patterns, direction: int)
     top, *others = ranked
     slot, value = top[0].slot, facts.said(draw, top[0])
     verb, degree = _degree(draw, slot, direction, of_two=False)
-    quality = "" if draw.lexicon.scale(slot).direction else _quality(draw, slot)
-    link = ", at" if verb == "be" else ", rated" if quality else ":"
-    clause = Clause(_mention(top, patterns), (Predicate(verb, f"{degree}{link} {value}"),))
+    if noun := facts.quality(draw, slot):
+        place = "out best" if direction > 0 else "last"
+        only = "only " if direction < 0 and polarity(draw, top[0]) == 0 else ""
+        predicate = Predicate("come", f"{place}, with {only}{value} {noun}")
+    else:
+        predicate = Predicate(verb, f"{degree}{', at' if verb == 'be' else ':'} {value}")
+    clause = Clause(_mention(draw, top, patterns), (predicate,))
     front = Passage((clause,), ("superlative:contrast", "inform/value"))
     if not others:
         return front
-    if quality and all(len(group) == 1 for group in others):
-        be = "are" if is_plural(quality) else "is"
-        said = [f"{possessive(for_the_ear(act.subject))} {be} {facts.said(draw, act)}" for (act,) in others]
-        rest = Passage((", and ".join(filter(None, [", ".join(said[:-1]), said[-1]])),), "inform/elided")
-    else:
-        rest = facts.as_list(draw, _each_value(draw, others, patterns))
-    return in_turn([front, rest], "contrast")
+    return in_turn([front, facts.as_list(draw, _each_value(draw, others, patterns))], "contrast")
 
 
-def _mention(group: Sequence[Act], patterns: Patterns) -> RowMention:
-    return RowMention(tuple(for_the_ear(act.subject) for act in group), patterns[group[0].slot].who)
+def _in_tiers(draw: Draw, names: Sequence[str], informs: Sequence[Act], patterns: Patterns) -> Passage | None:
+    """For a quality and a price of several rows, with each name said once: `Two have good food: A at...`."""
+    by_slot = _groups(informs)
+    prices = {act.subject: act for act in informs if draw.lexicon.entry(act.slot).format in _MONEY}
+    judged = [slot for slot in by_slot if facts.quality(draw, slot)]
+    if len(by_slot) != 2 or len(judged) != 1 or not 4 < 2 * len(prices) == 2 * len(names) == len(informs):
+        return None
+    spans, tiers = [], by_slot[judged[0]]
+    for first, *others in tiers:
+        if not others:
+            spans.append(facts.gathered(draw, [first, prices[first.subject]], patterns))
+            continue
+        count = cardinal(len(others) + 1)
+        who = f"all {count}" if len(tiers) == 1 else f"the other {count}" if first in tiers[-1] else count
+        each = [f"{draw.name(a.subject)} at {facts.said(draw, prices[a.subject])}" for a in (first, *others)]
+        said = f"{who} have {facts.said(draw, first)} {facts.quality(draw, first.slot)}: {listed(each)}"
+        spans.append(Passage((said,), ("shared:infer", "inform/have", "inform/value")))
+    span = in_turn(spans, "contrast")
+    return span._replace(tree=("by-attribute", span.tree))
+
+
+def _mention(draw: Draw, group: Sequence[Act], patterns: Patterns) -> RowMention:
+    return RowMention(tuple(draw.name(act.subject) for act in group), patterns[group[0].slot].who)

@@ -35,6 +35,7 @@ class Draw:
         self.usual = True
         """Each attribute has its first clause, and facts come in the order that a speaker would give them."""
         self._spoken: dict[tuple[str, str], str] = {}
+        self._names: dict[str, str] = {}
 
     def pick(self, options: Sequence[T]) -> T:
         return options[int(self.rng.random() * len(options))]
@@ -46,6 +47,11 @@ class Draw:
         if (slot, value) not in self._spoken:
             self._spoken[slot, value] = self.lexicon.spoken(slot, value)
         return self._spoken[slot, value]
+
+    def name(self, row: str) -> str:
+        if row not in self._names:
+            self._names[row] = for_the_ear(row)
+        return self._names[row]
 
     def line(self, key: str, slot: str = "", *values: str, about: Pairs = ()) -> str:
         """One of the lexicon's wordings, filled in."""

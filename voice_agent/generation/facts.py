@@ -6,7 +6,6 @@ from typing import TypeAlias
 from voice_agent.acts import Act
 from voice_agent.generation.clauses import Pattern
 from voice_agent.generation.draw import Draw
-from voice_agent.generation.formats import for_the_ear
 from voice_agent.generation.operations import CONCEDE, INFER, combine, in_turn, join
 from voice_agent.generation.syntax import Clause, Passage, RowMention
 from voice_agent.generation.words import listed
@@ -54,7 +53,7 @@ def polarity(draw: Draw, act: Act) -> int | None:
 
 
 def fact(draw: Draw, act: Act, pattern: Pattern) -> Passage:
-    return Passage((pattern.clause(for_the_ear(act.subject), said(draw, act)),), f"inform/{pattern.form}")
+    return Passage((pattern.clause(draw.name(act.subject), said(draw, act)),), f"inform/{pattern.form}")
 
 
 def clauses(draw: Draw, informs: Sequence[Act], patterns: Patterns) -> list[Passage]:
@@ -71,44 +70,53 @@ def clauses(draw: Draw, informs: Sequence[Act], patterns: Patterns) -> list[Pass
 def concede(draw: Draw, praise: Passage, drawbacks: Sequence[Act], patterns: Patterns) -> Passage:
     if not drawbacks:
         return praise
-    return join(praise, gathered(draw, drawbacks, patterns), "concession", CONCEDE, draw.rng)
+    blame = gathered(draw, drawbacks, patterns, against=True)
+    return join(praise, blame, "concession", {"but": 1e4, "however": 1} if draw.usual else CONCEDE, draw.rng)
 
 
-def gathered(draw: Draw, informs: Sequence[Act], patterns: Patterns, hedge: str = "") -> Passage:
+def quality(draw: Draw, slot: str) -> str:
+    """The `food` of `it has good food`, if the attribute is judged in words and has such a clause."""
+    having = (p for p in draw.lexicon.entry(slot).facts if p.form == "have" and not p.before)
+    return "" if draw.lexicon.scale(slot).direction else next((p.after.strip() for p in having), "")
+
+
+def gathered(draw: Draw, informs: Sequence[Act], patterns: Patterns, *, against: bool = False) -> Passage:
     """In one sentence if they can be, and with a word that they share said once: `good food and decor`.
 
-    The `hedge` goes before a word that neither praises nor blames.
+    What counts `against` a row is no thing that it has: `its food is only decent`.
     """
     groups: dict[object, list[Act]] = {}
     for act in informs:
-        pattern = patterns[act.slot]
-        shares = draw.usual and pattern.form == "have" and pattern.after and not pattern.before
-        groups.setdefault(act.values if shares else act, []).append(act)
+        groups.setdefault(act.values if quality(draw, act.slot) else act, []).append(act)
     spans = []
     for first, *others in groups.values():
-        nouns = listed([patterns[act.slot].after.strip() for act in (first, *others)])
-        pattern = patterns[first.slot]._replace(after=f" {nouns}") if others else patterns[first.slot]
-        if polarity(draw, first) == 0 and not (pattern.before or draw.lexicon.scale(first.slot).direction):
-            pattern = pattern._replace(before=hedge)
+        pattern, nouns = patterns[first.slot], listed([quality(draw, a.slot) for a in (first, *others)])
+        if against and nouns and (draw.usual or polarity(draw, first) == 0):
+            pattern = Pattern(pattern.who, nouns, "be", "", "" if polarity(draw, first) else "only ", "")
+        elif others:
+            pattern = Pattern(pattern.who, "", "have", "", "", f" {nouns}")
         span = fact(draw, first, pattern)
         spans.append(span._replace(tree=("shared-word:infer", span.tree)) if others else span)
-    return combine(spans, "infer", {"merge": 100, "share-subject": 1, "period": 0.01}, draw.rng)
+    return combine(spans, "infer", {"merge": 1e4, "share-subject": 100, "and": 1}, draw.rng)
 
 
 def weigh(draw: Draw, judged: Sequence[Act], patterns: Patterns) -> Passage:
-    """What speaks for a row, then what speaks against it. A figure comes last, unless it counts most."""
-    weightiest, judged = judged[0], sorted(judged, key=lambda act: -(polarity(draw, act) or 0))
-    praised = polarity(draw, judged[0]) == 1
-    drawbacks = [act for act in judged if praised and polarity(draw, act) == -1]
-    figures = [act for act in judged if draw.lexicon.scale(act.slot).direction and act not in drawbacks]
-    words = [act for act in judged if act not in (*drawbacks, *figures)]
-    groups = [acts for acts in ((figures, words) if weightiest in figures else (words, figures)) if acts]
-    spans = [gathered(draw, acts, patterns) for acts in groups]
-    if not drawbacks:
-        return combine(spans, "infer", {"period": 1} if words[1:] else {"share-subject": 1}, draw.rng)
-    at = groups.index(words or figures)
-    spans[at] = concede(draw, spans[at], drawbacks, patterns)
-    return in_turn(spans, "infer")
+    """What speaks for a row, then what does not, and then the other figures."""
+    figures = [act for act in judged if draw.lexicon.scale(act.slot).direction]
+    praise = [act for act in judged if act not in figures and polarity(draw, act) == 1]
+    faults = [act for act in judged if act not in (*figures, *praise)]
+    if not (praise or faults):
+        praise, figures = figures, []
+    elif praise and not faults:  # A high price is then all that there is to concede.
+        faults = [act for act in figures if polarity(draw, act) == -1]
+        figures = [act for act in figures if act not in faults]
+    told = gathered(draw, praise, patterns) if praise else gathered(draw, faults, patterns, against=True)
+    if praise and faults:
+        told = concede(draw, told, faults, patterns)
+    if not figures:
+        return told
+    joining = "period" if faults or praise[1:] else "share-subject"
+    return join(told, gathered(draw, figures, patterns), "infer", {joining: 1}, draw.rng)
 
 
 def describe(
@@ -165,7 +173,7 @@ def together(
 ) -> Passage:
     """`A and B both have good food`, or if they need not be `named` again, `Both have good food`."""
     quantifier = "both" if len(names) == 2 else f"all {cardinal(len(names))}"
-    spoken = tuple(map(for_the_ear, names)) if named else ()
+    spoken = tuple(map(draw.name, names)) if named else ()
     usable = {}
     for slot, pattern in patterns.items():  # Several rows cannot own one price, but they can cost the same.
         usable[slot] = next(

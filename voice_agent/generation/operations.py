@@ -224,9 +224,9 @@ def _has_opener(sentence: Clause | Linked) -> bool:
     return _has_opener(sentence.parts[0]) if isinstance(sentence, Linked) else bool(sentence.opener)
 
 
-def _opened(sentence: Clause | Linked, opener: str) -> Clause | Linked:
+def opened(sentence: Clause | Linked, opener: str) -> Clause | Linked:
     if isinstance(sentence, Linked):
-        return sentence._replace(parts=(_opened(sentence.parts[0], opener), *sentence.parts[1:]))
+        return sentence._replace(parts=(opened(sentence.parts[0], opener), *sentence.parts[1:]))
     return sentence._replace(opener=opener)
 
 
@@ -234,7 +234,7 @@ def _apply(name: str, a: Clause | Linked, b: Clause | Linked) -> tuple[Clause | 
     if name == "period":
         return a, b
     if name in _OPENERS:
-        return None if _has_opener(b) else (a, _opened(b, _OPENERS[name]))
+        return None if _has_opener(b) else (a, opened(b, _OPENERS[name]))
     joined: Clause | Linked | None = None
     if name not in _REDUCTIONS:
         joined = _link(name, a, b)

@@ -88,6 +88,8 @@ _PLANS: dict[str, Callable[[Draw, SupportedAct], Passage]] = {
     "inform": results.facts,
     "best": advice.best,
     "drawbacks": advice.drawbacks,
+    "reason": advice.reason,
+    "trade_off": advice.trade_off,
     "shortlist": comparisons.shortlist,
     "ahead": comparisons.lead,
     "behind": comparisons.lead,

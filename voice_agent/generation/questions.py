@@ -43,7 +43,9 @@ def _echo(draw: Draw, acts: Sequence[Act], wish: Description) -> str:
     # A town may be either end of a trip, but a street address is only itself.
     entry = draw.lexicon.entry(slot)
     directed = entry.format != "address" and any(p.preposition in ("from", "to") for p in entry.phrases)
-    directed |= any(p.preposition and p.before == "the " for p in entry.phrases)  # `In the west`, not `west`.
+    directed |= any(
+        p.preposition and p.before in ("the ", "a ") for p in entry.phrases
+    )  # `In the west`, not `west`.
     counted = wish.noun.determiner == "a" and not wish.noun.generic  # `A winery`, not `winery`.
     phrased = acts[0].kind == "order" and _nameless(wish)  # `That's for pickup`.
     if len(acts) == 1 and not (others or directed or counted or phrased):
@@ -61,6 +63,11 @@ def _echo(draw: Draw, acts: Sequence[Act], wish: Description) -> str:
 def _nameless(wish: Description) -> bool:
     """There is no noun or verb to hang its phrases on, and `you want something on Monday` is poor."""
     return not wish.noun.head and not wish.verb
+
+
+def _is_wish(draw: Draw, wish: Description, kind: str) -> bool:
+    """Unless the lexicon says what callers are after, a value may be a fault that they report."""
+    return not _nameless(wish) and bool(kind == "order" or draw.lexicon.noun or wish.verb)
 
 
 def _unclear(draw: Draw, acts: Sequence[Act]) -> list[Act]:
@@ -143,6 +150,9 @@ def statement(draw: Draw, acts: Sequence[Act]) -> Passage:
         return in_turn([*wanted, _contact(draw, contact)], "infer")
     if purpose:
         return _intent(draw, purpose, acts)
+    untimed = [act for act in acts if act.values == (ANY,) and entry(act.slot).format in ("date", "time")]
+    if untimed and (rest := [act for act in acts if act not in untimed]):
+        return in_turn([statement(draw, rest), _plainly(draw, untimed)], "infer")
     plain = all(act.values == (ANY,) or entry(act.slot).feature for act in acts)
     if draw.chance(0.1 if draw.lexicon.noun else 0.25) and plain:
         return _plainly(draw, acts)
@@ -152,10 +162,12 @@ def statement(draw: Draw, acts: Sequence[Act]) -> Passage:
         halves = [statement(draw, acts[:cut]), statement(draw, acts[cut:])]
         return combine(halves, "infer", {"and": 1, "period": 2}, draw.rng)
     wish = _wish(draw, acts)
-    form = draw.pick(("want", "echo", "echo", "going") if wish.verb else ("want", "echo", "echo"))
+    form = draw.pick(
+        ("want", "echo", "echo", "going") if wish.verb and not draw.usual else ("want", "echo", "echo")
+    )
     if form == "going" and (going := _going(wish)):
         return Passage((fragment(going),), ("participle", wish.tree))
-    if form == "echo" or _nameless(wish) or (kind == "implicit" and len(unclear) == len(acts)):
+    if form == "echo" or not _is_wish(draw, wish, kind) or (kind == "implicit" and len(unclear) == len(acts)):
         if kind == "implicit":
             key = "corrected" if "sorry" in draw.kinds else "acknowledge"
         else:
@@ -194,9 +206,9 @@ def confirm(draw: Draw, message: SupportedAct) -> Passage:
         check = Passage((draw.line("go_ahead" if kind == "order" else "check"),), "check")
         return in_turn([statement(draw, acts), check], "elaboration")
     wish = _wish(draw, acts)
-    # Nobody said "a place that is open in the evening".
-    reworded = any(isinstance(modifier, Predicate) for modifier in wish.noun.modifiers)
-    if unclear or _nameless(wish) or (kind == "confirm" and not reworded and draw.chance(0.6)):
+    # Nobody said "a place that is open in the evening", and "did you say to Boston" misleads the ear.
+    reworded = wish.verb or any(isinstance(modifier, Predicate) for modifier in wish.noun.modifiers)
+    if unclear or not _is_wish(draw, wish, kind) or (kind == "confirm" and not reworded and draw.chance(0.6)):
         return Passage((draw.line("echo", "", _echo(draw, acts, wish)),), ("echo-question", wish.tree))
     # Not `would you like`, which is heard as an offer.
     question = Clause("you", (Predicate("want", _wanted(wish)),), "question")
@@ -257,7 +269,12 @@ def request(draw: Draw, message: SupportedAct) -> Passage:
     if asked is None:
         question, form = question_for(draw, slot)
         asked, cut = Passage((question,), f"request/{form}"), len(acts)
-        if acts and draw.chance(0.3) and (cued := _opened(question, cue := draw.pick(("and", "now,")))):
+        if (
+            acts
+            and not draw.usual
+            and draw.chance(0.3)
+            and (cued := _opened(question, cue := draw.pick(("and", "now,"))))
+        ):
             asked = Passage((cued,), (f"cue-{cue.rstrip(',')}", asked.tree))
     return in_turn([statement(draw, acts[:cut]), asked], "elaboration") if cut else asked
 

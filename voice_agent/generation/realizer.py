@@ -106,7 +106,7 @@ class _Realizer:
         if isinstance(subject, RowMention):
             text = self.mention(subject)
             if subject.possessed:
-                return text, not is_plural(subject.possessed)
+                return text, not (is_plural(subject.possessed) or " and " in subject.possessed)
             return text, len(subject.names) < 2 and text != "they"
         self.focus = ()
         if subject == "there":

@@ -18,7 +18,7 @@ from voice_agent.generation.facts import (
     pick_patterns,
     together,
 )
-from voice_agent.generation.formats import for_the_ear, plain
+from voice_agent.generation.formats import plain
 from voice_agent.generation.operations import (
     LIST,
     LIST_APART,
@@ -95,7 +95,7 @@ def tallies(draw: Draw, message: SupportedAct) -> Passage:
     """`From Kim, there is one message about Lunch and one about Friday`."""
     subject, verb = draw.pick((("there", "be"), ("you", "have")))
     counted = [_counted(draw, act) for act in message.nucleus]
-    fronting, eliding = draw.chance(0.5), draw.chance(0.6)
+    fronting, eliding = draw.chance(0.5), draw.usual or draw.chance(0.4)
     spans, before = [], tuple[object, ...]()
 
     def leading(item: tuple[Noun, PlanTree]) -> tuple[Prep | Predicate, ...]:
@@ -115,8 +115,19 @@ def tallies(draw: Draw, message: SupportedAct) -> Passage:
             opener = " ".join(f"{fragment(each)}," for each in front if each not in before)
             before = front
             said = [c._replace(opener=opener) if isinstance(c, Clause) else c for c in said]
+            if spans and eliding:
+                said = [_gapped(c) if isinstance(c, Clause) else c for c in said]
         spans.append(Passage(tuple(said), ("fronted", span.tree) if front else span.tree))
     return in_turn(spans, "infer")
+
+
+def _gapped(clause: Clause) -> str:
+    """`From Noah, one about Lunch`, once the frame has been heard."""
+    things = clause.predicates[0].complement
+    first, *rest = things.parts if isinstance(things, Series) else (things,)
+    if isinstance(first, Noun) and first.modifiers and not first.adjectives:
+        first = first._replace(head=first.determiner, determiner="", plural=False)
+    return f"{clause.opener} {fragment(Series((first, *rest)))}".strip()
 
 
 def _elided(clause: Clause) -> Clause:
@@ -153,7 +164,7 @@ def _each(draw: Draw, acts: Sequence[Act], patterns: Patterns, count: str) -> Pa
         subject, verb = ("it" if count == "1" else "they", "be") if whole else ("they", "include")
     # `They are A. They are B.` would be wrong, so such an introduction has to take all the names at once.
     if subject != "there" and len(rows) > 1 and not any(rows.values()):
-        names = Series(tuple(RowMention((for_the_ear(name),)) for name in rows))
+        names = Series(tuple(RowMention((draw.name(name),)) for name in rows))
         return Passage(
             (Clause(subject, (Predicate(verb, names),)),), ("merge:infer", *["option/they"] * len(rows))
         )
@@ -164,7 +175,7 @@ def _each(draw: Draw, acts: Sequence[Act], patterns: Patterns, count: str) -> Pa
     introduce = draw.chance(0.6 if len(rows) == 1 else 0.3)
     openings = {
         name: Passage(
-            (Clause(subject, (Predicate(verb, RowMention((for_the_ear(name),))),)),), f"option/{subject}"
+            (Clause(subject, (Predicate(verb, RowMention((draw.name(name),))),)),), f"option/{subject}"
         )
         for name, informs in rows.items()
         if name in offered and (introduce or not informs)
@@ -187,9 +198,9 @@ def _records(draw: Draw, rows: Rows, patterns: Patterns) -> Passage:
                 f"{fragment(c.subject).removeprefix('the ')} {fragment(c.predicates[0].complement)}"
                 for c in said
             ]
-            sentence = f"{for_the_ear(name)}: {', '.join(fields)}"
+            sentence = f"{draw.name(name)}: {', '.join(fields)}"
         else:
-            said[0] = said[0]._replace(opener=f"for {for_the_ear(name)},")
+            said[0] = said[0]._replace(opener=f"for {draw.name(name)},")
             sentence = Linked("and", tuple(said)) if said[1:] else said[0]
         spans.append(
             Passage((sentence,), ("fields:infer" if terse else "topic:infer", *(s.tree for s in told)))

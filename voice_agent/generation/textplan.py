@@ -13,7 +13,7 @@ Relation: TypeAlias = Literal["justify", "contrast", "concession", "elaboration"
 
 FACTS = ("option", "inform")
 COUNTS = ("found", "near", "tally")
-ABOUT_ONE = ("best", "drawbacks")
+ABOUT_ONE = ("best", "reason", "trade_off", "drawbacks")
 COMPARISONS = ("shortlist", "ahead", "behind")
 """Their values are the names of rows."""
 _QUESTIONS = ("request", "confirm", "order", "either")
@@ -47,7 +47,7 @@ class SupportedAct:
 def text_plan(acts: Sequence[Act | Related], lexicon: Lexicon) -> list[SupportedAct]:
     """Messages in the order given, but with questions last, so that the caller knows when to speak."""
     messages: list[SupportedAct] = []
-    for act in acts:
+    for act in _in_context(acts):
         if isinstance(act, Related):
             messages.append(SupportedAct([Act("related")], related=act))
             continue
@@ -78,10 +78,27 @@ def text_plan(acts: Sequence[Act | Related], lexicon: Lexicon) -> list[Supported
     return [message for message in messages if message.nucleus]
 
 
+def _in_context(acts: Sequence[Act | Related]) -> Iterator[Act | Related]:
+    """The acts, where those around them call for other words."""
+    kinds = [act.kind if isinstance(act, Act) else "" for act in acts]
+    both_asked = kinds.count("needed") == 2 and "open_request" in kinds
+    for act, kind, before in zip(acts, kinds, ["", *kinds], strict=False):
+        if before == "answer" and kind in ("confirm", "order", "items"):
+            yield Act("resuming")
+        if kind == "wrong_key" and "keypad_spell" in kinds:
+            yield Act("wrong_keys")
+        elif both_asked and isinstance(act, Act) and kind == "needed":
+            yield Act("request", act.slot)
+        elif not (both_asked and kind == "open_request"):
+            yield act
+
+
 def _is_needless(act: Act, acts: Sequence[Act | Related], lexicon: Lexicon) -> bool:
     """Nobody apologizes twice over, or gives as examples the values that the question names."""
     if act.kind == "no_match":
         return Act("give_up") in acts
+    if act.kind == "yes_or_no":  # It would be forgotten by the end of a read-back.
+        return Act("no_match") in acts and any(other.kind in ("order", "items") for other in leaves(acts))
     if act.kind != "examples" or Act("request", act.slot) not in acts:
         return False
     lines = lexicon.lookup("request", act.slot)

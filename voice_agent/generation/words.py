@@ -97,6 +97,8 @@ def conjugate(verb: str, singular: bool) -> str:
     first, space, rest = verb.partition(" ")
     if first in _MODALS:
         return verb
+    if first == "also":
+        return f"also {conjugate(rest, singular)}"
     base = _without_s(first)
     one, many = _VERB_FORMS.get(first) or (_with_s(base), base)
     return (one if singular else many) + space + rest

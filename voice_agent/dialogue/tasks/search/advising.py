@@ -101,6 +101,9 @@ class Advising(Weighing):
         if among == (row,):
             response.say(Act("only_one"))
             return self._tell(response, among, self._taste.order)
+        if self._singled and self._singled[0] == row and not against:
+            response.say(Act("reason", subject=self._name(row)), *self._informs([row], self._singled[1:]))
+            return self._carry_on(response)
         if row not in among:
             return self._describe(response, row)
         pick = self._ranked(among)[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sized
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -110,15 +111,19 @@ class Presenting(Narrowing):
         self._wanted = ()
         mention = [name for name in worth_saying if name not in dict(showing.query)]
         if results.merits:
-            mention += dict.fromkeys((*Taste(results, self._priorities).worth_saying(page[0]), *criteria))
+            mention += dict.fromkeys(
+                (*Taste(results, self._priorities).worth_saying(page[0], showing.rows), *criteria)
+            )
             if showing.said:
                 response.say(Act("another"))
         # Only the first of several is the best, and only one row can be.
         kind = "best" if results.merits and showing.said == 0 and len(showing.rows) > 1 else "option"
         if len({results.names[row] for row in page}) < len(page):
             mention += results.telling_apart(page, mention)
+        beaten = kind == "best" and Taste(results, self._priorities).is_beaten(page[0], showing.rows)
+        head = Act("trade_off", self._priorities[0]) if beaten and self._priorities else Act(kind)
         for row in page:
-            response.say(Act(kind, subject=self._name(row)), *self._informs([row], mention))
+            response.say(replace(head, subject=self._name(row)), *self._informs([row], mention))
         if not results.targets:
             return self._carry_on(response)
         if len(showing.rows) == 1 and response.query is not None:

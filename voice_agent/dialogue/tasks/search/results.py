@@ -47,6 +47,12 @@ class Results:
             ]
         return tuple(asked)
 
+    @cached_property
+    def figures(self) -> tuple[str, ...]:
+        """The criteria that are numbers, and not words."""
+        cells = {name: "".join(cell for row in self.rows[:50] for cell in row[name]) for name in self.merits}
+        return tuple(name for name, text in cells.items() if any(map(str.isdigit, text)))
+
     def called(self, words: str) -> list[int]:
         return self._by_name.get(tuple(words.split()), [])
 

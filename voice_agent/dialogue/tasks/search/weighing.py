@@ -10,18 +10,18 @@ from voice_agent.dialogue.tasks.search.references import MOST_COMPARED
 from voice_agent.dialogue.tasks.task import Next
 from voice_agent.grammar.numbers import cardinal
 
-MOST_FACTS = 10
-"""In one comparison, unless the caller asks for them. A listener cannot hold more."""
-
 
 class Weighing(Presenting):
+    _singled: tuple[int, str] | None = None
+    """The row last found to be ahead, and on what."""
+
     @property
     def _taste(self) -> Taste:
         return Taste(self.results, self._priorities)
 
     def _list(self, rows: tuple[int, ...]) -> None:
         showing = self.showing
-        said = max(showing.said, len(rows)) if rows == showing.rows[: len(rows)] else showing.said
+        said = max(showing.said, len(rows)) if set(rows) == set(showing.rows[: len(rows)]) else showing.said
         self.showing = Showing(showing.query, showing.rows, said, rows, rows)
 
     def _focus(self, *rows: int) -> None:
@@ -36,17 +36,27 @@ class Weighing(Presenting):
         return [Act(kind, values=tuple(map(self._name, rows))), *self._informs(rows, attributes)]
 
     def _compare(self, response: Response, rows: tuple[int, ...], attributes: Sequence[str]) -> Next:
-        """On the `attributes` that the caller named, or else on what sets the rows apart."""
+        """On the `attributes` that the caller named, or else on as much as a listener can hold."""
         results = self.results
+        if not attributes and rows[2:] and results.merits:
+            attributes = self._headlines()
+            rows = tuple(sorted(rows, key=lambda row: -results.merits[attributes[0]][row]))
+        elif not attributes:
+            attributes = [name for name in results.mention if len({results.rows[r][name] for r in rows}) > 1]
+            if results.merits:  # The foremost is told even if they are level on it.
+                attributes += dict.fromkeys(
+                    (*self._taste.differences(*self._ranked(rows)), self._taste.order[0])
+                )
         self._list(rows)
-        if not attributes:
-            kinds = [name for name in results.mention if len({results.rows[row][name] for row in rows}) > 1]
-            criteria = self._taste.differences(rows) if results.merits else []
-            room = max(MOST_FACTS // len(rows), 3)
-            kinds = kinds[: room - len(criteria[:2])]
-            attributes = [*kinds, *criteria[: room - len(kinds)]]
         response.say(*self._side_by_side("shortlist", rows, attributes))
         return self._carry_on(response)
+
+    def _headlines(self) -> list[str]:
+        """The foremost criterion that is judged in words, and the foremost figure."""
+        order = self._taste.order
+        figures = [name for name in order if name in self.results.figures]
+        words = [name for name in order if name not in figures]
+        return list(dict.fromkeys([*words[:1], *figures[:1], *order]))[:2]
 
     def _single_out(
         self, response: Response, rows: tuple[int, ...], criteria: Sequence[str], direction: int
@@ -56,6 +66,7 @@ class Weighing(Presenting):
         known = [row for row in rows if self._informs([row], criteria[:1])] or rows
         furthest = max(direction * merits[row] for row in known)
         front = [row for row in known if direction * merits[row] == furthest]
+        self._singled = (self._ranked(front)[0], criteria[0]) if direction > 0 else None
         if len(rows) <= MOST_COMPARED:
             self._list(tuple(sorted(rows, key=lambda row: -direction * merits[row])))
             response.say(*self._side_by_side(kind, rows, criteria))
@@ -71,22 +82,32 @@ class Weighing(Presenting):
         return self._carry_on(response)
 
     def _choose(self, response: Response, rows: tuple[int, ...], *, why: bool = False) -> Next:
-        """Recommends one of the rows. Of two, it tells where each is ahead."""
+        """Recommends one of the rows, with what decided it. Of two, it tells where each is ahead."""
         taste = self._taste
         pick, *others = self._ranked(rows)
         if len(rows) == 2 or rows != self.showing.rows:
             self._list(rows)
         self.showing = self.showing._replace(current=(pick,), earlier=())
-        ahead = taste.advantages(pick, others[0]) if len(others) == 1 else []
-        if why and len(others) > 1:
-            response.say(Act("ranked_by", taste.order[0]))
-        response.say(Act("best" if others else "option", subject=self._name(pick)))
-        if ahead:
-            against = taste.advantages(others[0], pick)[:1]
-            criteria = list(dict.fromkeys([*ahead[:2], *against, *self._priorities[:1]]))
-            response.say(*self._side_by_side("ahead", (pick, *others), criteria))
+        self._singled = None
+        name, foremost = self._name(pick), taste.order[0]
+        deciding = taste.advantages(pick, others[0]) if others else []
+        merits = self.results.merits[foremost]
+        level = bool(others) and all(merits[row] == merits[pick] for row in others)
+        if level and (why or self._priorities):
+            response.say(Act("level", foremost))
+        if len(others) == 1 and deciding:
+            response.say(Act("best", subject=name))
+            response.say(*self._side_by_side("ahead", (pick, *others), taste.differences(pick, *others)))
+            return self._carry_on(response)
+        told = {*(taste.telling(rows) if why else taste.worth_saying(pick, rows)), *deciding[:1]}
+        criteria = [criterion for criterion in taste.order if criterion in told]
+        if level and (why or self._priorities):
+            criteria = list(dict.fromkeys([*deciding[:1], *criteria[1:]]))
+        if taste.is_beaten(pick, rows):
+            response.say(Act("trade_off", foremost, subject=name))
         else:
-            response.say(*self._informs([pick], taste.order if why else taste.worth_saying(pick)))
+            response.say(Act("option" if not others else "reason" if why else "best", subject=name))
+        response.say(*self._informs([pick], criteria))
         return self._carry_on(response)
 
     def _tell_drawbacks(self, response: Response, row: int) -> Next:
