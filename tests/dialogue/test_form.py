@@ -261,7 +261,7 @@ def test_no_with_the_same_value_is_a_mishearing_unless_it_is_very_clear():
 
 
 def test_an_open_question_in_mid_call_says_what_is_missing():
-    assert "need the town and the time" in Call(prefer="NoConf AskU").say("a zoo").last.say
+    assert "town and what time of day" in Call(prefer="NoConf AskU").say("a zoo").last.say
 
 
 def test_any_leaves_out_what_was_ruled_out():

@@ -19,7 +19,7 @@ def compared(call):
 def test_the_callers_priority_decides_the_recommendation_and_its_reasons():
     for_food = Call("restaurants").say(ITALIAN)
     for_price = Call("restaurants").say("price matters most", ITALIAN)
-    [tasty], [cheap] = for_food.subjects("best"), for_price.subjects("best")
+    [tasty], [cheap] = for_food.subjects("best"), for_price.subjects("trade_off")
     assert int(cell(cheap, "cost")) < int(cell(tasty, "cost"))
     assert SCALE.index(cell(tasty, "food_quality")) >= SCALE.index(cell(cheap, "food_quality"))
     assert "cost" in [act.slot for act in for_price.acts]

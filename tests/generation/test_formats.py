@@ -31,7 +31,7 @@ REWRITTEN = {
     "Pay USD 40 deposit, then $10+": "Pay 40 dollar deposit, then 10 dollars or more",
     "At Mt. Holly, 5 Elm Ter., 2nd Fl": "At Mount Holly, 5 Elm Terrace, 2nd floor",
     "Rocky IV, 1990-1995, serves 4-6": "Rocky 4, 1990 to 1995, serves 4 to 6",
-    "Takes 1 1/2 hrs at 72°F, 3.5 mi away": "Takes 1 and a half hours at 72 degrees Fahrenheit, 3.5 miles away",
+    "For 1 1/2 hrs at 72°F, 3.5 mi away": "For 1 and a half hours at 72 degrees Fahrenheit, 3.5 miles away",
     "A 12 oz drink or 2L bottle": "A 12 ounce drink or 2 liter bottle",
     "See my-town.us/forms?id=3": "See my dash town dot us slash forms question mark id equals 3",
     "Dial 911 or press *": "Dial 9 1 1 or press star",

@@ -96,7 +96,8 @@ def tallies(draw: Draw, message: SupportedAct) -> Passage:
     subject, verb = draw.pick((("there", "be"), ("you", "have")))
     counted = [_counted(draw, act) for act in message.nucleus]
     fronting, eliding = draw.chance(0.5), draw.usual or draw.chance(0.4)
-    spans, before = [], tuple[object, ...]()
+    spans: list[Passage] = []
+    before = tuple[object, ...]()
 
     def leading(item: tuple[Noun, PlanTree]) -> tuple[Prep | Predicate, ...]:
         """Of several attributes, all but the last make a heading, as in ELVIS's summaries."""

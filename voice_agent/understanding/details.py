@@ -6,6 +6,7 @@ from functools import cached_property
 from voice_agent.acts import Guess, Heard
 from voice_agent.files import SHIPPED
 from voice_agent.grammar.words import Phrase, split, stem
+from voice_agent.understanding.commands import NAMED
 from voice_agent.understanding.matcher import Matcher
 from voice_agent.understanding.parsed import Parsed
 from voice_agent.understanding.remarks import written
@@ -59,7 +60,11 @@ class Details:
         elif asked:
             heard.command, heard.also = asked[0], tuple(dict.fromkeys([*asked, *spotted[len(asked) :]]))[1:]
             heard.topics = tuple(guess for guess in others if guess.value in {one.value for one in meant})
-            heard.answer, heard.off_topic, heard.unexplained = None, False, ()
+            heard.answer, heard.off_topic = None, False
+            if (
+                NAMED not in parsed.listening.commands
+            ):  # Else they may be the name of a row that is not there.
+                heard.unexplained = ()
         elif found and meant and not heard.slots:
             # One of the owner's phrases may stand in another question: "when will I get my refund".
             if spotted and meant[0].confidence >= SURE and others:
