@@ -34,6 +34,8 @@ REWRITTEN = {
     "For 1 1/2 hrs at 72°F, 3.5 mi away": "For 1 and a half hours at 72 degrees Fahrenheit, 3.5 miles away",
     "A 12 oz drink or 2L bottle": "A 12 ounce drink or 2 liter bottle",
     "See my-town.us/forms?id=3": "See my dash town dot us slash forms question mark id equals 3",
+    "Thurs., Oct. 14 or Sun noon-6": "Thursday, October 14th or Sunday noon to 6",
+    "Grades K-5, 2x daily, 30kg/bag": "Grades K to 5, 2 times daily, 30 kilograms per bag",
     "Dial 911 or press *": "Dial 9 1 1 or press star",
     "Adults/children <18 wait ~5 mins": "Adults or children under 18 wait about 5 minutes",
 }

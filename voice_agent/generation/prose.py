@@ -111,7 +111,8 @@ _REWRITES: Rewrites = {
     rf"(?P<article>\b[Aa]n? )?(?<!\w)(?P<sign>[$£€])(?P<low>{_SUM})"
     rf"(?:(?:{DASH}| to (?=[$£€]))(?:(?P=sign)|(?<! ))(?P<high>{_SUM}))?"
     r"(?P<scale>[kKmM]\b|bn\b| (?:thousand|million|billion)\b)?(?: ?/ ?(?P<per>[a-z]+))?(?!\w)": _price,
-    rf"(?<![\w.,:/])(?:{_TIME}{DASH}{_HOUR}|\d\d?{DASH}{_TIME}|{_TIME})": _times,
+    rf"(?<![\w.,:/])(?:(?:{_TIME}|noon|midnight){DASH}{_HOUR}|\d\d?{DASH}{_TIME}|{_TIME})": _times,
+    rf"\b({_DAY})\.?(?=,? (?:{_MONTH}|noon\b))": lambda match: _DAYS[match[1]],
     rf"\bM{DASH}F\b(?=:? \d)": "Mon-Fri",
     rf"\b({_MONTH})\.?(?= (?:19|20)\d\d\b)": lambda match: _MONTHS[match[1]],
     rf"\b(\d\d?)(?:st|nd|rd|th)? ({_MONTH})(?! \d\d?\b)": lambda m: (

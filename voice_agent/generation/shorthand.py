@@ -50,7 +50,7 @@ _QUARTERS = {"NW": "Northwest", "NE": "Northeast", "SW": "Southwest", "SE": "Sou
 _SHORTENED = {
     "Jr": "Junior", "Sr": "Senior", "Apt": "apartment", "Ste": "suite", "Rm": "room", "Bldg": "building",
     "Dept": "Department", "approx": "about", "Approx": "About", "appt": "appointment", "incl": "including",
-    "excl": "excluding", "Tel": "Phone", "Ltd": "Limited", "ppl": "people",
+    "excl": "excluding", "Tel": "Phone", "Ltd": "Limited", "pcm": "per month", "ppl": "people",
 }  # fmt: skip
 _BEFORE_NAMES = {"Mt": "Mount", "Ft": "Fort", "Prof": "Professor", "Rev": "Reverend", "vs": "versus"}
 _SIGNS = {
@@ -109,7 +109,10 @@ SHORTHAND: Rewrites = {
     rf"(?<![\w/])(?:{_any_of(_SIGNS)})(?![\w/])": lambda match: _SIGNS[match[0]],
     rf"{START}(\d{{1,4}}){DASH}(\d{{1,4}})(?= ?(?:%|°|(?:business |working )?(?:{_UNIT})\b))": r"\1 to \2",
     r"\bpp\. ?(?=\d)": "pages ",
-    rf"\b((?i:{_RANGED})) (\d{{1,3}}){DASH}(\d{{1,3}})(?![\w-])": r"\1 \2 to \3",
+    r"\bRte?\.? (?=\d)": "Route ",
+    rf"{START}(\d\d?)x(?= (?:an?|per|daily|weekly)\b)": r"\1 times",
+    r"\b(\d) ?ft\.? (\d\d?) ?in\b": r"\1 foot \2",
+    rf"\b((?i:{_RANGED})) (\d{{1,3}}|K){DASH}(\d{{1,3}})(?![\w-])": r"\1 \2 to \3",
     rf"{START}((?:1[5-9]|20)\d\d){DASH}((?:1[5-9]|20)\d\d)(?![\w-])": r"\1 to \2",
     r"(?<=\d) ?\N{EN DASH} ?(?=\d)": " to ",
     rf"{START}(\d{{1,3}} )?({_FRACTION}) ?({_UNIT}|price|off|day)\b": _part,
@@ -137,9 +140,7 @@ SHORTHAND: Rewrites = {
     r"(?<!\w)#(?=[A-Z]{0,3}\d)|(?<=\w )No\. (?=\d)|^No\. (?=\d+(?:$|,| [A-Z]))": "number ",
     r"(?<=[Pp]ress )\*": "star",
     rf"(?<![\w<>=-])({_any_of(_BOUNDS)}) ?(?=\d)": lambda match: f"{_BOUNDS[match[1]]} ",
-    rf"(\d \w+)/({'|'.join([*PER, *PER.values(), 'day', 'night', 'person'])})\b(?!/)": lambda match: (
-        f"{match[1]} per {PER.get(match[2], match[2])}"
-    ),
+    r"(\d [a-z]+)/([a-z]+)\b(?!/)": lambda match: f"{match[1]} per {PER.get(match[2], match[2])}",
     r"(?<![\w/<])([A-Za-z][a-z]{2,})/([A-Za-z][a-z]{2,})(?![\w/>])": r"\1 or \2",
     rf"\b(?:(?P<ruler>(?:{_RULERS})(?: [A-Z][a-z]+(?= III?\b))??)|(?P<counted>{_NUMBERED})) "
     r"(?P<numeral>[IVX]{2,6}\b|V\b(?!\.? [A-Z])|I(?=$|[,.;](?! [A-Z])))": _numeral,
