@@ -24,8 +24,8 @@ from voice_agent.speaking.voice import SLOW, Voice, plain, trim
 DEFAULT = "en_US-ljspeech-medium"
 REPOSITORY = "rhasspy/piper-voices"
 
-FIRST_FRAMES = 40
-"""In a sentence's first piece: about half a second. Each later piece is three times the one before."""
+FIRST_FRAMES = 32
+"""In a sentence's first piece: over a third of a second. Each later piece is three times the one before."""
 MOST_FRAMES = 100
 """A longer piece would keep a core from a caller who is waiting."""
 MARGIN_FRAMES, FINE_MARGIN_FRAMES = 10, 2
