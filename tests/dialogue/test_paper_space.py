@@ -1,5 +1,13 @@
+from collections import Counter
+
+from pytest import approx
+
 from tests.dialogue.calls import Call, heard, shipped
+from voice_agent.call.conversation import Conversation
+from voice_agent.channels.text import TextCall
 from voice_agent.dialogue.policy import Policy
+from voice_agent.learning.policy.experiment import training_calls
+from voice_agent.simulation.conditions import CONDITIONS
 
 TASK = "I'd like to find um winetasting in Lambertville in the morning"
 
@@ -64,3 +72,22 @@ def test_help_and_repeat_are_not_steps():
 
 def test_a_restrictive_grammar_hears_only_the_slot_asked_for():
     assert Call(space="paper", prefer="GreetS").say(TASK).last.belief == {"activity": "winery"}
+
+
+def test_the_three_confidences_are_about_equally_common_on_the_experiments_line():
+    calls = training_calls(CONDITIONS["hard"], seed="bins", calls=600)
+    states = [step["state"].split() for call in calls for step in call["steps"]]
+    bins = Counter(confidence for _, _, confidence, value, *_ in states if value == "1")
+    assert {name: count / bins.total() for name, count in bins.items()} == approx(
+        dict.fromkeys("012", 1 / 3), abs=0.06
+    )
+
+
+def test_a_policy_keeps_the_thresholds_that_it_was_learned_with():
+    def state(thresholds):
+        policy = Policy(format=1, agent="njfun", space="paper", q={}, thresholds=thresholds)
+        call = TextCall(Conversation(shipped("njfun").with_policy(policy), seed=1))
+        call.greet()
+        return call.give(heard(0.95, activity="zoo")).choices[0].state
+
+    assert (state((0.6, 0.9)), state(None)) == ("1 1 2 1 0 0 0", "1 1 1 1 0 0 0")

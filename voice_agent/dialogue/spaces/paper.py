@@ -8,7 +8,8 @@ from voice_agent.dialogue.belief import Evidence
 from voice_agent.dialogue.desk import Desk
 from voice_agent.dialogue.spaces.space import Standing, Tactic
 
-THRESHOLDS = (0.6, 0.9)
+THRESHOLDS = (0.55, 0.99)
+"""As in the paper, thirds of the confidences in development calls: here, exploration on `hard` lines."""
 GREETING = "0 1 0 0 0 0 0"
 CONFIRMED, DENIED = 3, 4
 

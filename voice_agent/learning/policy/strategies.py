@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from voice_agent.agent.load import Agent
 from voice_agent.dialogue.policy import Policy
-from voice_agent.dialogue.spaces import full, topics
+from voice_agent.dialogue.spaces import full, paper, topics
 from voice_agent.evaluation.selection import in_space
 
 FIXED = {
@@ -67,4 +67,5 @@ def _policy(
         state: dict.fromkeys(actions, 0.0) | {choose(state, actions): lead}
         for state, actions in states.items()
     }
-    return Policy(format=1, agent=agent.name, space=space, q=q)
+    thresholds = paper.THRESHOLDS if space == "paper" else None
+    return Policy(format=1, agent=agent.name, space=space, q=q, thresholds=thresholds)
