@@ -8,7 +8,7 @@ from imapclient import SEEN, IMAPClient
 
 from tests.mail.mailboxes import PASSWORD, dovecot, message, snapshot, write_maildir, write_mbox
 from voice_agent.acts import Errand
-from voice_agent.connectors.mail import errands, imap, local, search
+from voice_agent.connectors.mail import errands, imap, local
 from voice_agent.connectors.mail.headers import fields
 from voice_agent.connectors.mail.imap import ImapMailbox
 from voice_agent.connectors.mail.local import LocalMailbox
@@ -144,7 +144,7 @@ def test_imap_is_searched_by_the_words_of_a_text_and_a_search_that_is_cut_short_
 
     assert "Lunch" in [entry.subject for entry in found("noon").messages]
     assert (found("noo").messages, found("noo").thorough) == ((), True)
-    monkeypatch.setattr(search, "SEARCH_SECONDS", 0)
+    monkeypatch.setattr(errands, "SEARCH_SECONDS", 0)
     assert not found("noon").thorough
 
 

@@ -9,7 +9,7 @@ from voice_agent.acts import Errand, Outcome
 from voice_agent.connectors.mail.body import body
 from voice_agent.connectors.mail.mailbox import Mailbox
 from voice_agent.connectors.mail.pin import PinGate
-from voice_agent.connectors.mail.search import NEAR_SECONDS, SEARCH_SECONDS, MailSearch
+from voice_agent.connectors.mail.search import MailSearch
 from voice_agent.dialogue.tasks.mail.data import (
     CHECK_PIN,
     FETCH_BODIES,
@@ -26,6 +26,10 @@ from voice_agent.errors import InputError
 
 MAX_MESSAGE_BYTES = 10_000_000
 """The rest of a larger message, nearly always an attachment, is not fetched."""
+SEARCH_SECONDS = 5
+"""The caller waits in silence."""
+NEAR_SECONDS = 1
+"""For all looser queries, once nothing fits."""
 AHEAD = 12
 AHEAD_BYTES = 100_000
 """So many messages, of up to this size, are fetched before they are asked for."""

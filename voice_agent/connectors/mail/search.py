@@ -8,10 +8,6 @@ from voice_agent.dialogue.tasks.mail.data import Body, Message
 from voice_agent.dialogue.tasks.mail.names import terms
 from voice_agent.dialogue.tasks.mail.query import Query
 
-SEARCH_SECONDS = 5
-"""The caller waits in silence."""
-NEAR_SECONDS = 1
-"""For all looser queries, once nothing fits."""
 BATCH = 100
 UNSEARCHED = ("spam", "junk", "junk email", "trash", "bin", "deleted items", "deleted messages", "drafts")
 """Unless the caller is in one."""

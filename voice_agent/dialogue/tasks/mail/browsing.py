@@ -126,7 +126,7 @@ class Browsing:
 
     def step(self, by: int) -> MailReply:
         selection, message = self._neighbours(), self.place.message
-        if message is None and by < 0 and self.place.moment == "list":  # "The earlier one."
+        if by < 0 and self.place.just_listed:  # "The earlier one."
             return self.read_at(selection, -1)
         if message is None:
             return self.read_at(selection, 0) if by > 0 else self.stay(Act("no_previous"))

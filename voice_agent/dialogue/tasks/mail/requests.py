@@ -38,7 +38,7 @@ def answer(here: Browsing, heard: Heard) -> MailReply | None:
         return _search(here, wanted, place.folder.others, "") if wanted else here.list_folders(0)
     if command in ("same_sender", "other") and (step := _relative(here, command, query)):
         return step
-    if "of_those" in heard.also and place.moment == "list" and not query.sender:
+    if "of_those" in heard.also and place.just_listed and not query.sender:
         query = replace(query, sender=place.selection.query.sender)
     if replace(query, new=False):
         return _find(here, query, command, confined="folder" in heard.slots)

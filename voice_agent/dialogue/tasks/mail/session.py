@@ -41,6 +41,12 @@ class MailPlace:
         return None if self.position is None else self.selection.messages[self.position]
 
     @property
+    def just_listed(self) -> bool:
+        """Several messages were named in the last reply, which may have gone on to read the first."""
+        fresh = self.before is None or self.before.selection is not self.selection
+        return self.moment == "list" or (self.moment == "message" and bool(self.listed) and fresh)
+
+    @property
     def rivals(self) -> Selection | None:
         """The messages from which the one in hand was picked, if that was a step or two ago."""
         for place in (self, self.before, self.before and self.before.before):
