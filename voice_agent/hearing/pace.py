@@ -42,6 +42,8 @@ class Pace:
         noise = np.quantile(levels[power > 0], 0.1)  # Padding is no background.
         voiced = levels > max(levels.max() - RANGE_DB, noise + ABOVE_NOISE_DB)
         self._left = np.append(np.cumsum(voiced[::-1])[::-1] * STEP_SECONDS, 0)
+        # In loud noise the end of a sentence may lie under it, and nothing shows that all is said.
+        self._drowned = not signs and levels.max() - noise < RANGE_DB
         self._telling = np.empty(0, bool)
         self._reached: list[int] = []
         """For each node of the tree, the frame to which the transcript has come."""
@@ -71,7 +73,7 @@ class Pace:
         left = self._left_after(-1)
         if left > MORE_TO_SAY:
             chances[self._tokens.end] -= min(EARLY_END_COST * (left - MORE_TO_SAY), self._most_end_cost)
-        if left < ALL_SAID:
+        if left < ALL_SAID and not self._drowned:
             chances -= MORE_COST * self._tokens.beginnings
         if astray:
             chances -= ASTRAY_COST

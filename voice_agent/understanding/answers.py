@@ -120,6 +120,7 @@ def _by_meaning(parsed: Parsed, mentions: Sequence[Mention]) -> _Said:
         (place, role == "yes")
         for place, role in enumerate(roles)
         if place not in otherwise
+        and not parsed.words[place].isdecimal()  # The model takes "0" for a no.
         and parsed.clauses[place] not in doubted
         and (role == "no" or (role == "yes" and (place in openings or parsed.clauses[place] not in mixed)))
     ]
