@@ -18,6 +18,7 @@ AGENTS = {
     "table": Language([choice("food", "Chinese", "Thai"), Slot("people", "number"), DATE, TIME, NAME]),
     "pizza": Language([choice("item", "pepperoni", "mushroom", "muffin"), Slot("quantity", "number")]),
     "train": Language([choice("destination", *CITIES), choice("origin", *CITIES)]),
+    "bus": Language([choice("place", "CMU", "Oakland"), TIME]),
     "hotel": Language(
         [
             *(Slot(name, "date") for name in ("arrival", "departure")),
@@ -35,6 +36,8 @@ table food: I had Chinese last night so something else ->
 table time: half past ten, I've got to pick the kids up later -> time=10:30
 table food: I had Chinese yesterday, so Thai -> food=Thai
 table date: I work Thursdays ->
+bus place: I'm leaving from CMU. -> place=CMU
+bus place: I'm not leaving from CMU. -> !place=CMU
 table time: I've got a meeting at ten ->
 table date: let me ask my wife first -> #wait
 table: I chipped a tooth on Saturday ->

@@ -20,6 +20,7 @@ POSSIBLE, WANTED, FIRM = 0.25, 0.35, 0.65
 
 They lean towards keeping it, as a lost value costs more than one that is read back in vain.
 """
+CONCEIVABLE = 0.1
 ALTERED = 0.25
 """The chance of "oat milk" not being milk at which the caller is asked."""
 
@@ -126,7 +127,11 @@ def _take_stance(parsed: Parsed, mention: Mention, judgement: stances.Judgement)
     if slots[0].kind.listed and not slots[0].flag and beside & parsed.unknown:
         mention.doubtful |= roles["altered"] > ALTERED
     mention.minor = chances["wanted"] < FIRM
-    if chances["wanted"] >= WANTED:
+    # Leaving a place sounds like giving it up, but not when the place has just been asked for.
+    sets_out = roles["from"] > pointers.SURE and slots[0].name in parsed.listening.asked
+    if chances["wanted"] >= WANTED or (
+        sets_out and slots[0].kind.listed and chances["wanted"] >= CONCEIVABLE
+    ):
         return
     # What happened last Saturday, or how old a child is, can be just what a slot is for.
     facts = [s for s in slots if s.past or s.birth or not (s.kind.listed or s.ordered or purposes.counts(s))]
