@@ -150,13 +150,17 @@ class Errand:
 
     name: str
     arguments: dict[str, Any] = field(default_factory=dict)
+    is_a_try: bool = False
+    """If it finds nothing, that counts against the caller."""
 
     @property
     def only_reads(self) -> bool:
-        """It changes nothing, so it may be done for words that are then taken back, or done twice."""
-        return self.name in ("values", "lookup", "open folder", "fetch bodies", "search")
+        """It changes nothing, so it may be done for words that are then taken back."""
+        return self.name in INQUIRIES and not self.is_a_try
 
 
+INQUIRIES = ("values", "lookup", "open folder", "fetch bodies", "search")
+"""The errands that only find something out."""
 REQUESTS = ("action", "message")
 """The errands that leave work for the owner, and so must never be lost or done twice."""
 

@@ -1,6 +1,7 @@
 """An errand that only reads is done at once, and the caller can still go on."""
 
 from concurrent.futures import Future
+from datetime import date
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from tests.call.phone import Phone
 from voice_agent.acts import Errand
 from voice_agent.agent.load import load_agent
+from voice_agent.call.conversation import Conversation
 from voice_agent.dialogue.tasks.mail import data
 from voice_agent.events import RATE
 
@@ -39,20 +41,30 @@ def test_more_words_take_back_both_the_errand_and_its_reply(booking):
     assert "PM" in booking.turns[-1].say and "AM" not in booking.turns[-1].say
 
 
-def test_a_murmur_while_the_errand_is_out_does_not_lose_it(booking, speech, monkeypatch):
-    submit = speech.submit
-
-    def never_finishing_errands(work, waits=False, **how):
-        return Future() if waits else submit(work, **how)
-
-    monkeypatch.setattr(speech, "submit", never_finishing_errands)
-    booking.say("Next Wednesday.")
+@pytest.mark.parametrize("done_meanwhile", [False, True])
+def test_a_murmur_while_the_errand_is_out_neither_loses_nor_repeats_it(
+    booking, speech, monkeypatch, done_meanwhile
+):
+    sent = []
+    monkeypatch.setattr(speech, "send_out", lambda work: sent.append((Future(), work)) or sent[-1][0])
+    booking.say("Wednesday.")
     booking.wait(0.5)
-    assert not booking.turns[-1].say
-    monkeypatch.undo()
+    [(future, work)] = sent
     booking.say("Um.")
+    booking.wait(0.02 if done_meanwhile else 2)
+    future.set_result(work())
     booking.until(lambda: booking.call.listening.asked == ("time",))
-    assert "Wednesday" in booking.turns[-1].say
+    assert "Wednesday" in booking.turns[-1].say and len(sent) == 1
+
+
+def test_finding_a_booking_waits_for_the_whole_birth_date_since_a_wrong_try_counts():
+    call = Conversation(load_agent("dental").rehearsal(), caller="+12015550100")
+    call.commit(call.prepare(None))
+    for words in ("I need to cancel my appointment", "March 5th 1980", "yes"):
+        if not call.replies[-1].move.errand:
+            call.commit(call.prepare(call.agent.language.parse(words, call.listening, date.today())))
+    errand = call.replies[-1].move.errand
+    assert errand.name == "lookup" and not errand.only_reads
 
 
 def test_reading_mail_changes_nothing_but_trying_a_pin_does():

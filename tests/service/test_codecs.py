@@ -197,3 +197,18 @@ def test_the_callers_number_is_read_as_carriers_write_it(header, number):
 def test_the_audios_own_direction_outranks_the_sessions(media, held):
     lines = ["v=0", "c=IN IP4 127.0.0.1", "a=inactive", "m=audio 4000 RTP/AVP 0", media]
     assert Negotiation(("127.0.0.1", 4000)).accept("\r\n".join(lines)).held == held
+
+
+@pytest.mark.parametrize("frames_a_packet", [1, 2, 3, 5, 10])
+def test_catching_up_never_makes_a_calls_time_run_fast(frames_a_packet):
+    buffer, taken = JitterBuffer(8000), 0
+    buffer.put(np.ones(4 * 160, np.float32))
+    for beat in range(300):
+        if beat % frames_a_packet == 0:
+            buffer.put(np.ones(frames_a_packet * 160, np.float32))
+        while True:
+            buffer.take()
+            taken += 1
+            if not buffer.spare_one():
+                break
+    assert taken == 304 and buffer.depth == 0

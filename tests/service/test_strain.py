@@ -46,3 +46,14 @@ def test_speech_that_would_leave_a_gap_comes_first_and_speech_with_time_to_spare
     free.release(deadlines.threads)
     deadlines.close()
     assert order == ["now", "heard", "heard next", "soon", "later"]
+
+
+def test_slow_work_shows_the_cores_to_be_busy_however_many_there_seem_to_be(monkeypatch):
+    deadlines, free = Deadlines(cores=32), threading.Event()
+    deadlines.submit(free.wait)
+    monkeypatch.setattr("voice_agent.call.deadlines.OVERDUE_SECONDS", 60)
+    assert deadlines.busy == 1 / 32
+    monkeypatch.setattr("voice_agent.call.deadlines.OVERDUE_SECONDS", -1)
+    assert deadlines.busy == 1
+    free.set()
+    deadlines.close()

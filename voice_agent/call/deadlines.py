@@ -13,6 +13,8 @@ Work: TypeAlias = Callable[[], object]
 
 PRESSING_SECONDS = 0.45
 """Work that is needed this soon goes first: a late reply is better than one with a gap in it."""
+OVERDUE_SECONDS = 0.6
+"""Work that takes this long shows that no core is free, however many a container seems to have."""
 
 
 class Deadlines:
@@ -23,7 +25,7 @@ class Deadlines:
         self.threads = cores + 1
         """The spare one keeps a core from standing idle while work passes between processes."""
         self._executor = ThreadPoolExecutor(self.threads, "deadlines")
-        self._unfinished: set[Future[object]] = set()
+        self._unfinished: dict[Future[object], float] = {}
         self._awaited: deque[Work] = deque()
         self._ahead: list[tuple[float, int, Work]] = []
         self._order, self._lock = itertools.count(), threading.Lock()
@@ -35,13 +37,16 @@ class Deadlines:
                 self._awaited.append(work)
             else:
                 heapq.heappush(self._ahead, (monotonic() + needed_in, next(self._order), work))
-        self._unfinished.add(future := self._executor.submit(lambda: self._next()()))
-        future.add_done_callback(self._unfinished.discard)
+        future = self._executor.submit(lambda: self._next()())
+        self._unfinished[future] = monotonic()
+        future.add_done_callback(self._unfinished.pop)
 
     @property
     def busy(self) -> float:
         """The share of the cores for which there is work."""
-        return min(1, len(self._unfinished) / self._cores)
+        since = list(self._unfinished.values())
+        overdue = since and since[0] < monotonic() - OVERDUE_SECONDS
+        return 1 if overdue else min(1, len(since) / self._cores)
 
     def close(self) -> None:
         self._executor.shutdown(wait=False, cancel_futures=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from voice_agent.acts import REQUESTS, Errand, Heard, Outcome
+from voice_agent.acts import INQUIRIES, REQUESTS, Errand, Heard, Outcome
 from voice_agent.audio.convert import Samples, silence
 from voice_agent.call.jobs import Job, Perform, Prepare, ReadyReply, Recognize
 from voice_agent.call.loop import CallLoop
@@ -16,7 +16,7 @@ from voice_agent.speaking.cache import Piece
 
 def _outlasts_the_call(errand: Errand | None) -> bool:
     """Whether it serves anybody once the caller has gone."""
-    return errand is not None and not errand.only_reads and errand.name != "transfer"
+    return errand is not None and errand.name not in (*INQUIRIES, "transfer")
 
 
 class DroppableLoop(CallLoop):
@@ -28,6 +28,7 @@ class DroppableLoop(CallLoop):
     def drop(self, reason: Reason) -> None:
         """Nothing more comes in or is played."""
         self.dropped, self._synthesizing, turns, job = reason, None, self._turns, self._awaited
+        self._owed.inquiry = None
         if isinstance(job, Perform) and job.errand.name not in REQUESTS:
             self._void()
         elif isinstance(job, Recognize | Prepare) and reason == "error":

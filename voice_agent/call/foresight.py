@@ -1,5 +1,6 @@
 """Speech that is made ahead, while a caller listens or thinks and the machine has nothing else to do."""
 
+import logging
 from collections.abc import Iterator
 
 from voice_agent.acts import Guess, Heard
@@ -7,6 +8,8 @@ from voice_agent.call.conversation import Conversation, Reply
 from voice_agent.call.speech import Speech
 from voice_agent.speaking.cache import PromptCache
 from voice_agent.speaking.sentences import sentences
+
+logger = logging.getLogger(__name__)
 
 FEW_VALUES, MOST_VALUES = 4, 60
 SHORT_CHARACTERS = 45
@@ -19,7 +22,7 @@ class Foresight:
     def __init__(self, conversation: Conversation, speech: Speech) -> None:
         self._conversation, self._speech = conversation, speech
         self._question: Reply | None = None
-        self._steps: Iterator[None] | None = None
+        self._steps: Iterator[bool] | None = None
         """None while one is being taken, and after the last."""
 
     def step(self) -> None:
@@ -29,12 +32,15 @@ class Foresight:
             self._steps = None
             self._speech.submit(lambda: self._take(steps))
 
-    def _take(self, steps: Iterator[None]) -> None:
-        if next(steps, False) is None:
-            self._steps = steps
+    def _take(self, steps: Iterator[bool]) -> None:
+        try:
+            if next(steps, False):
+                self._steps = steps
+        except Exception:  # The call goes on, only a little slower.
+            logger.exception("a reply could not be made ahead")
 
 
-def foresee(conversation: Conversation, prompts: PromptCache) -> Iterator[None]:
+def foresee(conversation: Conversation, prompts: PromptCache) -> Iterator[bool]:
     """Caches how the replies to the likeliest answers begin, in small steps."""
     agent, listening, asking = conversation.agent, conversation.listening, conversation.replies[-1]
     answers = [Heard(answer="yes"), Heard(answer="no")] if listening.yes_no else []
@@ -48,7 +54,7 @@ def foresee(conversation: Conversation, prompts: PromptCache) -> Iterator[None]:
         start = reply.say[slice(*next(sentences(reply.say), (0, 0)))]
         if len(answers) > FEW_VALUES and len(start) > SHORT_CHARACTERS:
             return
-        yield
+        yield True
         if not reply.move.private:
             for _ in prompts.stream(start, agent.pronunciations):
-                yield
+                yield True

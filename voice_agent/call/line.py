@@ -165,7 +165,10 @@ class Line:
         self._transfer = None
 
     def _fail(self) -> None:
-        """The first error drops the line. One while it is heard out ends the call, with its promise kept."""
+        """The first error drops the line. One while it is heard out ends the call, with its promise kept.
+
+        It is no context manager, since it stands twice on every line's path, 50 times a second.
+        """
         with contextlib.suppress(Exception):  # The first error is the one to report.
             if self.ended:
                 self._broken = True  # The fault may lie in the very act of ending it.
@@ -233,11 +236,12 @@ class Line:
             self._running[job] = self._submit(job, work)
 
     def _submit(self, job: Job, work: Callable[[], TimedResult]) -> Future[TimedResult]:
+        if isinstance(job, Prepare):
+            return self._speech.submit(work)
         if isinstance(job, Synthesize):
-            return self._speech.submit(work, queues=True, needed_in=self.loop.playback.ready / RATE)
-        future = self._speech.submit(work, waits=isinstance(job, Perform), queues=isinstance(job, Recognize))
-        if not isinstance(job, Prepare):
-            future.add_done_callback(lambda _: self._on_ready())
+            return self._speech.enqueue(work, needed_in=self.loop.playback.ready / RATE)
+        future = self._speech.send_out(work) if isinstance(job, Perform) else self._speech.enqueue(work)
+        future.add_done_callback(lambda _: self._on_ready())
         return future
 
     def _carry_out(self, job: Job, began: float) -> TimedResult:

@@ -93,6 +93,10 @@ class CallLoop:
         if job is self._synthesizing and isinstance(result, Piece | None):
             self._synthesizing = None
             self.playback.add(result)
+        elif job is self._owed.inquiry and isinstance(result, Outcome):
+            self._owed.outcome = result
+            if not self._turns.utterance:
+                self._after_reply()
         elif job is self._awaited:
             self._awaited = None
             if isinstance(result, Heard) and self._turns.utterance:
@@ -102,7 +106,7 @@ class CallLoop:
                 self._draft = result
                 self._owed.drafted(result.reply.move.errand)
             elif isinstance(result, Outcome):
-                self._prepare(result, settled=self._turns.answered is None)
+                self._prepare(result, settled=True)
 
     # Understand.
 
@@ -167,9 +171,7 @@ class CallLoop:
 
     def _commit(self, draft: ReadyReply, *, aloud: bool = True) -> None:
         call, utterance, playback = self.conversation, self._turns.utterance, self.playback
-        awaiting = utterance or (None if playback.text else self._turns.answered)
-        waited = {"reply": (self.now - awaiting.end) / RATE} if awaiting and aloud and draft.reply.say else {}
-        seconds = self._seconds | draft.seconds | waited
+        seconds = self._seconds | draft.seconds | (self._waited() if aloud and draft.reply.say else {})
         if utterance and self._dictating:
             self.dictation = self._earshot.sound(*utterance.span)
         self._void()
@@ -187,7 +189,13 @@ class CallLoop:
         if utterance and utterance.overlong:  # Sound without end would keep the reply from ever playing.
             self.playback.restarts = RESTARTS
         if aloud and self._owed.errand and self._owed.errand.only_reads:
-            self._perform()
+            self._owed.inquiry = Perform(self._owed.errand)
+            self.jobs.append(self._owed.inquiry)
+
+    def _waited(self) -> dict[str, float]:
+        """Since the caller spoke, if they have heard nothing since: an errand may have come between."""
+        spoken = self._turns.utterance or (None if self.playback.text else self._turns.answered)
+        return {"reply": (self.now - spoken.end) / RATE} if spoken else {}
 
     def _expect_dictation(self) -> None:
         self._dictating, self._turns.timing = expected(self.conversation, self.timing)
@@ -195,7 +203,10 @@ class CallLoop:
     # Listen, do the errand, or end.
 
     def _after_reply(self) -> None:
-        if self._owed.errand:
+        if self._owed.inquiry:
+            if self._owed.outcome:
+                self._prepare(self._owed.outcome, settled=self._turns.answered is None)
+        elif self._owed.errand:
             given = self.conversation.replies[self.conversation.last_answered].given
             if self._owed.is_due(given, self._turns, self.playback.finished):
                 self._perform()
@@ -209,12 +220,10 @@ class CallLoop:
             self._turns.separate()  # Whoever has heard the whole question is answering it.
 
     def _perform(self) -> None:
-        """One that only reads stays owed, to be done again if a cough has voided its outcome."""
         assert self._owed.errand
+        self._turns.separate()
         self._await(Perform(self._owed.errand))
-        if not self._owed.errand.only_reads:
-            self._turns.separate()
-            self._owed = Owed()
+        self._owed = Owed()
 
     def _gather_keys(self) -> None:
         self._void()
@@ -226,7 +235,7 @@ class CallLoop:
 
     def end(self, reason: Reason) -> None:
         """At once."""
-        self._owed.errand = None
+        self._owed.errand = self._owed.inquiry = None
         self._void()
         self._turns.dismiss()
         self._play(Playback())
@@ -236,7 +245,7 @@ class CallLoop:
 
     def wants(self, job: Job) -> bool:
         """False once the caller has said more, or the reply has changed."""
-        return job is self._awaited or job is self._synthesizing
+        return job in (self._awaited, self._synthesizing, self._owed.inquiry)
 
     @property
     def now(self) -> int:

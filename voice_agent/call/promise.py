@@ -89,5 +89,5 @@ class Keeper:
             wait(earlier)
             return step()
 
-        future = self.last = self._speech.submit(run, waits=True)
+        future = self.last = self._speech.send_out(run)
         return future

@@ -1,5 +1,6 @@
 """The models and threads that all calls share."""
 
+import functools
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
@@ -17,7 +18,7 @@ from voice_agent.acts import Heard, Input, Listening
 from voice_agent.agent.load import Agent
 from voice_agent.audio.convert import Samples, from_pcm16, silence
 from voice_agent.call.conversation import Conversation
-from voice_agent.call.deadlines import Deadlines
+from voice_agent.call.deadlines import Deadlines, Work
 from voice_agent.call.jobs import ReadyReply
 from voice_agent.call.playback import Playback
 from voice_agent.dialogue.belief import credible
@@ -36,6 +37,10 @@ def recognize(
     return credible(heard, {name for name, slot in agent.spec.slots.items() if slot.optional})
 
 
+def _on_new_thread(work: Work) -> None:
+    threading.Thread(target=work, name="errand").start()
+
+
 @dataclass
 class Speech:
     """Without an executor, work is done at once and takes none of the call's time."""
@@ -46,7 +51,7 @@ class Speech:
     foresight: bool = True
     """Whether likely replies are synthesized while the executor has nothing else to do."""
     deadlines: Deadlines | None = None
-    """If given, work that `queues` goes here, where it cannot hold up the start of a reply."""
+    """If given, heavy work queues here, where it cannot hold up the start of a reply."""
     _running: set[object] = field(default_factory=set, init=False)
     _expected: WeakSet[object] = field(default_factory=WeakSet, init=False)
 
@@ -58,15 +63,22 @@ class Speech:
     def has_time_to_spare(self) -> bool:
         return self.foresight and self.executor is not None and not self.busy
 
-    def submit(
-        self,
-        work: Callable[[], T],
-        *,
-        waits: bool = False,
-        queues: bool = False,
-        needed_in: float | None = None,
-    ) -> Future[T]:
-        """Work that `waits` on the outside world gets a thread of its own, so that it holds up no call."""
+    def submit(self, work: Callable[[], T]) -> Future[T]:
+        return self._hand_over(work, self.executor.submit if self.executor else None)
+
+    def enqueue(self, work: Callable[[], T], needed_in: float | None = None) -> Future[T]:
+        """Heavy work waits for a core, the longer if it is only `needed_in` some seconds."""
+        if not self.deadlines:
+            return self.submit(work)
+        return self._hand_over(work, functools.partial(self.deadlines.submit, needed_in=needed_in))
+
+    def send_out(self, work: Callable[[], T]) -> Future[T]:
+        """Work that waits on the outside world gets a thread of its own, so that it holds up no call."""
+        future = self._hand_over(work, _on_new_thread if self.executor else None)
+        self._running.discard(future)
+        return future
+
+    def _hand_over(self, work: Callable[[], T], start: Callable[[Work], object] | None) -> Future[T]:
         future: Future[T] = Future()
 
         def run() -> None:
@@ -78,16 +90,11 @@ class Speech:
             finally:
                 self._running.discard(future)
 
-        if self.executor is None:
-            run()
-        elif waits:
-            threading.Thread(target=run, name="errand").start()
+        self._running.add(future)
+        if start:
+            start(run)
         else:
-            self._running.add(future)
-            if self.deadlines and queues:
-                self.deadlines.submit(run, needed_in)
-            else:
-                self.executor.submit(run)
+            run()
         return future
 
     def expect(self, agent: Agent) -> None:

@@ -1,5 +1,7 @@
 """Turns audio that arrives unevenly into one frame every 20 ms, with as little delay as the line allows."""
 
+from collections import deque
+
 import numpy as np
 
 from voice_agent.audio.convert import Samples, silence
@@ -30,16 +32,21 @@ class JitterBuffer:
         self._missed = self._quiet = self._spare = self._age = 0
         self._least, self._ragged = REVIEW_FRAMES, False
         self._floor = 0.0
+        self._depths = deque([0], 2 * MOST_JITTER_FRAMES)
 
     @property
     def depth(self) -> int:
         """In frames."""
         return self._end // self._size - self._head
 
-    @property
-    def lagging(self) -> bool:
-        """Jitter has left frames waiting. More than a few are from a peer that sends ahead on purpose."""
-        return self._head in self._frames and 0 < self.depth <= MOST_JITTER_FRAMES
+    def spare_one(self) -> bool:
+        """Whether a frame may be taken out of turn, since it held one more than it has lately needed."""
+        sent_ahead = self.depth > MOST_JITTER_FRAMES
+        if sent_ahead or min(self._depths) < 1 or self._head not in self._frames:
+            return False
+        self._depths = deque((depth - 1 for depth in self._depths), self._depths.maxlen)
+        self._spare = 0
+        return True
 
     def put(self, samples: Samples, timestamp: int | None = None) -> None:
         """Adds audio at the sender's `timestamp`, a count of samples, or else at the end."""
@@ -98,7 +105,8 @@ class JitterBuffer:
         return frame
 
     def _review(self) -> None:
-        self._least = min(self._least, self.depth)
+        self._depths.append(depth := self.depth)
+        self._least = min(self._least, depth)
         self._age += 1
         if self._age == REVIEW_FRAMES:
             self._spare = max(0, self._least - PATIENCE * self._ragged)

@@ -206,7 +206,7 @@ class Switchboard:
     def _catch_up(self, call: LiveCall, played: Samples) -> Samples:
         """A caller who has paused for a reply need not also wait out the jitter buffer."""
         leg, line = call.leg, call.line
-        while leg.audio.lagging and line.may_hurry and (samples := leg.receive()) is not None:
+        while line.may_hurry and leg.audio.spare_one() and (samples := leg.receive()) is not None:
             played = line.play(samples)
         return played
 

@@ -87,7 +87,7 @@ class Existing(DiaryTask):
         given = {name: value for name, value in values(self.belief).items() if name in IDENTITY}
         response.state.previous = None
         asked = {"phone": response.state.context.caller} | given
-        return self.send(response, "finding", self.errand(response, "lookup", asked))
+        return self.send(response, "finding", replace(self.errand(response, "lookup", asked), is_a_try=True))
 
     def _found(self, response: Response, outcome: Outcome) -> Next:
         if not outcome.ok and outcome.trouble != "refused":
