@@ -3,6 +3,8 @@
 import argparse
 import tempfile
 import time
+from itertools import cycle, islice
+from math import ceil
 from pathlib import Path
 from statistics import median
 
@@ -31,15 +33,13 @@ TURN_SECONDS = 10.5
 def undecided_caller(path: Path, minutes: int) -> None:
     """Someone who keeps changing their mind, so that the call lasts as long as the recording."""
     voice = load_voice("piper", "en_US-john-medium")
-    said = [
-        voice.speak(words)
-        for words in (
-            "Hello there, I would like to visit a museum in Morristown, please.",
-            "I'm sorry, could we please start over from the beginning?",
-        )
+    # Whoever said the very same each time would be taken for a recording.
+    towns = islice(cycle(load_agent().values["location"]), ceil(30 * minutes / TURN_SECONDS))
+    turns = [
+        words for town in towns for words in (f"Maybe something in {town} would be nice.", "Start over.")
     ]
-    pair = np.concatenate([np.pad(each, (count(TURN_SECONDS) - len(each), 0)) for each in said])
-    write_audio(path, np.resize(pair, count(60 * minutes)))
+    said = [np.pad(each, (count(TURN_SECONDS) - len(each), 0)) for each in map(voice.speak, turns)]
+    write_audio(path, np.concatenate(said)[: count(60 * minutes)])
 
 
 def lines() -> tuple[float, float]:
