@@ -24,7 +24,7 @@ from voice_agent.store.calls import Store
 from voice_agent.store.database import cause
 
 JobProgress: TypeAlias = Callable[[str, float | None], None]
-Work: TypeAlias = Callable[[Store, Agent, JobProgress], str]
+TrainerWork: TypeAlias = Callable[[Store, Agent, JobProgress], str]
 """Gets the agent with the policy in use, saves what it makes in the store, and says what that was."""
 
 LOWEST_PRIORITY = 19
@@ -53,7 +53,7 @@ class Trainer:
     def busy(self) -> bool:
         return bool(self.job and self.job.running)
 
-    def start(self, kind: str, work: Work) -> Response:
+    def start(self, kind: str, work: TrainerWork) -> Response:
         """Answers with the page that shows its progress."""
         with self._lock:
             if self.job and self.busy:
@@ -93,7 +93,12 @@ class Trainer:
 
 
 def _train(
-    kind: str, work: Work, location: str, load: Callable[[], Agent], names: tuple[str, str], pipe: Connection
+    kind: str,
+    work: TrainerWork,
+    location: str,
+    load: Callable[[], Agent],
+    names: tuple[str, str],
+    pipe: Connection,
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the service, which then ends this process.
     try:
