@@ -214,7 +214,7 @@ def test_what_was_barely_heard_is_not_acted_on():
 
 def test_a_long_message_comes_in_parts():
     call = Call("MixInit").say(subject="Trip")
-    assert call.kinds == ["heading", "quote", "goes_on"]
+    assert call.kinds == ["heading", "it_says", "quote", "goes_on"]
     while call.kinds[-1] == "goes_on":
         call.say("more")
     assert "4:15 pm" in call.acts[-1].values[0]
@@ -245,7 +245,7 @@ def test_an_old_subject_is_listened_for_once_it_has_been_said(crowded):
     call = Call("ReadChoice", mailbox=crowded)
     assert "Topic 527" not in dict(call.move.listening.values)["subject"]
     assert "Topic 527" in dict(call.say(sender="Sender 7").move.listening.values)["subject"]
-    assert call.say(subject="Topic 527").acts[1].values == ("Text 527.",)
+    assert call.say(subject="Topic 527").acts[2].values == ("Text 527.",)
 
 
 def test_a_question_about_a_message_waits_for_its_text(crowded):

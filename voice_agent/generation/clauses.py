@@ -6,7 +6,11 @@ from typing import NamedTuple
 from voice_agent.generation.syntax import Clause, Constituent, Noun, Predicate, Prep, RowMention
 from voice_agent.generation.words import base_form, indefinite
 
-_PREPOSITION = "about|after|around|at|before|by|for|from|in|into|near|of|on|over|to|under|until|via|with"
+TITLED = "titled"
+"""Follows a noun as a preposition does, but cannot start a sentence."""
+_PREPOSITION = (
+    f"about|after|around|at|before|by|for|from|in|into|near|of|on|over|to|under|until|via|with|{TITLED}"
+)
 _PREPOSITIONAL = re.compile(rf"({_PREPOSITION}) (.+)")
 _SHAPES = [
     re.compile(r"(?P<who>it|they) (?P<verb>\w+) (?P<rest>.+)"),

@@ -69,7 +69,7 @@ class _Realizer:
             text = _closed(self.clause(sentence))
             if isinstance(sentence, Clause) and sentence.mood == "question":
                 text += "?"
-        return capitalized(text if text.endswith((".", "?", "!")) else text + ".")
+        return capitalized(text if text.endswith((".", "?", "!", ":")) else text + ".")
 
     def clause(self, clause: Clause | Linked) -> str:
         if isinstance(clause, Linked):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby, takewhile
 
 from voice_agent.acts import ANY, Act
+from voice_agent.generation.clauses import TITLED
 from voice_agent.generation.draw import Draw
 from voice_agent.generation.facts import (
     Patterns,
@@ -103,7 +104,7 @@ def tallies(draw: Draw, message: SupportedAct) -> Passage:
         """Of several attributes, all but the last make a heading, as in ELVIS's summaries."""
         modifiers = item[0].modifiers
         shared = modifiers[:-1] or (modifiers if fronting else ())
-        return tuple(takewhile(lambda modifier: isinstance(modifier, Prep), shared))
+        return tuple(takewhile(lambda each: isinstance(each, Prep) and each.word != TITLED, shared))
 
     for front, group in groupby(counted, leading):
         parts = []

@@ -193,6 +193,8 @@ class Browsing:
         if message is None or body is None:
             return self._fetch()
         acts = [] if place.part else [Act("heading", values=(message.sender, message.subject))]
+        if body.parts and not place.part:
+            acts.append(Act("it_says"))
         acts.append(Act("quote", values=(body.parts[place.part],)) if body.parts else Act("no_text"))
         if place.part + 1 < len(body.parts):
             acts.append(Act("goes_on"))
