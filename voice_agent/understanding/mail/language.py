@@ -6,9 +6,11 @@ from datetime import date
 
 from voice_agent.acts import Guess, Heard, Listening
 from voice_agent.grammar.automaton import Span
+from voice_agent.grammar.words import split
 from voice_agent.understanding.language import Language
 from voice_agent.understanding.mail.days import find_days
 from voice_agent.understanding.mail.models import PLAIN, RARE, runs, tags_of, usage
+from voice_agent.understanding.mail.retractions import ruled_out, taken_back
 from voice_agent.understanding.mail.wishes import (
     NONE,
     PICK,
@@ -24,10 +26,13 @@ SENT = "sent"
 """The key of the stretch of days."""
 EITHER = " or "
 """Joins several senders in one value."""
+INSTEAD = "instead"
+"""Marks a request that corrects a part of the one before."""
 MOST_WORDS = 40
 SURE = 0.8
-_EXCLUDING = re.compile(r"\b(?:(?:not|isn't|aren't|except|apart) from|except(?: for)?|other than|besides)$")
+_CORRECTING = re.compile(r"\bi (?:meant?|said)\b|\bmake that\b")
 _CUES = {"from", "by", "about", "folder"}
+_KINDS = {"one", "ones", "mail", "emails", "messages", "stuff"}
 
 
 class MailLanguage(Language):
@@ -46,7 +51,11 @@ class MailLanguage(Language):
         if len(parsed.spans) == 1 and not parsed.unknown and (plain := self._interpret(parsed)).matched:
             return plain
         tags, days = _tags(parsed), find_days(parsed.words, today)
+        if slip := taken_back(parsed.words, tags):
+            kept = (parsed.written(*part) for part in ((0, slip[0]), (slip[1], len(tags))) if part[1])
+            return replace(self.parse(" ".join(kept), listening, today), text=text)
         if days and _is_subject(parsed, tags, days.start):
+            tags[days.start : days.end] = ["subject"] * (days.end - days.start)
             days = None
         if days and not is_about_sending(parsed.words, days.start):  # "Can Michael do Wednesday?"
             tags[days.start : days.end], days = [PLAIN] * (days.end - days.start), None
@@ -56,6 +65,8 @@ class MailLanguage(Language):
         known = any(tags[span.start] != PLAIN for span in _listed(parsed))
         heard.also = qualifiers(parsed.words, tags)
         request, chance = request_in(parsed, tags, heard, known)
+        if _CORRECTING.search(" ".join(parsed.words)):
+            heard.also += (INSTEAD,)
         if chance < SURE or request == NONE:
             # What can be said to any agent is known from far more examples.
             remark = super().parse(text, listening, today)
@@ -89,20 +100,19 @@ def _tags(parsed: Parsed) -> list[str]:
         if tag in slots or tag == "not" or cued:
             tags[span.start : span.end] = [tag] * len(places)
         elif set(slots) == {"folder"}:  # "Back to the inbox", but not "how this works".
-            if span.end == len(words) and (span.start < 2 or "to" in words[: span.start][-3:]):
+            before, after = words[: span.start], words[span.end : span.end + 1]
+            goal = not after and (span.start < 2 or "to" in before[-3:])
+            if goal or (before[-1:] in (("the",), ("my",)) and _KINDS.intersection(after)):
                 tags[span.start : span.end] = ["folder"] * len(places)
         elif len(places) > 1 or not uses or (uses <= RARE and (tag != PLAIN or "sender" in slots)):
             tags[span.start : span.end] = [next(iter(slots))] * len(places)
-    for tag, start, end in list(runs(tags)):
-        if tag == "sender" and _EXCLUDING.search(" ".join(words[:start])):
-            tags[start:end] = ["not"] * (end - start)
     # "Either Grace": a word that requests are made of does not lengthen a name that the mailbox has.
     listed = {place for span in _listed(parsed) for place in range(span.start, span.end)}
     for _, start, end in list(runs(tags)):
         for place in range(start, end) if listed.intersection(range(start, end)) else ():
             if place not in listed and usage()[words[place]]:
                 tags[place] = PLAIN
-    return tags
+    return ruled_out(words, tags)
 
 
 def _is_subject(parsed: Parsed, tags: list[str], place: int) -> bool:
@@ -126,4 +136,10 @@ def _named(parsed: Parsed, tags: list[str]) -> Heard:
         named.setdefault(tag, []).extend([written] if listed else re.split(r"\s*,\s*", written))
     joints = {"sender": EITHER, "subject": " ", "folder": " "}
     slots = {slot: Guess(joint.join(named[slot]), 1.0) for slot, joint in joints.items() if slot in named}
-    return Heard(parsed.text, slots, tuple(("sender", name) for name in named.get("not", ())))
+    return Heard(parsed.text, slots, tuple((_slot_of(name, parsed), name) for name in named.get("not", ())))
+
+
+def _slot_of(name: str, parsed: Parsed) -> str:
+    """A name that the mailbox does not list counts as a sender's."""
+    slots = [slot for slot, book in parsed.books.items() if split(name) in book.meanings]
+    return "subject" if "subject" in slots and "sender" not in slots else "sender"

@@ -60,7 +60,7 @@ POINTERS = _PRONOUNS | {"it", "that", "this"}
 _SENDING = re.compile(
     r"\b(?:sent|send|wr[io]t\w+|c[ao]me|arriv\w+|receiv\w+|get|got|land\w*|show\w*|touch|miss|have i"
     r"|read|play|go through|list|summar\w+|old|recent|date|from|since|\w*mail\w*|messages?|ones?"
-    r"|(?:any|every|some|no)thing|new|unread|many|about|(?:is|was) (?:this|that))\b"
+    r"|(?:any|every|some|no)thing|new|unread|many|about|i meant?|(?:is|was) (?:this|that))\b"
 )
 """Words that tie a day, or a question of when, to the message itself and not to what it tells of."""
 

@@ -11,6 +11,7 @@ from voice_agent.understanding.mail.language import EITHER, SENT
 
 MOST_WORDS = 3
 """Of a subject that is not found whole, so many are looked for one by one."""
+_NAMED = ("sender", "subject")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,7 @@ class Query:
     subject: str = ""
     unwanted: tuple[str, ...] = ()
     """Senders."""
+    unwanted_subjects: tuple[str, ...] = ()
     sent: Stretch | None = None
     new: bool = False
     attached: bool = False
@@ -27,11 +29,11 @@ class Query:
 
     @classmethod
     def of(cls, heard: Heard, zone: tzinfo | None) -> "Query":
-        sender, subject = (heard.slots[s].value if s in heard.slots else "" for s in ("sender", "subject"))
-        unwanted = tuple(name for slot, name in heard.denied if slot == "sender")
+        sender, subject = (heard.slots[s].value if s in heard.slots else "" for s in _NAMED)
+        senders, subjects = (tuple(name for slot, name in heard.denied if slot == s) for s in _NAMED)
         asked = {heard.command, *heard.also}
         new, attached = bool(asked & {"whats_new", "read_new"}), "with_attachments" in asked
-        return cls(sender, subject, unwanted, heard.stretches.get(SENT), new, attached, zone)
+        return cls(sender, subject, senders, subjects, heard.stretches.get(SENT), new, attached, zone)
 
     def __bool__(self) -> bool:
         return any(getattr(self, field.name) for field in fields(self) if field.name != "zone")
@@ -57,9 +59,17 @@ class Query:
         senders = {message.sender for message in messages}
         wanted = _called(self.senders, senders) if self.sender else senders
         wanted -= _called(self.unwanted, senders)
-        return tuple(
-            m for m in messages if m.sender in wanted and (m.unread or not self.new) and self._is_in_time(m)
-        )
+        barred = _called(self.unwanted_subjects, {message.subject for message in messages})
+        kept = (m for m in messages if m.sender in wanted and m.subject not in barred)
+        return tuple(m for m in kept if (m.unread or not self.new) and self._is_in_time(m))
+
+    def correcting(self, last: "Query") -> "Query":
+        """ "I meant Kim" changes the sender that was asked for, and leaves the day and the subject."""
+        given = {part: value for part in (*_NAMED, "sent") if (value := getattr(self, part))}
+        if len(given) != 1 or not all(getattr(last, part) for part in given):
+            return self
+        sender, subject = self.sender or last.sender, self.subject or last.subject
+        return replace(self, sender=sender, subject=subject, sent=self.sent or last.sent)
 
     def is_met_by(self, message: Message, body: Body) -> bool:
         text = " ".join((message.subject, message.sender, *body.parts, *body.attachments))
@@ -90,8 +100,8 @@ class Query:
         return message.sent.astimezone(self.zone).date().isoformat() in self.sent
 
 
-def _called(names: Collection[str], senders: set[str]) -> set[str]:
-    return {sender for name in names for sender in named(name, senders)}
+def _called(names: Collection[str], texts: set[str]) -> set[str]:
+    return {text for name in names for text in named(name, texts)}
 
 
 @dataclass(frozen=True, slots=True, repr=False)

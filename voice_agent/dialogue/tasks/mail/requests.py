@@ -15,6 +15,7 @@ from voice_agent.dialogue.tasks.mail.browsing import (
 from voice_agent.dialogue.tasks.mail.data import OPEN_FOLDER, SEARCH, Findings, Folder
 from voice_agent.dialogue.tasks.mail.names import named
 from voice_agent.dialogue.tasks.mail.query import Query, Selection
+from voice_agent.understanding.mail.language import INSTEAD
 
 COMMANDS = (
     *SUMMARIZE_BY, *ORDINALS, *facts.QUESTIONS, "read", "read_new", "whats_new", "count", "summarize", "next",
@@ -27,6 +28,9 @@ def answer(here: Browsing, heard: Heard) -> MailReply | None:
     """None if the words ask for nothing that can be done here."""
     here, place = replace(here, request=heard), here.place
     query, command = Query.of(heard, here.session.time.tzinfo), _command(here)
+    if INSTEAD in heard.also:
+        query = query.correcting(here.session.asked)
+    here = replace(here, session=replace(here.session, asked=query))
     if command in facts.OF_TEXT and not (place.message or query or place.moment in ("list", "offer")):
         query = replace(query, subject=" ".join(heard.unexplained))  # "Who is bringing dessert?"
     if command == "change":
@@ -185,7 +189,8 @@ def _find(here: Browsing, query: Query, command: str, confined: bool) -> MailRep
     # Just after a list of Kim's messages, a subject or a day means one of those, if any has it.
     last, found = place.selection, query.among(folder.messages)
     listing = last.query and not last.query.subject and len(last.messages) > 1
-    narrows = not query.sender and (query.subject or (last.query.sender and not last.query.sent))
+    by_subject = query.subject or query.unwanted_subjects
+    narrows = not query.sender and (by_subject or (last.query.sender and not last.query.sent))
     if listing and narrows and (within := query.among(last.messages)):
         found, query = within, replace(query, sender=last.query.sender)
     if found:

@@ -72,6 +72,8 @@ class Session:
     """The request that is waiting for an errand."""
     lead: tuple[Act, ...] = ()
     """What its reply is to start with."""
+    asked: Query = field(default_factory=Query)
+    """What the last request named."""
     missed: Query = field(default_factory=Query)
     """What was last searched for, since the folder's headers did not have it."""
     progress: Headway = Headway.NOTHING
