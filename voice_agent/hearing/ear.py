@@ -24,6 +24,7 @@ class Ear:
         self._near, self._far = Backlog(), Backlog()
         self._whole: Samples | None = None
         self._quiet = 0
+        self._talked_over = False
 
     @property
     def cancels_echo(self) -> bool:
@@ -38,14 +39,15 @@ class Ear:
             self._whole = line = self._near.pull(FRAME)
             if self._echo:
                 self._whole = self._echo.cancel(line, self._far.pull(FRAME), self._quiet < LEAD)
-            self.vad.take(line if self._echo and self._echo.talked_over() else self._whole)
+            self._talked_over = self._echo is not None and self._echo.talked_over()
+            self.vad.take(line if self._talked_over else self._whole)
 
     def hear(self) -> Frame | None:
         """The frame that `take` has completed, if it has."""
         samples, self._whole = self._whole, None
         if samples is None:
             return None
-        speech = self.vad.judge()
+        speech = self.vad.judge(vouched=self._talked_over)
         self._quiet = 0 if speech else self._quiet + FRAME
         if speech and self._echo and self._echo.discover():
             self.vad = Vad()

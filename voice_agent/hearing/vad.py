@@ -93,8 +93,8 @@ class Vad:
                 vad._before, vad._probability = vad._probability, probability
                 vad._state[:], vad._scored = state, True
 
-    def judge(self) -> bool:
-        """Whether the frame just taken holds speech."""
+    def judge(self, vouched: bool = False) -> bool:
+        """Whether the frame just taken holds speech. Less is asked if other evidence has `vouched` for it."""
         if not self._scored:
             self.score([self])
         level = self._levels[-1]
@@ -102,7 +102,7 @@ class Vad:
         self._empty_frames = self._empty_frames + 1 if self._probability < DOUBTFUL else 0
         if self._empty_frames % FRESH_FRAMES == FRESH_FRAMES - 1 and level > NOISY_DB:
             self._state[:] = 0
-        if self._probability < max(DOUBTFUL, min(self._before, SURE)):
+        if self._probability < (DOUBTFUL if vouched else max(DOUBTFUL, min(self._before, SURE))):
             return False
         self._voice_db = max(self._voice_db, level)
         hiss = min(self._quietest(0.1) + HISS_DB, self._voice_db - HISS_RANGE_DB)

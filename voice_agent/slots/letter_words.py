@@ -25,7 +25,7 @@ def plainly(text: str) -> str:
 
 
 def _plain(found: re.Match[str]) -> str:
-    word, letter = found["word"], found["letter"] or found["initial"] or ""
+    word, letter = found["word"].removesuffix("'s"), found["letter"] or found["initial"] or ""
     if (word.lower(),) in fillers():
         return found[0]
     clear = len(letter) == 1 and letter.isalpha() and word.lower() not in _USUAL
