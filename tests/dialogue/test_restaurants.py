@@ -135,6 +135,8 @@ PAIR = "compare Jade Garden and Golden Table"
         (["compare Amber Door, Blue Door, Lucky Oven and Little Kettle"], "Little Kettle has very good food"),
         ([ITALIAN, "which is the cheapest"], "Painted Lantern is the cheapest, at 15 dollars."),
         ([ITALIAN, "why not Blue Door"], "better decor than Blue Door"),
+        (["cheap Thai food in the north"], "in the north: Velvet Pepper. It has"),
+        (["compare Jade Garden, Blue Door and Velvet Fig", "how much are they"], "Velvet Fig 17 dollars"),
         ([ITALIAN, "not that one"], "Blue Door"),
         ([ITALIAN, "what about the second one"], "Blue Door"),
         ([ITALIAN, "is it in the north"], "Amber Door is in the centre"),

@@ -234,8 +234,18 @@ def _in_tiers(draw: Draw, names: Sequence[str], informs: Sequence[Act], patterns
         if not others:
             spans.append(facts.gathered(draw, [first, prices[first.subject]], patterns))
             continue
+        if len({prices[act.subject].values for act in (first, *others)}) == 1:
+            subjects, shared = [act.subject for act in (first, *others)], [first, prices[first.subject]]
+            spans.append(facts.together(draw, subjects, shared, patterns, named=True))
+            continue
         count = cardinal(len(others) + 1)
-        who = f"all {count}" if len(tiers) == 1 else f"the other {count}" if first in tiers[-1] else count
+        who = (
+            f"all {count}"
+            if len(tiers) == 1
+            else f"the other {count}"
+            if first in tiers[-1]
+            else f"{count} of them"
+        )
         each = [f"{draw.name(a.subject)} at {facts.said(draw, prices[a.subject])}" for a in (first, *others)]
         said = f"{who} have {facts.said(draw, first)} {facts.quality(draw, first.slot)}: {listed(each)}"
         spans.append(Passage((said,), ("shared:infer", "inform/have", "inform/value")))

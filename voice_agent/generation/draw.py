@@ -85,6 +85,8 @@ class Draw:
                 continue
             if kind == "about":  # One wants a zoo `in the morning`, but counts zoos `that are open` then.
                 patterns = tuple(p for p in patterns if p in entry.facts) or patterns
+            elif self.usual:
+                patterns = tuple(p for p in patterns if p not in entry.facts) or patterns
             pattern = self.pick(patterns[:1] if self.usual else patterns)
             phrase = pattern.complement("" if value == ANY else said)
             verb = verb or (pattern.verb if pattern.who == "you" else "")

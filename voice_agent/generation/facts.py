@@ -7,7 +7,8 @@ from voice_agent.acts import Act
 from voice_agent.generation.clauses import Pattern
 from voice_agent.generation.draw import Draw
 from voice_agent.generation.operations import CONCEDE, INFER, combine, in_turn, join
-from voice_agent.generation.syntax import Clause, Passage, RowMention
+from voice_agent.generation.realizer import fragment
+from voice_agent.generation.syntax import Clause, Passage, RowMention, Sentence
 from voice_agent.generation.words import listed
 from voice_agent.grammar.numbers import cardinal
 
@@ -147,9 +148,32 @@ def alike(
 
 
 def as_list(draw: Draw, spans: list[Passage]) -> Passage:
-    """Two or three rows to a sentence."""
+    """Two or three rows to a sentence, or more if they can share a verb: `A costs 9, B 12, and C 15`."""
+    if spans[2:] and (gapped := _gapped([sentence for span in spans for sentence in span.sentences])):
+        return Passage((gapped,), ("gapping:list", *(span.tree for span in spans)))
     halves = [spans[:2], spans[2:]] if len(spans) == 4 else [spans]
     return in_turn([combine(half, "list", {"merge": 100, "and": 1}, draw.rng) for half in halves], "list")
+
+
+def _gapped(sentences: Sequence[Sentence]) -> str:
+    said = [
+        (fragment(clause.subject), clause.predicates[0])
+        for clause in sentences
+        if isinstance(clause, Clause) and len(clause.predicates) == 1 and not clause.quantifier
+    ]
+    verbs, things = {p.verb for _, p in said}, [fragment(p.complement) for _, p in said]
+    if (
+        len(said) < len(sentences)
+        or verbs not in ({"cost"}, {"have"})
+        or len({t.split()[-1] for t in things}) > 1
+    ):
+        return ""
+    if verbs == {"have"}:
+        things = [thing.rpartition(" ")[0] for thing in things]
+    first = sentences[0]
+    assert isinstance(first, Clause)
+    rest = [f"{name} {thing}" for (name, _), thing in zip(said[1:], things[1:], strict=True)]
+    return listed([fragment(first), *rest]) if all(things) and len(set(things)) == len(things) else ""
 
 
 def brief(spans: Sequence[Passage]) -> bool:

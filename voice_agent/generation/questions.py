@@ -265,6 +265,8 @@ def request(draw: Draw, message: SupportedAct) -> Passage:
         acts = acts[::-1] if cut < len(acts) else acts
     if draw.usual and draw.lexicon.entry(slot).format not in ("date", "time"):
         cut = len(acts)  # Not `where would you like to fly to from Boston`.
+    if cut and any(draw.lexicon.entry(act.slot).format not in ("date", "time") for act in acts[:cut]):
+        cut = len(acts)  # The two ends of a trip stay together.
     asked = _folded(draw, slot, acts[cut:]) if acts[cut:] else None
     if asked is None:
         question, form = question_for(draw, slot)

@@ -15,6 +15,8 @@ from voice_agent.generation.facts import (
     brief,
     by_row,
     clauses,
+    describe,
+    fact,
     factor,
     pick_patterns,
     together,
@@ -26,7 +28,7 @@ from voice_agent.generation.operations import (
     combine,
     in_turn,
 )
-from voice_agent.generation.realizer import fragment
+from voice_agent.generation.realizer import fragment, realize
 from voice_agent.generation.syntax import (
     Clause,
     Linked,
@@ -59,7 +61,27 @@ def found(draw: Draw, message: SupportedAct) -> Passage:
     span = in_turn(spans, "sequence")
     if not message.satellites:
         return span
+    rows = by_row(message.satellites)
+    if (
+        first.values[0] == "1"
+        and len(rows) == 1
+        and all(rows)
+        and draw.usual
+        and not draw.lexicon.lookup(first.kind)
+    ):
+        return _the_one(draw, span, rows)
     return in_turn([span, _rows(draw, message.satellites, message.nucleus[-1].values[0])], "elaboration")
+
+
+def _the_one(draw: Draw, count: Passage, rows: Rows) -> Passage:
+    """`I found one winery in Hope: Ash. It is open in the morning`."""
+    ((name, informs),) = rows.items()
+    named = f"{realize(count.sentences).removesuffix('.')}: {draw.name(name)}"
+    spans = [Passage((named,), ("colon:elaboration", count.tree, "option/name"))]
+    patterns = pick_patterns(draw, informs)
+    if all(pattern.who == "it" for pattern in patterns.values()):
+        informs = [replace(act, subject="") for act in informs]
+    return in_turn([*spans, describe(draw, informs, patterns)] if informs else spans, "elaboration")
 
 
 def _count(draw: Draw, act: Act) -> Passage:
@@ -68,7 +90,7 @@ def _count(draw: Draw, act: Act) -> Passage:
         return Passage((draw.line(act.kind, "", fragment(noun)),), (f"{act.kind}/worded", tree))
     if act.kind == "near":
         return Passage((draw.line("instead", "", fragment(noun)),), ("near/worded", tree))
-    if draw.chance(0.4):
+    if act.about and draw.chance(0.4):
         return Passage((Clause("there", (Predicate("be", noun),)),), ("found/there", tree))
     return Passage((draw.line("count", "", fragment(noun)),), ("found/worded", tree))
 
@@ -182,8 +204,16 @@ def _each(draw: Draw, acts: Sequence[Act], patterns: Patterns, count: str) -> Pa
         for name, informs in rows.items()
         if name in offered and (introduce or not informs)
     }
-    spans = alike(draw, rows, patterns, openings)
-    if draw.usual and brief(spans):
+    if (
+        len(patterns) == 1
+        and len(rows) > 1
+        and not openings
+        and all(len(told) == 1 for told in rows.values())
+    ):
+        spans = [fact(draw, act, patterns[act.slot]) for (act,) in rows.values()]
+    else:
+        spans = alike(draw, rows, patterns, openings)
+    if (draw.usual or not offered) and brief(spans):
         return as_list(draw, spans)
     return combine(spans, "list", LIST if brief(spans) else LIST_APART, draw.rng)
 

@@ -82,23 +82,25 @@ def _in_context(acts: Sequence[Act | Related]) -> Iterator[Act | Related]:
     """The acts, where those around them call for other words."""
     kinds = [act.kind if isinstance(act, Act) else "" for act in acts]
     both_asked = kinds.count("needed") == 2 and "open_request" in kinds
+    # It would be forgotten by the end of a read-back.
+    cue_last = "yes_or_no" in kinds and ("order" in kinds or "items" in kinds)
     for act, kind, before in zip(acts, kinds, ["", *kinds], strict=False):
-        if before == "answer" and kind in ("confirm", "order", "items"):
+        if before == "answer" and kind in ("confirm", "order", "items", "request"):
             yield Act("resuming")
         if kind == "wrong_key" and "keypad_spell" in kinds:
             yield Act("wrong_keys")
         elif both_asked and isinstance(act, Act) and kind == "needed":
             yield Act("request", act.slot)
-        elif not (both_asked and kind == "open_request"):
+        elif not (both_asked and kind == "open_request") and not (cue_last and kind == "yes_or_no"):
             yield act
+    if cue_last:
+        yield Act("yes_no_last")
 
 
 def _is_needless(act: Act, acts: Sequence[Act | Related], lexicon: Lexicon) -> bool:
     """Nobody apologizes twice over, or gives as examples the values that the question names."""
     if act.kind == "no_match":
         return Act("give_up") in acts
-    if act.kind == "yes_or_no":  # It would be forgotten by the end of a read-back.
-        return Act("no_match") in acts and any(other.kind in ("order", "items") for other in leaves(acts))
     if act.kind != "examples" or Act("request", act.slot) not in acts:
         return False
     lines = lexicon.lookup("request", act.slot)

@@ -65,7 +65,8 @@ class Presenting(Narrowing):
             if response.query[name] == ANY and (denied := set(self.belief[name].denied)):
                 rows = tuple(row for row in rows if not denied.issuperset(results.rows[row][name] or [ANY]))
         if not ((results.targets or identifying) and len(rows) == 1):
-            response.say(self._count("found", rows, query))
+            agreed = rows and all(self.belief[name].confirmed for name, _ in query)
+            response.say(self._count("found", rows, () if agreed else query))
         if rows:
             self.showing = Showing(query, self._ranked(rows))
             return self._next_page(response)

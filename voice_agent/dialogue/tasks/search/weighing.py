@@ -7,7 +7,7 @@ from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.tasks.search.match import Taste
 from voice_agent.dialogue.tasks.search.presenting import Presenting, Showing
 from voice_agent.dialogue.tasks.search.references import MOST_COMPARED
-from voice_agent.dialogue.tasks.task import Next
+from voice_agent.dialogue.tasks.task import PAGE, Next
 from voice_agent.grammar.numbers import cardinal
 
 
@@ -74,8 +74,11 @@ class Weighing(Presenting):
             return self._carry_on(response)
         row = self._ranked(front)[0]
         self.showing = self.showing._replace(current=(row,), earlier=())
-        if front[1:]:
-            response.say(Act("tied", values=(cardinal(len(front)),)))
+        if 1 < len(front) <= PAGE:
+            self._list(self._ranked(front))
+            response.say(Act("tie"), *self._side_by_side(kind, self.showing.listed, criteria[:1]))
+        elif front[1:]:
+            response.say(Act("many_tied", values=(cardinal(len(front)),)))
             response.say(*self._informs([row], criteria[:1]))
         else:
             response.say(*self._side_by_side(kind, front, criteria[:1]))
@@ -85,6 +88,7 @@ class Weighing(Presenting):
         """Recommends one of the rows, with what decided it. Of two, it tells where each is ahead."""
         taste = self._taste
         pick, *others = self._ranked(rows)
+        just_compared = set(rows) == set(self.showing.listed) == set(self.showing.current)
         if len(rows) == 2 or rows != self.showing.rows:
             self._list(rows)
         self.showing = self.showing._replace(current=(pick,), earlier=())
@@ -97,7 +101,8 @@ class Weighing(Presenting):
             response.say(Act("level", foremost))
         if len(others) == 1 and deciding:
             response.say(Act("best", subject=name))
-            response.say(*self._side_by_side("ahead", (pick, *others), taste.differences(pick, *others)))
+            criteria = deciding[:1] if just_compared else taste.differences(pick, *others)
+            response.say(*self._side_by_side("ahead", (pick, *others), criteria))
             return self._carry_on(response)
         told = {*(taste.telling(rows) if why else taste.worth_saying(pick, rows)), *deciding[:1]}
         criteria = [criterion for criterion in taste.order if criterion in told]
