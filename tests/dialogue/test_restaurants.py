@@ -32,7 +32,7 @@ def test_follow_ups_are_about_the_restaurant_just_recommended():
     assert call.say("what's the phone number?").acts[0].values == (cell(name, "phone"),)
     assert call.say("and the address").acts[0].values == (cell(name, "address"),)
     call.say("anything cheaper?")
-    assert int(cell(call.acts[0].subject, "cost")) < int(cell(name, "cost"))
+    assert int(cell(call.subjects("option")[0], "cost")) < int(cell(name, "cost"))
     assert call.say("no thanks").last.final
 
 
@@ -86,15 +86,15 @@ def test_the_first_two_are_the_best_two_and_questions_are_then_about_them():
     assert call.say("the address of that one").subjects("inform") == [best[0]]
 
 
-def test_why_gives_what_counted_most_and_every_criterion():
+def test_why_gives_what_decided_it_and_every_criterion():
     call = Call("restaurants").say(ITALIAN)
     [name] = call.subjects("best")
-    assert f"I picked {name} mainly for its excellent food." in call.say("why that one?").last.say
+    assert f"I'd pick {name} mainly for its excellent decor." in call.say("why that one?").last.say
     assert [act.slot for act in call.acts if act.kind == "inform"] == [
+        "decor",
         "food_quality",
         "cost",
         "service",
-        "decor",
     ]
 
 
@@ -119,7 +119,10 @@ PAIR = "compare Jade Garden and Golden Table"
         ([PAIR, "which is cheaper"], "Golden Table is cheaper than Jade Garden"),
         ([PAIR, "which one is more expensive"], "Jade Garden is more expensive than Golden Table"),
         ([PAIR, "which has the worst service"], "Golden Table has worse service"),
-        ([PAIR, "which has nicer decor"], "Jade Garden has better decor than Golden Table"),
+        (
+            [PAIR, "which has nicer decor"],
+            "Jade Garden has better decor: it's good, while Golden Table's is only decent",
+        ),
         ([PAIR, "which is cheaper", "why that one"], "Golden Table for its price"),
         ([PAIR, "which is cheaper", "the address of the other one"], "53 Orchard Street"),
         ([PAIR, "what's the address of the cheaper one"], "167 Station Road"),
@@ -129,14 +132,18 @@ PAIR = "compare Jade Garden and Golden Table"
         (["tell me about Copper Olive"], "mediocre"),
         (["tell me about Copper Olive", "how's the service"], "very good"),
         (["tell me about Copper Olive", "is the food good there"], "food is mediocre"),
-        (["tell me about Copper Olive", "what about Velvet Fig", "which is better"], "than Copper Olive"),
+        (
+            ["tell me about Copper Olive", "what about Velvet Fig", "which is better"],
+            "while Copper Olive's is mediocre",
+        ),
         (["tell me about Lucky Garden", "something cheaper"], "Indian"),
         (["what's wrong with Golden Table"], "mediocre"),
         (["compare Amber Door, Blue Door, Lucky Oven and Little Kettle"], "Little Kettle has very good food"),
         ([ITALIAN, "which is the cheapest"], "Painted Lantern is the cheapest, at 15 dollars."),
-        ([ITALIAN, "why not Blue Door"], "better decor than Blue Door"),
+        ([ITALIAN, "why not Blue Door"], "while Blue Door's is only decent"),
         (["cheap Thai food in the north"], "in the north: Velvet Pepper. It has"),
         (["compare Jade Garden, Blue Door and Velvet Fig", "how much are they"], "Velvet Fig 17 dollars"),
+        ([ITALIAN, "anything cheaper"], "Here's a cheaper one."),
         ([ITALIAN, "not that one"], "Blue Door"),
         ([ITALIAN, "what about the second one"], "Blue Door"),
         ([ITALIAN, "is it in the north"], "Amber Door is in the centre"),

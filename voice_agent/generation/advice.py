@@ -57,7 +57,9 @@ def reason(draw: Draw, message: SupportedAct) -> Passage:
     merit = f"{value} {noun}" if noun else f"{draw.lexicon.entry(first.slot).name}, {value}"
     if noun and polarity(draw, first) != 1:
         merit = f"{noun}, though it is only {value}"
-    picked = Predicate("picked", RowMention((name,)), (Prep("mainly for its" if rest else "for its", merit),))
+    picked = Predicate(
+        "would pick", RowMention((name,)), (Prep("mainly for its" if rest else "for its", merit),)
+    )
     span = Passage((Clause("I", (picked,)),), ("for:justify", "best/picked", "inform/value"))
     if not rest:
         return span

@@ -12,7 +12,7 @@ from voice_agent.generation.operations import DIFFER, LIST_APART, OPPOSE, combin
 from voice_agent.generation.realizer import realize
 from voice_agent.generation.syntax import Clause, Passage, Predicate, RowMention
 from voice_agent.generation.textplan import SupportedAct
-from voice_agent.generation.words import is_plural, listed
+from voice_agent.generation.words import is_plural, listed, possessive
 from voice_agent.grammar.numbers import cardinal
 
 Groups: TypeAlias = list[list[Act]]
@@ -190,13 +190,16 @@ def _comparative(draw: Draw, ranked: Groups, patterns: Patterns, direction: int,
     (top,), (other,) = ranked
     verb, degree = _degree(draw, top.slot, direction, of_two=True)
     cue = "" if not before else "too" if before == top.subject else draw.pick(("however", "but"))
-    if not before:
-        degree += f" than {draw.name(other.subject)}"
-    elif cue == "too":
+    value, rival, noun = facts.said(draw, top), facts.said(draw, other), facts.quality(draw, top.slot)
+    if cue == "too":
         degree = f"also {degree}" if verb == "be" else f"{degree}, too"
-    said = (
-        f"{degree}{', at' if verb == 'be' else ':'} {facts.said(draw, top)} versus {facts.said(draw, other)}"
-    )
+    if noun:  # In "good versus decent" the ear cannot tell whose is which.
+        they, be = ("they're", "are") if is_plural(noun) else ("it's", "is")
+        only = "only " if direction > 0 and polarity(draw, other) == 0 else ""
+        said = f"{degree}: {they} {value}, while {possessive(draw.name(other.subject))} {be} {only}{rival}"
+    else:
+        than = "" if before else f" than {draw.name(other.subject)}"
+        said = f"{degree}{than}{', at' if verb == 'be' else ':'} {value} versus {rival}"
     # Where each is ahead on something, there is a real contrast.
     opener = {"however": "however,", "but": "but"}.get(cue, "")
     clause = Clause(_mention(draw, [top], patterns), (Predicate(verb, said),), opener=opener)
@@ -209,10 +212,13 @@ def _superlative(draw: Draw, ranked: Groups, patterns: Patterns, direction: int)
     top, *others = ranked
     slot, value = top[0].slot, facts.said(draw, top[0])
     verb, degree = _degree(draw, slot, direction, of_two=False)
-    if noun := facts.quality(draw, slot):
-        place = "out best" if direction > 0 else "last"
-        only = "only " if direction < 0 and polarity(draw, top[0]) == 0 else ""
-        predicate = Predicate("come", f"{place}, with {only}{value} {noun}")
+    if (noun := facts.quality(draw, slot)) and direction > 0:
+        predicate = Predicate("come", f"out best, with {value} {noun}")
+    elif noun:
+        hedge = {1: "still ", 0: "only ", -1: "", None: ""}[polarity(draw, top[0])]
+        predicate = Predicate(
+            "be", f"behind on {noun}, which {'are' if is_plural(noun) else 'is'} {hedge}{value}"
+        )
     else:
         predicate = Predicate(verb, f"{degree}{', at' if verb == 'be' else ':'} {value}")
     clause = Clause(_mention(draw, top, patterns), (predicate,))
@@ -244,7 +250,7 @@ def _in_tiers(draw: Draw, names: Sequence[str], informs: Sequence[Act], patterns
             if len(tiers) == 1
             else f"the other {count}"
             if first in tiers[-1]
-            else f"{count} of them"
+            else f"{count} {'others' if spans else 'of them'}"
         )
         each = [f"{draw.name(a.subject)} at {facts.said(draw, prices[a.subject])}" for a in (first, *others)]
         said = f"{who} have {facts.said(draw, first)} {facts.quality(draw, first.slot)}: {listed(each)}"

@@ -97,7 +97,7 @@ class _Realizer:
             text = _quantified(clause.quantifier, subject, self.predicates(clause.predicates, False, True))
         else:
             text = f"{subject} {self.predicates(clause.predicates, singular, several)}"
-        text = text.replace("you would ", "you'd ", 1) if clause.subject == "you" else text
+        text = text.replace(" would ", "'d ", 1) if text.startswith(("you would ", "I would ")) else text
         return f"{clause.opener} {text}" if clause.opener else text
 
     def subject(self, clause: Clause) -> tuple[str, bool]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from voice_agent.acts import Act, Heard
 from voice_agent.dialogue.response import Response
+from voice_agent.dialogue.tasks.search.comparing import Comparing
 from voice_agent.dialogue.tasks.search.inquiry import Inquiry, read_inquiry
 from voice_agent.dialogue.tasks.search.presenting import Showing
 from voice_agent.dialogue.tasks.search.references import (
@@ -12,14 +13,13 @@ from voice_agent.dialogue.tasks.search.references import (
     names_a_stranger,
     under_discussion,
 )
-from voice_agent.dialogue.tasks.search.weighing import Weighing
 from voice_agent.dialogue.tasks.task import PAGE, Next
 
 _OF_THE_WHOLE = {"reasons", "why_not", "drawbacks", "describe", "compare", "recommend"}
 """These ask about a row as a whole, whatever other words they come with."""
 
 
-class Advising(Weighing):
+class Advising(Comparing):
     def read(self, response: Response, heard: Heard) -> Heard:
         """ "Does it have parking?" was heard well enough, and is no refusal, however it sounds."""
         known = heard.command or heard.about_slots or heard.topics

@@ -44,9 +44,9 @@ class Taste:
             said.add(max(self.order, key=lambda name: (name not in said, merits[name])))
         return [name for name in self.telling(rows) if name in said]
 
-    def is_beaten(self, row: int, rows: Sequence[int]) -> bool:
-        """Whether another of the rows does better on what counts most."""
-        merits = self._merits[self.order[0]]
+    def is_beaten(self, row: int, rows: Sequence[int], criterion: str = "") -> bool:
+        """Whether another of the rows does better on a criterion, by default the one that counts most."""
+        merits = self._merits[criterion or self.order[0]]
         return any(merits[other] > merits[row] for other in rows)
 
     def weaknesses(self, row: int) -> list[str]:

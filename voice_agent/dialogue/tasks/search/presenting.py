@@ -99,7 +99,7 @@ class Presenting(Narrowing):
         return filter(kept.issubset, self.results.loosened(query))
 
     def _next_page(self, response: Response, *criteria: str) -> Next:
-        """The `criteria` are told, whether they stand out or not."""
+        """The rows were found for the `criteria`, so those are told, and none is called the best."""
         showing, results = self.showing, self.results
         page = showing.rows[showing.said : showing.said + (1 if results.merits else PAGE)]
         if not page:
@@ -118,7 +118,8 @@ class Presenting(Narrowing):
             if showing.said:
                 response.say(Act("another"))
         # Only the first of several is the best, and only one row can be.
-        kind = "best" if results.merits and showing.said == 0 and len(showing.rows) > 1 else "option"
+        first = showing.said == 0 and len(showing.rows) > 1 and not criteria
+        kind = "best" if results.merits and first else "option"
         if len({results.names[row] for row in page}) < len(page):
             mention += results.telling_apart(page, mention)
         beaten = kind == "best" and Taste(results, self._priorities).is_beaten(page[0], showing.rows)

@@ -11,7 +11,7 @@ from voice_agent.dialogue.tasks.task import PAGE, Next
 from voice_agent.grammar.numbers import cardinal
 
 
-class Weighing(Presenting):
+class Comparing(Presenting):
     _singled: tuple[int, str] | None = None
     """The row last found to be ahead, and on what."""
 
@@ -108,6 +108,11 @@ class Weighing(Presenting):
         criteria = [criterion for criterion in taste.order if criterion in told]
         if level and (why or self._priorities):
             criteria = list(dict.fromkeys([*deciding[:1], *criteria[1:]]))
+        if why and deciding:
+            # It is picked for something that it leads on. A price that beats its rival's is no drawback.
+            leads = [each for each in deciding if not taste.is_beaten(pick, rows, each)][:1]
+            dear = set(taste.weaknesses(pick)).intersection(deciding, self.results.figures)
+            criteria = list(dict.fromkeys([*leads, *(each for each in criteria if each not in dear)]))
         if taste.is_beaten(pick, rows):
             response.say(Act("trade_off", foremost, subject=name))
         else:
@@ -135,6 +140,8 @@ class Weighing(Presenting):
                     self._prioritize(criterion)
                 if showing.rows and query != wanted:
                     response.say(Act("widened"))
+                if direction > 0:
+                    response.say(Act("does_better", criterion))
                 self.showing = Showing(query if showing.rows else (), self._ranked(rows))
                 return self._next_page(response, criterion)
         response.say(Act("nothing_better", criterion) if direction > 0 else Act("no_more"))
