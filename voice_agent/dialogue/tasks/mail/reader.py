@@ -7,7 +7,7 @@ from voice_agent.acts import Act, Errand, Heard, Listening, Outcome
 from voice_agent.dialogue.belief import Evidence
 from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.spaces import elvis
-from voice_agent.dialogue.tasks.mail import requests
+from voice_agent.dialogue.tasks.mail import reading, requests
 from voice_agent.dialogue.tasks.mail.browsing import Browsing, MailReply, counts, entered
 from voice_agent.dialogue.tasks.mail.data import FETCH_BODIES, INBOX, OPEN_FOLDER, SEARCH
 from voice_agent.dialogue.tasks.mail.requests import COMMANDS
@@ -51,7 +51,7 @@ class Reader(Task):
             "opening": Awaiting(self._announce),
             "browsing": Asking(self._asked, hang_up_unheard, MOST_MISSES),
             OPEN_FOLDER: self._awaiting(requests.opened),
-            FETCH_BODIES: self._awaiting(Browsing.fetched),
+            FETCH_BODIES: self._awaiting(reading.fetched),
             SEARCH: self._awaiting(requests.searched),
         }
 

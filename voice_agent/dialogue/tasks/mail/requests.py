@@ -3,16 +3,15 @@
 from dataclasses import replace
 
 from voice_agent.acts import Act, Errand, Heard
-from voice_agent.dialogue.tasks.mail import facts
+from voice_agent.dialogue.tasks.mail import facts, listing, moving, reading
 from voice_agent.dialogue.tasks.mail.browsing import (
-    ORDINALS,
-    SUMMARIZE_BY,
     Browsing,
     MailReply,
     counts,
     entered,
 )
 from voice_agent.dialogue.tasks.mail.data import OPEN_FOLDER, SEARCH, Findings, Folder
+from voice_agent.dialogue.tasks.mail.listing import ORDINALS, SUMMARIZE_BY
 from voice_agent.dialogue.tasks.mail.names import named
 from voice_agent.dialogue.tasks.mail.query import Query, Selection
 from voice_agent.understanding.mail.language import INSTEAD
@@ -39,7 +38,7 @@ def answer(here: Browsing, heard: Heard) -> MailReply | None:
         return _open(here, name, heard)
     if command == "elsewhere":
         wanted = query or here.session.missed or place.selection.query
-        return _search(here, wanted, place.folder.others, "") if wanted else here.list_folders(0)
+        return _search(here, wanted, place.folder.others, "") if wanted else listing.list_folders(here, 0)
     if command in ("same_sender", "other") and (step := _relative(here, command, query)):
         return step
     if "of_those" in heard.also and place.just_listed and not query.sender:
@@ -47,7 +46,7 @@ def answer(here: Browsing, heard: Heard) -> MailReply | None:
     if replace(query, new=False):
         return _find(here, query, command, confined="folder" in heard.slots)
     if command in ("", "start_over") and ("folder" in heard.slots or command):
-        return here.to_top()
+        return moving.to_top(here)
     if command:
         return _obey(here, command, query.new)
     return here.aside(Act("okay")) if heard.answer == "no" else None
@@ -60,7 +59,7 @@ def _command(here: Browsing) -> str:
     if heard.command in ("by_sender", "by_subject") and _ordinal(here):  # "Who wrote last?"
         return "who" if heard.command == "by_sender" else "title"
     if not heard.command and heard.answer == "yes":
-        return "read" if here.place.moment == "offer" else "more" if here.has_more() else ""
+        return "read" if here.place.moment == "offer" else "more" if moving.has_more(here) else ""
     return heard.command or ""
 
 
@@ -94,7 +93,7 @@ def searched(here: Browsing, findings: Findings | None) -> MailReply:
         here = replace(here, place=entered(findings.folder, before=here.place))
         here = here.saying(Act("found_in", "near" if findings.near else "", (findings.folder.title,)))
     if findings.near and command not in facts.OF_TEXT:
-        return here.offer(picked)
+        return listing.offer(here, picked)
     return _use(here, picked, command)
 
 
@@ -104,46 +103,50 @@ def _obey(here: Browsing, command: str, new: bool) -> MailReply | None:
     unread = Selection(Query(new=True).among(folder.messages), Query(new=True))
     if command in SUMMARIZE_BY or command == "summarize":
         again = place.moment == "how" or (command != "summarize" and place.moment in ("summary", "list"))
-        return here.summarize(
-            unread if new else place.selection if again else Selection(folder.messages), command
+        return listing.summarize(
+            here, unread if new else place.selection if again else Selection(folder.messages), command
         )
     if command in ORDINALS:
         return (
-            here.read_at(unread, ORDINALS[command])
+            reading.read_at(here, unread, ORDINALS[command])
             if new
-            else here.read_at(place.selection, here.position(command))
+            else reading.read_at(here, place.selection, listing.position(here, command))
         )
     if command in facts.QUESTIONS and (ordinal := _ordinal(here)):
         among = place.selection if place.selection.messages[1:] else Selection(folder.messages)
-        return here.tell_of(among, here.position(ordinal), command)
+        return reading.tell_of(here, among, listing.position(here, ordinal), command)
     if command in facts.QUESTIONS:
         listed = place.moment in ("list", "offer") and not place.message
         position = _answering(here, place.selection, command) if listed else None
         if position is None and listed and command == "title":
-            return here.summarize(place.selection, "by_subject")
-        return here.tell(command) if position is None else here.tell_of(place.selection, position, command)
+            return listing.summarize(here, place.selection, "by_subject")
+        return (
+            reading.tell(here, command)
+            if position is None
+            else reading.tell_of(here, place.selection, position, command)
+        )
     match command:
         case "whats_new" if unread.messages:
-            return here.saying(counts(folder)).summarize(unread, "summarize")
+            return listing.summarize(here.saying(counts(folder)), unread, "summarize")
         case "whats_new" | "read_new":
-            return here.read_at(unread, 0)
+            return reading.read_at(here, unread, 0)
         case "read" if new or (place.moment == "top" and unread.messages):
-            return here.read_at(unread, 0)
+            return reading.read_at(here, unread, 0)
         case "read":
-            return here.read_at(place.selection, place.position or 0)
+            return reading.read_at(here, place.selection, place.position or 0)
         case "left" if place.message:
-            left = here.left()
+            left = reading.left(here)
             return here.aside(Act("left", {0: "none", 1: "one"}.get(left, ""), (str(left),)))
         case "count" | "left":
             return here.stay(counts(folder), Act("total", values=(str(len(folder.messages)),)))
         case "next" | "previous":
-            return here.step(1 if command == "next" else -1)
+            return reading.step(here, 1 if command == "next" else -1)
         case "more":
-            return here.more()
+            return moving.more(here)
         case "back" | "cancel":
-            return here.undo()
+            return moving.undo(here)
         case "folders":
-            return here.list_folders(0)
+            return listing.list_folders(here, 0)
         case "stop":
             return here.aside(Act("okay"))
         case "other" | "same_sender":
@@ -155,7 +158,7 @@ def _open(here: Browsing, name: str, heard: Heard) -> MailReply:
     others = here.place.folder.others
     found = name if name in others else min(named(name, set(others)), key=len, default="")
     if not found:
-        return here.saying(Act("no_folder", values=(name,))).list_folders(0)
+        return listing.list_folders(here.saying(Act("no_folder", values=(name,))), 0)
     return here.wait(Errand(OPEN_FOLDER, {"folder": found}), then=heard)
 
 
@@ -170,7 +173,7 @@ def _relative(here: Browsing, command: str, query: Query) -> MailReply | None:
     if rest := tuple(
         m for m in (rivals.messages if rivals else query.among(folder.messages)) if m != message
     ):
-        return here.present(Selection(rest, query))
+        return listing.present(here, Selection(rest, query))
     if command == "other":
         return None
     if query != Query(message.sender, zone=query.zone):
@@ -184,14 +187,14 @@ def _find(here: Browsing, query: Query, command: str, confined: bool) -> MailRep
     unnamed = place.message and not (query.sender or query.subject)  # "What time on Friday?"
     if command in facts.OF_TEXT and (query.sender or query.subject):
         query = replace(query, sent=None)  # "Today's meeting" may have been called last week.
-    if command in facts.QUESTIONS and not _ordinal(here) and (unnamed or here.is_about(query)):
-        return here.tell(command)
+    if command in facts.QUESTIONS and not _ordinal(here) and (unnamed or reading.is_about(here, query)):
+        return reading.tell(here, command)
     # Just after a list of Kim's messages, a subject or a day means one of those, if any has it.
     last, found = place.selection, query.among(folder.messages)
-    listing = last.query and not last.query.subject and len(last.messages) > 1
+    of_several = last.query and not last.query.subject and len(last.messages) > 1
     by_subject = query.subject or query.unwanted_subjects
     narrows = not query.sender and (by_subject or (last.query.sender and not last.query.sent))
-    if listing and narrows and (within := query.among(last.messages)):
+    if of_several and narrows and (within := query.among(last.messages)):
         found, query = within, replace(query, sender=last.query.sender)
     if found:
         absent = [Act("none_from", values=(name, folder.title)) for name in query.absent(found)]
@@ -209,19 +212,19 @@ def _search(here: Browsing, query: Query, folders: tuple[str, ...], command: str
 
 def _use(here: Browsing, picked: Selection, command: str) -> MailReply:
     if command in SUMMARIZE_BY or command == "summarize":
-        return here.summarize(picked, command)
+        return listing.summarize(here, picked, command)
     if command in ("count", "left"):
-        return here.count(picked)
+        return listing.count(here, picked)
     if command in ORDINALS:
-        return here.read_at(picked, ORDINALS[command])
+        return reading.read_at(here, picked, ORDINALS[command])
     if command in facts.QUESTIONS and (position := _answering(here, picked, command)) is not None:
-        return here.tell_of(picked, position, command)
+        return reading.tell_of(here, picked, position, command)
     first, *others = picked.messages
     body, subject = here.body_of(first), picked.query.subject
     if subject and body and body.parts[1:] and not (others or picked.query.among([first])):
         # What was found deep in a long message should not have to be waited for.
-        return replace(here, request=Heard(subject)).tell_of(picked, 0, "content")
-    return here.present(picked)
+        return reading.tell_of(replace(here, request=Heard(subject)), picked, 0, "content")
+    return listing.present(here, picked)
 
 
 def _answering(here: Browsing, picked: Selection, question: str) -> int | None:

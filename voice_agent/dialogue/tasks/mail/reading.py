@@ -1,0 +1,114 @@
+"""One message: reading it out, stepping to its neighbours, and answering questions about it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from voice_agent.acts import Act, Errand
+from voice_agent.dialogue.spaces.elvis import Headway
+from voice_agent.dialogue.tasks.mail import facts
+from voice_agent.dialogue.tasks.mail.browsing import Browsing, MailReply, counts
+from voice_agent.dialogue.tasks.mail.data import FETCH_BODIES, Body
+from voice_agent.dialogue.tasks.mail.names import widened
+from voice_agent.dialogue.tasks.mail.query import Query, Selection
+
+FETCHED_AT_ONCE = 5
+
+
+def read_at(here: Browsing, selection: Selection, position: int) -> MailReply:
+    if not selection.messages:
+        return here.stay(counts(here.place.folder))
+    if position >= len(selection.messages):
+        return here.stay(Act("no_next"))
+    return read_out(_at(here, selection, position % len(selection.messages)))
+
+
+def step(here: Browsing, by: int) -> MailReply:
+    selection, message = _neighbours(here), here.place.message
+    if by < 0 and here.place.just_listed:  # "The earlier one."
+        return read_at(here, selection, -1)
+    if message is None:
+        return read_at(here, selection, 0) if by > 0 else here.stay(Act("no_previous"))
+    position = selection.messages.index(message) + by
+    return read_at(here, selection, position) if position >= 0 else here.stay(Act("no_previous"))
+
+
+def left(here: Browsing) -> int:
+    """How many follow the message in hand."""
+    return _neighbours(here).messages[::-1].index(here.place.message)
+
+
+def tell(here: Browsing, question: str) -> MailReply:
+    message, body = here.place.message, here.body()
+    if message is None:
+        return here.stay(Act("which_message"))
+    if question in facts.OF_HEADERS:
+        return here.stay(facts.from_headers(question, message, here.session.time))
+    if body is None:
+        return _fetch(here, question)
+    answer = facts.from_text(question, here.request.text, body)
+    return here.go(here.place, *answer, progress=Headway.MESSAGE)
+
+
+def tell_of(here: Browsing, picked: Selection, position: int, question: str) -> MailReply:
+    if not picked.messages or position >= len(picked.messages):
+        return read_at(here, picked, position)
+    message = picked.messages[position]
+    there = _at(here, picked, position % len(picked.messages))
+    there = there.saying(Act("heading", values=(message.sender, message.subject)))
+    return there.stay() if question in ("who", "title") else tell(there, question)
+
+
+def is_about(here: Browsing, query: Query) -> bool:
+    """Whether the message in hand fits."""
+    message, body = here.place.message, here.body()
+    return bool(message and body and query.possible([message]) and query.is_met_by(message, body))
+
+
+def fetched(here: Browsing, bodies: Mapping[str, Body] | None) -> MailReply:
+    """Goes on with the message that was waited for. If it did not come, "next" still gets past it."""
+    new = {(here.place.folder.name, key): body for key, body in (bodies or {}).items()}
+    now = replace(here, session=replace(here.session, bodies={**here.session.bodies, **new}))
+    if now.body() is None:
+        return now.stay(Act("cannot_open", "message"))
+    question = here.session.then.command
+    return tell(now, question) if question else read_out(now)
+
+
+def read_out(here: Browsing) -> MailReply:
+    """The current part of the current message."""
+    place, message, body = here.place, here.place.message, here.body()
+    if message is None or body is None:
+        return _fetch(here)
+    acts = [] if place.part else [Act("heading", values=(message.sender, message.subject))]
+    if body.parts and not place.part:
+        acts.append(Act("it_says"))
+    acts.append(Act("quote", values=(body.parts[place.part],)) if body.parts else Act("no_text"))
+    if place.part + 1 < len(body.parts):
+        acts.append(Act("goes_on"))
+    else:
+        acts += [Act("too_long"), *facts.attachments(body)] if body.cut else facts.attachments(body)
+    read = here.session.messages_read + (0 if place.part else 1)
+    return here.go(place, *acts, progress=Headway.MESSAGE, messages_read=read)
+
+
+def _fetch(here: Browsing, question: str | None = None) -> MailReply:
+    place = here.place
+    keys = [message.key for message in place.selection.messages[place.position :][:FETCHED_AT_ONCE]]
+    errand = Errand(FETCH_BODIES, {"folder": place.folder.name, "keys": keys})
+    return here.wait(errand, then=replace(here.request, command=question))
+
+
+def _neighbours(here: Browsing) -> Selection:
+    """One message picked by name has none of its own, so the folder's are used."""
+    selection, everything = here.place.selection, here.place.folder.messages
+    alone = len(selection.messages) == 1 and not selection.query.new
+    return Selection(everything) if alone and here.place.message in everything else selection
+
+
+def _at(here: Browsing, selection: Selection, position: int) -> Browsing:
+    place, message = here.moved(selection, "message"), selection.messages[position]
+    senders, subjects = (
+        widened(place.senders, [message.sender]),
+        widened(place.subjects, [message.subject]),
+    )
+    return replace(here, place=replace(place, position=position, senders=senders, subjects=subjects))
