@@ -101,7 +101,7 @@ def _tags(parsed: Parsed) -> list[str]:
             tags[span.start : span.end] = [tag] * len(places)
         elif set(slots) == {"folder"}:  # "Back to the inbox", but not "how this works".
             before, after = words[: span.start], words[span.end : span.end + 1]
-            goal = not after and (span.start < 2 or "to" in before[-3:])
+            goal = not after and (span.start < 2 or "to" in before[-3:] or "folder" in tags[: span.start])
             if goal or (before[-1:] in (("the",), ("my",)) and _KINDS.intersection(after)):
                 tags[span.start : span.end] = ["folder"] * len(places)
         elif len(places) > 1 or not uses or (uses <= RARE and (tag != PLAIN or "sender" in slots)):

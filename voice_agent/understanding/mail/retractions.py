@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from voice_agent.grammar.words import Phrase
 from voice_agent.understanding.mail.models import PLAIN, runs
@@ -13,6 +13,7 @@ _EXCLUDING = re.compile(
     r"(?: (?:for|the|that|those|any|anything|ones?|messages?|e?mails?|stuff|from|by|about))*$"
 )
 _REPAIRING = re.compile(r"\b(?:no|sorry|wait|i meant?|rather|actually|(?:make|scratch) that)\b")
+_STARTING_OVER = re.compile(r".*\b(?:no wait|(?:wait|actually) no|scratch that|never mind)\b")
 _ADDING = {"and", "or", "nor", "also"}
 
 
@@ -31,11 +32,14 @@ def ruled_out(words: Phrase, tags: Sequence[str]) -> list[str]:
 
 
 def taken_back(words: Phrase, tags: Sequence[str]) -> tuple[int, int] | None:
-    """Where "Laura, no wait, I mean" starts and ends, if a name of the same kind follows it."""
+    """Where "Laura, no wait, I mean" starts and ends. A name of another kind starts the request anew."""
     names = [run for run in runs(tags) if run[0] not in (PLAIN, "not")]
     for (tag, start, end), (later_tag, later, _) in combinations(names, 2):
         between = " ".join(words[end:later])
         repair = _REPAIRING.search(between)
         if tag == later_tag and repair and _ADDING.isdisjoint(between[repair.end() :].split()):
             return start, later
+    for (_, _, end), (_, later, _) in pairwise(names):
+        if anew := _STARTING_OVER.match(" ".join(words[end:later])):
+            return 0, end + len(anew[0].split())
     return None

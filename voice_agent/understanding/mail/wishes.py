@@ -26,7 +26,7 @@ _NUMBERED |= {word: ordinal(n) for n in range(6, 0, -1) for word in (cardinal(n)
 _THING = r"(?= (?:one|message|email|mail|note|thing|from|is|was|unread)\b|$)"
 _QUALIFIERS = {
     "latest": rf"\b(?:latest|newest|newer|(?:most|more) recent(?:ly)?){_THING}|\blast$",
-    "oldest": rf"\b(?:oldest|older|earliest){_THING}",
+    "oldest": rf"\b(?:oldest|older|earliest){_THING}|\bfirst \w+ (?:that )?(?:sender|s?he) (?:sent|wrote)",
     **{
         name: rf"\bthe (?:very )?{name} (?:one|message|email)\b"
         for name in (*map(ordinal, range(1, 7)), "last")

@@ -1,5 +1,6 @@
 """From what a caller asked for to the messages that they mean, and what to do with those."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from voice_agent.acts import Act, Errand, Heard
@@ -10,7 +11,7 @@ from voice_agent.dialogue.tasks.mail.browsing import (
     counts,
     entered,
 )
-from voice_agent.dialogue.tasks.mail.data import OPEN_FOLDER, SEARCH, Findings, Folder
+from voice_agent.dialogue.tasks.mail.data import OPEN_FOLDER, SEARCH, Findings, Folder, Message
 from voice_agent.dialogue.tasks.mail.listing import ORDINALS, SUMMARIZE_BY
 from voice_agent.dialogue.tasks.mail.names import named
 from voice_agent.dialogue.tasks.mail.query import Query, Selection
@@ -197,8 +198,7 @@ def _find(here: Browsing, query: Query, command: str, confined: bool) -> MailRep
     if of_several and narrows and (within := query.among(last.messages)):
         found, query = within, replace(query, sender=last.query.sender)
     if found:
-        absent = [Act("none_from", values=(name, folder.title)) for name in query.absent(found)]
-        return _use(here.saying(*absent), Selection(found, query), command)
+        return _use(here.saying(*_absent(query, found, folder)), Selection(found, query), command)
     if query.new and replace(query, new=False).among(folder.messages):
         return here.stay(Act("none_new"))
     wide = (query.sender or query.subject or query.attached) and not confined
@@ -238,6 +238,15 @@ def _answering(here: Browsing, picked: Selection, question: str) -> int | None:
     bodies = [body for message in picked.messages if (body := here.body_of(message))]
     holding = [n for n, body in enumerate(bodies) if facts.telling(question, here.request.text, body)]
     return holding[0] if len(bodies) == len(picked.messages) and len(holding) == 1 else None
+
+
+def _absent(query: Query, found: tuple[Message, ...], folder: Folder) -> Iterator[Act]:
+    """Of several senders, those who sent nothing at all, or nothing of the kind."""
+    for name in query.absent(found):
+        if not Query(name).among(folder.messages):
+            yield Act("none_from", values=(name, folder.title))
+        elif not query.new:
+            yield _nothing(replace(query, sender=name))
 
 
 def _nothing(query: Query) -> Act:
