@@ -5,7 +5,7 @@ import itertools
 import math
 import re
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from voice_agent.grammar.words import split
 from voice_agent.hearing.guide import Guide
@@ -13,16 +13,20 @@ from voice_agent.hearing.hypotheses import Hypothesis, Place
 from voice_agent.hearing.network import Opening, Tree
 from voice_agent.hearing.transcripts import Transcript
 
-WIDTH = 9.0
-"""How far behind the best, in nats, a hypothesis is dropped."""
-LAST_WIDTH = 7.0
-"""Once the free transcript has ended, only a rival this near is worth more steps."""
 STOPS, SURE_STOP = (".", "?", "!"), math.log(0.3)
 SLACK = 2
 """Letters by which a transcript may differ in length from the free one, before each costs."""
 MISSING_COST, MOST_FOR_EXCESS = 1.5, 8
 
 _Spelling: TypeAlias = tuple[tuple[str, ...], str]
+
+
+class Beam(NamedTuple):
+    size: int
+    width: float = 9.0
+    """How far behind the best, in nats, a hypothesis is dropped."""
+    last_width: float = 7.0
+    """Once the free transcript has ended, only a rival this near is worth more steps."""
 
 
 class Search:
@@ -40,20 +44,21 @@ class Search:
             each._replace(cost=each.cost + self._misfit(each.text, self._free)) for each in self._finished
         ]
 
-    def run(self, size: int, max_tokens: int) -> None:
-        """Finds the free transcript, and the likeliest that a beam of this size leads to."""
+    def run(self, breadth: Beam, max_tokens: int) -> None:
+        """Finds the free transcript, and the likeliest that such a beam leads to."""
+        size, width, last_width = breadth
         beam = [Hypothesis("", Place((), "", self._guide.start()), 0.0, 0.0, self._root, free=True)]
         rows = self._first_chances[None]
         seen: dict[_Spelling, float] = {}
         for step in range(max_tokens + 1):
-            floor = max((each.score for each in self.transcripts()), default=-math.inf) - WIDTH
+            floor = max((each.score for each in self.transcripts()), default=-math.inf) - width
             longer: dict[_Spelling, Hypothesis] = {}
             for node, (parent, row) in enumerate(zip(beam, rows, strict=True), self._tree.size - len(beam)):
                 for child in parent.children(node, row, self._guide, floor, last=step == max_tokens):
                     if child.branch.token == self._guide.tokens.end:
                         self._finish(child)
                         continue
-                    floor = max(floor, child.score - WIDTH)
+                    floor = max(floor, child.score - width)
                     if (twin := longer.setdefault(child.place[:2], child)) is not child:
                         twin.absorb(child)
             # After a comma the same words come again a step later. A much less likely form stops there.
@@ -70,7 +75,7 @@ class Search:
                     beam.append(each)
             if not any(each.free for each in beam):
                 best = max(each.score for each in self.transcripts())
-                if all(each.score < best - LAST_WIDTH for each in beam):
+                if all(each.score < best - last_width for each in beam):
                     break
             rows = self._tree.grow([each.branch for each in beam])
 

@@ -23,7 +23,7 @@ from voice_agent.hearing.network import Network, Tree
 from voice_agent.hearing.pace import Pace
 from voice_agent.hearing.prepare import prepared
 from voice_agent.hearing.readings import Cues, Reading, dictating
-from voice_agent.hearing.search import Search
+from voice_agent.hearing.search import Beam, Search
 from voice_agent.hearing.soundalikes import soundalikes
 from voice_agent.hearing.tokens import Tokens
 from voice_agent.hearing.transcripts import Transcript
@@ -32,7 +32,9 @@ from voice_agent.hearing.weighing import Weighing
 from voice_agent.understanding.language import Language
 
 DEFAULT_MODEL = "base.en"
-BEAM, WIDE_BEAM = 4, 6
+BEAM, WIDE_BEAM, FREE_ALONE = Beam(4), Beam(6), Beam(0)
+YES_NO_BEAM = Beam(9, 11.0, 11.0)
+"""Any word is taken for a yes or a no unless its rivals are found, and they are many."""
 BRIEF = count(BRIEF_SECONDS)
 """A word or two takes few steps and has no context to help it, so it gets the wide beam."""
 SIGNS = count(6)
@@ -96,10 +98,11 @@ class WhisperDecoder:
         guide = Guide(language.automaton(listening), self._tokens, any_words, allowance)
         search, max_tokens = Search(tree, guide, opening), min(2 + int(TOKENS_A_SECOND * seconds), MAX_TOKENS)
         if dictating(language, listening):
-            search.run(0, max_tokens)
+            search.run(FREE_ALONE, max_tokens)
             return search.transcripts(), opening.no_speech
 
-        search.run(WIDE_BEAM if len(audio) <= BRIEF else BEAM, max_tokens)
+        brief_beam = YES_NO_BEAM if listening.yes_no else WIDE_BEAM
+        search.run(brief_beam if len(audio) <= BRIEF else BEAM, max_tokens)
         spells_name = any(slot.type in ("spelled", "name") for slot in slots)
         if spells_name:
             base = max(search.transcripts(), key=lambda each: each.score)
