@@ -130,7 +130,7 @@ def test_one_line_of_wording_replaces_the_default():
     assert said([Act("greet")], {"greet": "Town hall."}) == {"Town hall."}
     assert said([Act("request", "day")], {"request": {"day": "When suits you?"}}) == {"When suits you?"}
     assert said(each("confirm", pet="owl"), {"confirm.pet": "Is it a {0}?"}) == {"Is it an owl?"}
-    assert "There are 2 vets." in said(found(2), {"noun": "vet"})
+    assert "I found 2 vets." in said(found(2), {"noun": "vet"})
 
 
 def test_a_reworded_request_still_carries_its_implicit_confirmations():
