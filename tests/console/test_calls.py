@@ -249,5 +249,5 @@ def test_the_pages_of_an_agent_with_secrets_say_what_is_not_kept(open_desk):
     desk = open_desk(load_agent("mail"))
     page = desk.get(f"/calls/{desk.call('zeppelin', 'read my mail')}")
     assert page.texts(".caller .words") == ["not kept"] * 2
-    assert page.texts(".agent .words")[-1] == "not kept (heading, quote)"
+    assert page.texts(".agent .words")[-1] == "not kept (heading, it says, quote)"
     assert "words are not kept" in desk.get("/calls/failures").text

@@ -41,7 +41,7 @@ class Clues(NamedTuple):
 
 WEIGHTS = Clues(-0.75, 0.45, 3.71, 2.72, 1.38, -1.47, 1.35)
 """Give the log odds that more will follow. `python -m benchmarks.endings --development` fits them."""
-SAFE_ODDS, FADING_SECONDS = -2.5, 0.12
+SAFE_ODDS, FADING_SECONDS = -2.5, 0.13
 """The odds fall by one in so long a silence, and the reply waits until they are safe."""
 LONGEST_SECONDS, WHOLE_SECONDS = 0.44, 0.096
 """The most that it waits, and the most after a whole answer, which takes about as long to decode."""
