@@ -17,7 +17,7 @@ def after(*periods):
 def test_a_node_takes_as_many_calls_as_its_cores_have_room_for():
     strain = after((60, 0.5, 40))
     assert strain.bears(60)
-    assert not strain.bears(75)
+    assert not strain.bears(80)
 
 
 def test_a_full_node_has_room_again_once_calls_have_ended():

@@ -1,7 +1,7 @@
 """Whether one more call would make a node slow, judged by the work that its calls have lately brought."""
 
 MEMORY_SECONDS = 10.0
-FULL = 0.85
+FULL = 0.95
 """The share of the time that the cores may be busy with speech. Past it, queues grow quickly."""
 TELLING = 0.3
 """A lighter load says too little about what many more calls would bring."""
