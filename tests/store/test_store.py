@@ -1,6 +1,8 @@
 """Each test runs on SQLite and on a real PostgreSQL."""
 
-from concurrent.futures import ThreadPoolExecutor
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -26,6 +28,16 @@ def test_nodes_that_start_together_all_open_a_new_store(location):
         for store in pool.map(Store, [location] * 4):
             with store:
                 assert store.find() == []
+
+
+def test_a_node_waits_for_another_that_is_making_the_file(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "calls.db")) as other, ThreadPoolExecutor(1) as pool:
+        other.execute("BEGIN IMMEDIATE")
+        opening = pool.submit(Store, tmp_path)
+        wait([opening], timeout=0.3)
+        other.rollback()
+        with opening.result() as store:
+            assert store.find() == []
 
 
 def test_a_store_from_a_newer_version_is_refused(store, location):

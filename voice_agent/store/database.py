@@ -1,6 +1,7 @@
 """Opens a database and brings its tables up to date."""
 
 import sqlite3
+import time
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +29,9 @@ def open_sqlite(path: Path) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
-        # With a write-ahead log, readers never hold up the writer. Without secure_delete, erased words
-        # would stay in the file's free pages.
-        for pragma in ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON"):
+        _use_write_ahead_log(connection)
+        # Without secure_delete, erased words would stay in the file's free pages.
+        for pragma in ("synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON"):
             connection.execute(f"PRAGMA {pragma}")
 
     return _migrated(engine, str(path))
@@ -82,6 +83,19 @@ def lock(connection: Connection) -> None:
     """Until its transaction ends, no other connection gets past this call."""
     sqlite_lock, postgresql_lock = "BEGIN IMMEDIATE", "SELECT pg_advisory_xact_lock(5060)"
     connection.exec_driver_sql(sqlite_lock if connection.dialect.name == "sqlite" else postgresql_lock)
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """With it, readers never hold up the writer. SQLite does not wait for the lock that the switch needs."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
 
 
 def _migrated(engine: Engine, name: str) -> Engine:
