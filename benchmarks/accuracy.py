@@ -25,7 +25,7 @@ from benchmarks import details, rambling, recorded, synthesized
 from benchmarks.recorded import SNRS, Case, Part
 from voice_agent.acts import Heard, Listening
 from voice_agent.agent.load import load_agent
-from voice_agent.call.understanding import hear
+from voice_agent.call.single_turns import hear
 from voice_agent.cli.reporting import print_table, progress_bar
 from voice_agent.hearing.confidence import Calibration, save_calibration
 from voice_agent.hearing.fitting import quality

@@ -17,7 +17,7 @@ from dateutil import parser as calendar
 
 from voice_agent.acts import Listening
 from voice_agent.agent.load import load_agent
-from voice_agent.call.understanding import TurnLine
+from voice_agent.call.single_turns import TurnLine
 from voice_agent.grammar.numbers import VALUES
 
 BOOKINGS = """name = "table"

@@ -24,7 +24,7 @@ from voice_agent.acts import Heard, Listening
 from voice_agent.agent.load import load_agent
 from voice_agent.audio.convert import PHONE_RATE, from_g711, resample
 from voice_agent.call.conversation import Conversation
-from voice_agent.call.understanding import hear
+from voice_agent.call.single_turns import hear
 from voice_agent.channels.websocket import running
 from voice_agent.hearing.recognizer import load_recognizer
 from voice_agent.models import cache_folder

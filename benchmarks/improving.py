@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.reference import Reference, random_population
 from voice_agent.agent.load import Agent, load_agent
 from voice_agent.cli.reporting import print_table
-from voice_agent.evaluation import signs
+from voice_agent.evaluation import success_signs
 from voice_agent.evaluation.tabulating import Gatherer
 from voice_agent.learning.policy import improvement
 from voice_agent.learning.policy.practice import train_by_simulation
@@ -103,7 +103,7 @@ def run(world: World, seed: str) -> Iterator[tuple[Agent, Agent | None]]:
         tried = sum(rng.random() < improvement.SHARE for _ in range(CALLS_A_DAY)) if candidate else 0
         for arm, count in ((in_use, CALLS_A_DAY - tried), (candidate, tried)):
             for call in world.calls(arm, count, f"{seed} {day} {arm is in_use}") if arm else ():
-                call["measures"]["success"] = signs.success(call["measures"])
+                call["measures"]["success"] = success_signs.success(call["measures"])
                 gatherer.add([call | {"policy": arm.policy_name, "explore": improvement.EXPLORE}])
         fresh += CALLS_A_DAY
         if step := improvement.review(gatherer.log(), fresh, world.shipped, in_use, candidate, lambda _: {}):

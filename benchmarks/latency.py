@@ -19,7 +19,7 @@ from benchmarks.nodes import Node
 from benchmarks.peer import pipecat
 from benchmarks.phones import TwilioExchange
 from benchmarks.speech_ends import Spoken, answers, orders, spoken
-from voice_agent.call.understanding import TurnLine
+from voice_agent.call.single_turns import TurnLine
 from voice_agent.channels.websocket import running
 from voice_agent.files import read_lines
 from voice_agent.hearing.whisper import DEFAULT_MODEL

@@ -14,7 +14,7 @@ from typing import Any
 from voice_agent.acts import Listening
 from voice_agent.agent.load import Agent, load_agent
 from voice_agent.call.conversation import Conversation
-from voice_agent.call.understanding import hear
+from voice_agent.call.single_turns import hear
 from voice_agent.channels.text import TextCall
 from voice_agent.simulation.goals import MONDAY
 from voice_agent.slots.kinds import outward

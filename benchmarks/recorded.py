@@ -14,7 +14,7 @@ from voice_agent.acts import Listening
 from voice_agent.audio.convert import Samples, count, resample
 from voice_agent.audio.files import read_audio
 from voice_agent.audio.noise import add_noise, phone_line
-from voice_agent.call.understanding import TurnLine
+from voice_agent.call.single_turns import TurnLine
 from voice_agent.events import RATE
 from voice_agent.files import read_lines
 from voice_agent.hearing import spellings

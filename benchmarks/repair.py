@@ -27,7 +27,7 @@ from voice_agent.audio.convert import Samples, resample
 from voice_agent.audio.files import read_audio
 from voice_agent.audio.noise import phone_line
 from voice_agent.call.conversation import Conversation
-from voice_agent.call.understanding import TurnLine, hear
+from voice_agent.call.single_turns import TurnLine, hear
 from voice_agent.events import RATE
 from voice_agent.files import read_lines
 from voice_agent.hearing.recognizer import Recognizer, load_recognizer

@@ -7,7 +7,7 @@ import numpy as np
 
 from voice_agent.audio.convert import Samples, count
 from voice_agent.audio.files import read_audio
-from voice_agent.call.understanding import TurnLine
+from voice_agent.call.single_turns import TurnLine
 from voice_agent.files import read_lines
 from voice_agent.hearing.vad import decibels, find_speech
 

@@ -11,7 +11,7 @@ from benchmarks.synthesized import spoken
 from voice_agent.acts import Heard
 from voice_agent.audio.noise import phone_line
 from voice_agent.call.conversation import Conversation
-from voice_agent.call.understanding import hear
+from voice_agent.call.single_turns import hear
 from voice_agent.channels.text import TextCall
 from voice_agent.hearing.recognizer import load_recognizer
 

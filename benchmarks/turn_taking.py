@@ -18,8 +18,8 @@ from voice_agent.agent.load import load_agent
 from voice_agent.audio.convert import Samples, count, silence
 from voice_agent.call.conversation import Conversation
 from voice_agent.call.line import Line
+from voice_agent.call.single_turns import hear
 from voice_agent.call.speech import Speech
-from voice_agent.call.understanding import hear
 from voice_agent.events import RATE, Event, TakenBack, counted_turns
 from voice_agent.hearing.recognizer import load_recognizer
 from voice_agent.hearing.vad import decibels, tail

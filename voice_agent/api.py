@@ -15,7 +15,7 @@ from voice_agent.agent.load import Agent, load_agent
 from voice_agent.audio.convert import Samples, resample
 from voice_agent.audio.files import read_audio
 from voice_agent.call.conversation import Conversation
-from voice_agent.call.understanding import hear
+from voice_agent.call.single_turns import hear
 from voice_agent.channels.text import AgentTurn, TextCall
 from voice_agent.errors import InputError
 from voice_agent.events import RATE, Event

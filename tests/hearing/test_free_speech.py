@@ -8,7 +8,7 @@ from tests.call.phone import spoken
 from voice_agent.acts import Guess, Heard, Listening
 from voice_agent.agent.load import load_agent
 from voice_agent.audio.noise import phone_line
-from voice_agent.call.understanding import hear
+from voice_agent.call.single_turns import hear
 from voice_agent.hearing.confidence import Calibration
 from voice_agent.hearing.readings import Cues, Reading, with_what_was_said
 

@@ -8,7 +8,7 @@ from voice_agent.acts import Listening
 from voice_agent.agent.load import load_agent
 from voice_agent.audio.convert import count
 from voice_agent.audio.noise import phone_line
-from voice_agent.call.understanding import hear
+from voice_agent.call.single_turns import hear
 from voice_agent.events import RATE
 from voice_agent.hearing.double_talk import DoubleTalk
 from voice_agent.hearing.vad import FRAME

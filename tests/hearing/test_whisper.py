@@ -13,7 +13,7 @@ from voice_agent.agent.load import load_agent
 from voice_agent.audio.convert import count, silence
 from voice_agent.audio.files import read_audio, write_audio
 from voice_agent.audio.noise import add_noise, phone_line
-from voice_agent.call.understanding import hear
+from voice_agent.call.single_turns import hear
 from voice_agent.errors import InputError
 from voice_agent.hearing.readings import Cues
 from voice_agent.hearing.recognizer import load_recognizer

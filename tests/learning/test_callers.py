@@ -12,7 +12,7 @@ from voice_agent.dialogue.manager import Move
 from voice_agent.errors import InputError
 from voice_agent.simulation.batch import Setup, simulate
 from voice_agent.simulation.openings import OpeningLine, read_openings
-from voice_agent.simulation.sentences import read_sentences
+from voice_agent.simulation.real_sentences import read_sentences
 
 RESTLESS = replace(FLAWLESS, changes_mind=1, digresses=1, switches=1)
 

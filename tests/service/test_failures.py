@@ -22,7 +22,7 @@ from tests.store.postgres import Postgres
 from voice_agent.acts import Listening
 from voice_agent.agent.load import load_agent
 from voice_agent.audio.files import read_audio
-from voice_agent.call.understanding import hear
+from voice_agent.call.single_turns import hear
 from voice_agent.events import HIDDEN
 from voice_agent.hearing.recognizer import load_recognizer
 from voice_agent.models import cache_folder

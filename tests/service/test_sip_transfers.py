@@ -15,9 +15,9 @@ from tests.service.test_fuzz import spoil
 from voice_agent.acts import Errand
 from voice_agent.audio.convert import from_g711, to_g711
 from voice_agent.channels.handover import introduce
-from voice_agent.channels.sip import bridge, call, screening
-from voice_agent.channels.sip.screening import Screen
+from voice_agent.channels.sip import bridge, call, who_answers
 from voice_agent.channels.sip.tones import KeyTones, key_tone
+from voice_agent.channels.sip.who_answers import Screen
 
 pytestmark = pytest.mark.anyio
 
@@ -48,8 +48,8 @@ def frames(*sounds):
 
 @pytest.fixture
 async def phone(stack, monkeypatch):
-    monkeypatch.setattr(screening, "GREETING_SECONDS", 0.4)
-    monkeypatch.setattr(screening, "PAUSE_SECONDS", 0.5)
+    monkeypatch.setattr(who_answers, "GREETING_SECONDS", 0.4)
+    monkeypatch.setattr(who_answers, "PAUSE_SECONDS", 0.5)
     async with serving(Phone(stack)) as phone:
         await phone.invite(1, phone.offer())
         yield phone

@@ -15,7 +15,7 @@ from voice_agent.agent.load import Agent
 from voice_agent.agent.slots import unasked_key
 from voice_agent.agent.table import Table, value_key
 from voice_agent.audio.noise import phone_line
-from voice_agent.call.understanding import hear
+from voice_agent.call.single_turns import hear
 from voice_agent.generation.lexicon import load_lexicon
 from voice_agent.hearing.recognizer import Recognizer
 from voice_agent.speaking.piper import PiperVoice

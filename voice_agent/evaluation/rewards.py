@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from voice_agent.errors import InputError
-from voice_agent.evaluation import signs
+from voice_agent.evaluation import success_signs
 from voice_agent.evaluation.log import Floats, Log
 from voice_agent.evaluation.paradise import SATISFACTION, fit_performance
 from voice_agent.simulation.episodes import LARGEST, Warn
@@ -109,7 +109,7 @@ def reward_named(text: str | None, log: Log) -> Reward:
         return Reward(text, {text: 1.0})
     if text.casefold() == "signs" and "success" in log.measures:
         return Reward(
-            "signs", {name: weight for name, weight in signs.REWARD.items() if name in log.measures}
+            "signs", {name: weight for name, weight in success_signs.REWARD.items() if name in log.measures}
         )
     if text.casefold() == "paradise":
         performance = fit_performance(log)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from sqlalchemy import ColumnElement, select
 
-from voice_agent.evaluation import signs
+from voice_agent.evaluation import success_signs
 from voice_agent.simulation.episodes import Episode, Warn, episode
 from voice_agent.store import phones
 from voice_agent.store.assessments import Assessment, assessed
@@ -41,8 +41,10 @@ def stored_episodes(
         assessment = later.get(id, Assessment())
         measures.update(assessment.measures)
         if (best := completion(measures)) is not None:
-            measures.update(signs.troubles(log), completion=best, called_back=float(id in called_back))
-            measures["success"] = signs.success(measures)
+            measures.update(
+                success_signs.troubles(log), completion=best, called_back=float(id in called_back)
+            )
+            measures["success"] = success_signs.success(measures)
         if assessment.task:
             call["task"], call["caller"] = assessment.task, assessment.experience
         if assessment.goal:
@@ -65,5 +67,5 @@ def _called_back(store: Store, agent: str | None) -> set[str]:
         for made in by_number.values()
         if len(made) <= max(SWITCHBOARD_CALLS, SWITCHBOARD_SHARE * len(rows))
         for first, then in pairwise(made)
-        if then.time - first.time - (first.seconds or 0) < signs.CALL_BACK_SECONDS
+        if then.time - first.time - (first.seconds or 0) < success_signs.CALL_BACK_SECONDS
     }

@@ -9,6 +9,7 @@ from voice_agent.acts import Listening
 from voice_agent.audio.convert import Samples, count, resample
 from voice_agent.events import RATE
 from voice_agent.hearing import spellings
+from voice_agent.hearing.beam import Beam, Search
 from voice_agent.hearing.expecting import (
     asked_slots,
     asks_for_signs,
@@ -23,7 +24,6 @@ from voice_agent.hearing.network import Network, Tree
 from voice_agent.hearing.pace import Pace
 from voice_agent.hearing.prepare import prepared
 from voice_agent.hearing.readings import Cues, Reading, dictating
-from voice_agent.hearing.search import Beam, Search
 from voice_agent.hearing.soundalikes import soundalikes
 from voice_agent.hearing.tokens import Tokens
 from voice_agent.hearing.transcripts import Transcript

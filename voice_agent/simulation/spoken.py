@@ -17,12 +17,12 @@ from voice_agent.call.speech import Speech
 from voice_agent.errors import InputError
 from voice_agent.events import RATE, Event
 from voice_agent.hearing.recognizer import load_recognizer
+from voice_agent.simulation.caller_words import in_words
 from voice_agent.simulation.episodes import Episode
 from voice_agent.simulation.mishearing import Exchange
 from voice_agent.simulation.simulator import MOST_TURNS, Simulator
 from voice_agent.simulation.sound import Sound
 from voice_agent.simulation.voices import voice_named
-from voice_agent.simulation.words import in_words
 from voice_agent.slots.doubts import spell_out
 from voice_agent.speaking.cache import PromptCache
 

@@ -5,9 +5,9 @@ from random import Random
 
 from voice_agent.acts import Heard, Input
 from voice_agent.events import Event
+from voice_agent.simulation.caller_words import in_words
 from voice_agent.simulation.episodes import Episode
 from voice_agent.simulation.simulator import MOST_TURNS, Simulator
-from voice_agent.simulation.words import in_words
 
 
 def written_call(

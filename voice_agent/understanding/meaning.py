@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from voice_agent.acts import ANY, Guess, Heard
-from voice_agent.understanding.answers import find_answer
 from voice_agent.understanding.candidates import Mention
 from voice_agent.understanding.choices import Choices
 from voice_agent.understanding.commands import find_commands, find_remark, with_ordinals
@@ -16,6 +15,7 @@ from voice_agent.understanding.parsed import COMMAND, PHRASED, SLOT, Parsed, in_
 from voice_agent.understanding.remarks import kinds_of
 from voice_agent.understanding.topics import CERTAIN, CLEAR, MAIN, SURE, Topics, TopicWords
 from voice_agent.understanding.unexplained import find_unexplained, places
+from voice_agent.understanding.yes_no import find_answer
 
 _COURTESIES = ("goodbye", "thanks", "hello")
 _GENERAL = ("help", "cancel", "back", "repeat", "amend", "abilities")

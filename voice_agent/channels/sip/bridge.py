@@ -11,8 +11,8 @@ from voice_agent.channels.handover import ACCEPT_PROMPT, Handover
 from voice_agent.channels.jitter import FRAMES_A_SECOND
 from voice_agent.channels.leg import PeerError
 from voice_agent.channels.sip.party import Party
-from voice_agent.channels.sip.screening import Screen
 from voice_agent.channels.sip.tones import ringing
+from voice_agent.channels.sip.who_answers import Screen
 from voice_agent.events import RATE
 
 KEY_SECONDS = 5.0

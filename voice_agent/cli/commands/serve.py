@@ -21,7 +21,7 @@ def serve(options: CallOptions, settings: "Settings") -> None:
     from voice_agent.cli.holding import exit_unless_stored
     from voice_agent.service import logs
     from voice_agent.service.deployment import Deployment
-    from voice_agent.service.models import shared_speech
+    from voice_agent.service.shared_speech import shared_speech
     from voice_agent.store.calls import Store
 
     agent = options.load_agent()

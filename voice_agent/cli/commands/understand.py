@@ -42,7 +42,7 @@ def understand(
     from collections.abc import Iterable
 
     from voice_agent.acts import Listening
-    from voice_agent.call.understanding import TurnLine, Understanding, check_slots, read_utterances
+    from voice_agent.call.single_turns import TurnLine, Understanding, check_slots, read_utterances
     from voice_agent.cli.display import meaning
     from voice_agent.slots.kinds import outward
 

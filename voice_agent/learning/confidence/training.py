@@ -9,7 +9,7 @@ from voice_agent.acts import Listening
 from voice_agent.agent.load import Agent
 from voice_agent.audio.convert import Samples
 from voice_agent.audio.files import read_audio
-from voice_agent.call.understanding import check_slots, read_utterances
+from voice_agent.call.single_turns import check_slots, read_utterances
 from voice_agent.errors import InputError
 from voice_agent.files import validate
 from voice_agent.hearing.confidence import Calibration

@@ -15,10 +15,10 @@ from voice_agent.service.console import (
     improving,
     inbox,
     participants,
-    phone,
     policies,
     ratings,
     review,
+    softphone,
     studies,
     teach,
     trainer,
@@ -26,7 +26,7 @@ from voice_agent.service.console import (
 from voice_agent.service.console.pages import render
 from voice_agent.service.node import Node
 
-MODULES = (diary, inbox, phone, calls, review, teach, policies, ratings, studies, participants, trainer)
+MODULES = (diary, inbox, softphone, calls, review, teach, policies, ratings, studies, participants, trainer)
 
 
 def install(app: FastAPI, node: Node) -> None:

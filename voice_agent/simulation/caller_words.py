@@ -8,7 +8,7 @@ from random import Random
 
 from voice_agent.acts import Heard, Listening
 from voice_agent.agent.load import Agent
-from voice_agent.simulation.sentences import read_sentences
+from voice_agent.simulation.real_sentences import read_sentences
 
 STRAY = ("who won the game last night", "will it rain tomorrow", "do you know a good plumber")
 
