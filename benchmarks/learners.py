@@ -132,7 +132,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", help="Not needed by this benchmark.")
     parser.add_argument("--seeds", type=int, default=30)
-    parser.add_argument("--runs", type=int, default=300, help="For each row of the coverage table.")
+    parser.add_argument("--runs", type=int, default=120, help="For each row of the coverage table.")
     options = parser.parse_args()
     if options.seeds:
         compare_learners(options.seeds)

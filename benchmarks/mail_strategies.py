@@ -25,7 +25,7 @@ def always(agent, *chosen):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--calls", type=int, default=10_000, help="For each policy.")
+    parser.add_argument("--calls", type=int, default=5000, help="For each policy.")
     parser.add_argument("--conditions", default="mixed")
     parser.add_argument("--data", help="Not used.")
     options = parser.parse_args()
