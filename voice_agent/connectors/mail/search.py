@@ -43,7 +43,10 @@ class MailSearch:
         possible = {message.key: message for message in reversed(self._query.possible(arrived))}
         if not (possible and self._has_time()):
             return
-        keys = self._mailbox.shortlist(folder, list(possible), sorted(terms(self._query.subject)))
+        lists = (
+            self._mailbox.shortlist(folder, list(possible), sorted(terms(s))) for s in self._query.subjects
+        )
+        keys = list(dict.fromkeys(key for each in lists for key in each))
         for start in range(0, len(keys), BATCH):
             if self._has_time():
                 bodies = self._bodies(folder, keys[start : start + BATCH])

@@ -1,4 +1,4 @@
-"""The days on which mail was sent. Unlike those of a booking, they are always looked for in the past."""
+"""The days on which mail was sent, which are always in the past, and those to come that it may tell of."""
 
 import re
 from collections.abc import Iterable
@@ -36,6 +36,15 @@ _DAYS = re.compile(
     rf"|(?:(?<=on )|(?<=from )|(?<=since )|(?<=before ))the (?P<nth>{_any(_NTHS)})(?! (?:one|message|email))"
     rf"|(?:(?<=in )|(?<=since )|(?<=before ))(?P<whole>{_MONTH}))(?:'s)?\b"
 )
+_COMING = re.compile(
+    rf"\b(?:(?P<ahead>next|(?:this|the) coming) |this |the )?(?P<name>weekend|tomorrow|{_any(WEEKDAYS)})\b"
+)
+_PLANNING = re.compile(
+    r"\b(?:happening|going on|coming up|plans?|planned|scheduled|booked|due|(?:what's|have|got|anything) on"
+    r" (?:for|this|next|at|tomorrow)|(?:am i|are we) (?:doing|free|busy)"
+    r"|what(?:'s| is| do i have| have i got) on)\b"
+)
+WEEKEND = ("the weekend", "Saturday", "Sunday")
 
 
 class NamedDays(NamedTuple):
@@ -61,6 +70,27 @@ def find_days(words: Phrase, today: date) -> NamedDays | None:
     if re.search("(after|(newer|later) than)$", before):
         return NamedDays(start, end, Stretch(str(last + DAY)))
     return NamedDays(start, end, Stretch(str(first), "" if before.endswith("since") else str(last)))
+
+
+class ComingDays(NamedTuple):
+    start: int
+    end: int
+    names: tuple[str, ...]
+    """What a message may call them."""
+    certain: bool
+    """They cannot be days of sending."""
+
+
+def find_coming(words: Phrase, today: date) -> ComingDays | None:
+    text = " ".join(words)
+    if not (said := _COMING.search(text)):
+        return None
+    start, end = (len(text[:place].split()) for place in said.span())
+    names = {"weekend": WEEKEND, "tomorrow": ("tomorrow", f"{today + DAY:%A}")}
+    midweek = 0 < today.weekday() < 5  # On Monday, "this weekend" may be the one just past.
+    ahead = said["ahead"] or said[0] == "tomorrow" or (said[0] == "this weekend" and midweek)
+    certain = bool(ahead or _PLANNING.search(text))
+    return ComingDays(start, end, names.get(said["name"], (said["name"].title(),)), certain)
 
 
 def _meant(said: re.Match[str], today: date) -> tuple[date, date]:

@@ -8,7 +8,7 @@ from voice_agent.acts import Guess, Heard, Listening
 from voice_agent.grammar.automaton import Span
 from voice_agent.grammar.words import split
 from voice_agent.understanding.language import Language
-from voice_agent.understanding.mail.days import find_days
+from voice_agent.understanding.mail.days import find_coming, find_days
 from voice_agent.understanding.mail.models import PLAIN, RARE, runs, tags_of, usage
 from voice_agent.understanding.mail.retractions import ruled_out, taken_back
 from voice_agent.understanding.mail.wishes import (
@@ -25,13 +25,21 @@ from voice_agent.understanding.remarks import SOCIAL
 SENT = "sent"
 """The key of the stretch of days."""
 EITHER = " or "
-"""Joins several senders in one value."""
+"""Joins several senders or subjects in one value."""
 INSTEAD = "instead"
 """Marks a request that corrects a part of the one before."""
 MOST_WORDS = 40
 SURE = 0.8
 _CORRECTING = re.compile(r"\bi (?:meant?|said)\b|\bmake that\b")
+_ANOTHER = re.compile(r"\bor\b|\band (?:the|my|about)\b")
+_A_WHILE = re.compile(r"(?i)\b(?:a|one) second\b(?! (?:one|message|email|time))")
+"""It names no place in a list."""
 _CUES = {"from", "by", "about", "folder"}
+_USUAL_FOLDER = re.compile(
+    r"\b(?:in|to|check|open|what about) (?:my |the )?(spam|junk|trash|drafts|outbox|(?:sent|deleted) items)$"
+)
+"""These are folders even to a mailbox that has none of them."""
+_FOLDER = re.compile(rf"\bfolder\b|{_USUAL_FOLDER.pattern}")
 _KINDS = {"one", "ones", "mail", "emails", "messages", "stuff"}
 
 
@@ -45,23 +53,18 @@ class MailLanguage(Language):
     def parse(self, text: str, listening: Listening, today: date) -> Heard:
         if listening.asked:
             return self.skim(text, listening, today)
+        if _A_WHILE.search(text):
+            return replace(self.parse(_A_WHILE.sub("a moment", text), listening, today), text=text)
         parsed = self._read(text, listening, today, quick=True)
         if not 0 < len(parsed.words) <= MOST_WORDS:
             return Heard(text)
         if len(parsed.spans) == 1 and not parsed.unknown and (plain := self._interpret(parsed)).matched:
             return plain
-        tags, days = _tags(parsed), find_days(parsed.words, today)
+        tags = _tags(parsed)
         if slip := taken_back(parsed.words, tags):
             kept = (parsed.written(*part) for part in ((0, slip[0]), (slip[1], len(tags))) if part[1])
             return replace(self.parse(" ".join(kept), listening, today), text=text)
-        if days and _is_subject(parsed, tags, days.start):
-            tags[days.start : days.end] = ["subject"] * (days.end - days.start)
-            days = None
-        if days and not is_about_sending(parsed.words, days.start):  # "Can Michael do Wednesday?"
-            tags[days.start : days.end], days = [PLAIN] * (days.end - days.start), None
-        if days:
-            tags[days.start : days.end] = [SENT] * (days.end - days.start)
-        heard = replace(_named(parsed, tags), stretches={SENT: days.stretch} if days else {})
+        heard, tags = _with_days(parsed, tags)
         known = any(tags[span.start] != PLAIN for span in _listed(parsed))
         heard.also = qualifiers(parsed.words, tags)
         request, chance = request_in(parsed, tags, heard, known)
@@ -112,7 +115,41 @@ def _tags(parsed: Parsed) -> list[str]:
         for place in range(start, end) if listed.intersection(range(start, end)) else ():
             if place not in listed and usage()[words[place]]:
                 tags[place] = PLAIN
+    text = " ".join(words)
+    if usual := _USUAL_FOLDER.search(text):
+        start, end = (len(text[:place].split()) for place in usual.span(1))
+        tags[start:end] = ["folder"] * (end - start)
     return ruled_out(words, tags)
+
+
+def _with_days(parsed: Parsed, tags: list[str]) -> tuple[Heard, list[str]]:
+    """The names and the days. A day is that of sending, or the subject, or just a part of a question."""
+    words, days, coming = (
+        parsed.words,
+        find_days(parsed.words, parsed.today),
+        find_coming(parsed.words, parsed.today),
+    )
+
+    def marked(start: int, end: int, tag: str) -> list[str]:
+        return [*tags[:start], *[tag] * (end - start), *tags[end:]]
+
+    if coming and (coming.certain or _is_subject(parsed, tags, coming.start)):
+        rest = _named(parsed, marked(coming.start, coming.end, PLAIN))
+        if "subject" not in rest.slots and POINTERS.isdisjoint(words[: coming.start]):
+            rest.slots["subject"] = Guess(EITHER.join(coming.names), 1.0)
+            return rest, marked(coming.start, coming.end, "subject")
+        if coming.certain and not _is_subject(parsed, tags, coming.start):
+            return rest, marked(coming.start, coming.end, PLAIN)
+    if days is None:
+        return _named(parsed, tags), tags
+    if _is_subject(parsed, tags, days.start):
+        tags = marked(days.start, days.end, "subject")
+    elif is_about_sending(words, days.start):
+        tags = marked(days.start, days.end, SENT)
+        return replace(_named(parsed, tags), stretches={SENT: days.stretch}), tags
+    else:  # "Can Michael do Wednesday?"
+        tags = marked(days.start, days.end, PLAIN)
+    return _named(parsed, tags), tags
 
 
 def _is_subject(parsed: Parsed, tags: list[str], place: int) -> bool:
@@ -125,14 +162,19 @@ def _is_subject(parsed: Parsed, tags: list[str], place: int) -> bool:
 
 def _named(parsed: Parsed, tags: list[str]) -> Heard:
     named: dict[str, list[str]] = {}
+    subject_end = 0
     for tag, start, end in runs(tags):
         book = parsed.books.get("sender" if tag == "not" else tag)
         listed = book.meanings.get(parsed.words[start:end]) if book else None
-        if (tag == "folder" and not listed and "folder" not in parsed.words) or (
+        if (tag == "folder" and not listed and not _FOLDER.search(" ".join(parsed.words))) or (
             tag == SENT and not find_days(parsed.words, parsed.today)
         ):
             tag = "subject"  # "The one in Denver", "the one from Christmas"
         written = listed or parsed.written(start, end)
+        if tag == "subject":
+            if subject_end and _ANOTHER.search(" ".join(parsed.words[subject_end:start])):
+                named[tag].append(EITHER.strip())
+            subject_end = end
         named.setdefault(tag, []).extend([written] if listed else re.split(r"\s*,\s*", written))
     joints = {"sender": EITHER, "subject": " ", "folder": " "}
     slots = {slot: Guess(joint.join(named[slot]), 1.0) for slot, joint in joints.items() if slot in named}

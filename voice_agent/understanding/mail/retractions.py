@@ -9,7 +9,9 @@ from voice_agent.understanding.mail.models import PLAIN, runs
 
 _EXCLUDING = re.compile(
     r"\b(?:except|excluding|besides|(?:apart|aside) from|other than|leave out|(?:is|are)n't(?= from| about)"
-    r"|(?:all|(?:any|every)(?:thing|one|body)) but|(?<!there )(?<!why )(?<!it )(?<!that )not(?! anything))"
+    r"|(?:all|(?:any|every)(?:thing|one|body)) but"
+    r"|(?<!there )(?<!why )(?<!it )(?<!that )not(?! anything| th(?:at|is) one)"
+    r"|(?:don't|do not) (?:want|need|care)(?! th(?:at|is) one)(?: to hear)?)"
     r"(?: (?:for|the|that|those|any|anything|ones?|messages?|e?mails?|stuff|from|by|about))*$"
 )
 _REPAIRING = re.compile(r"\b(?:no|sorry|wait|i meant?|rather|actually|(?:make|scratch) that)\b")

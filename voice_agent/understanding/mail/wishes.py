@@ -26,20 +26,29 @@ _NUMBERED |= {word: ordinal(n) for n in range(6, 0, -1) for word in (cardinal(n)
 _THING = r"(?= (?:one|message|email|mail|note|thing|from|is|was|unread)\b|$)"
 _QUALIFIERS = {
     "latest": rf"\b(?:latest|newest|newer|(?:most|more) recent(?:ly)?){_THING}|\blast$",
-    "oldest": rf"\b(?:oldest|older|earliest){_THING}|\bfirst \w+ (?:that )?(?:sender|s?he) (?:sent|wrote)",
+    "oldest": rf"\b(?:oldest|older|earliest){_THING}|\bfirst \w+ (?:that )?(?:sender|s?he) (?:sent|wrote)"
+    r"|\bfirst \w+ (?:that )?(?:i got|i received|came|arrived)\b",
     **{
         name: rf"\bthe (?:very )?{name} (?:one|message|email)\b"
         for name in (*map(ordinal, range(1, 7)), "last")
     },
     "whats_new": r"\bunread\b|\bnew (?:ones?|messages?|emails?|mail|stuff)\b|(?:'s|\bis|\bare) new\b",
-    "with_attachments": r"\b(?:with|has|have) (?:\w+ ){0,2}(?:attached|attachments?)\b",
-    "of_those": r"\bthe (?:new|unread) ones?\b",
+    "with_attachments": r"\b(?:with|has|have|any(?:one|body) sen[dt]) (?:\w+ ){0,2}attach(?:ed|ments?)\b",
+    "of_those": r"\bthe (?:new|unread) ones?\b|\bof (?:those|these|them)\b|\b(?:only|just) the ones?\b"
+    r"|\bmany (?:is|was) that\b",
+    "day_after": r"\bthe (?:day after|next day|following day)(?: that)?$",
+    "day_before": r"\bthe (?:day before|previous day)(?: that)?$",
+    "what_about": r"^(?:\w+ )?(?:(?:what|how) about|and) (?:on )?sent\b",
+    "earlier": r"\b(?:one|message|email|and) before\b",
 }
 """Words that narrow any request, by the command that they amount to."""
+_HINTS = ("what_about", "earlier")
+"""These amount to none."""
 _CHANGING = re.compile(
     r"(?:^|\b(?:please|you|and|just|now|okay|then|want to|like to) )"
-    r"(?:delete|erase|trash|archive|forward|reply|respond|flag|accept|decline|unsubscribe|mark) "
-    r"(?:it|that|this|them|those|these|the|all|everything|to|\w+'s)\b"
+    r"(?:(?:write|send|compose) an? (?:email|message|reply|note)"
+    r"|(?:delete|erase|trash|archive|forward|reply|respond|flag|accept|decline|unsubscribe|mark) "
+    r"(?:it|that|this|them|those|these|the|all|everything|to|\w+'s))\b"
 )
 _QUESTION_WORDS = {
     "what",
@@ -60,7 +69,7 @@ POINTERS = _PRONOUNS | {"it", "that", "this"}
 _SENDING = re.compile(
     r"\b(?:sent|send|wr[io]t\w+|c[ao]me|arriv\w+|receiv\w+|get|got|land\w*|show\w*|touch|miss|have i"
     r"|read|play|go through|list|summar\w+|old|recent|date|from|since|\w*mail\w*|messages?|ones?"
-    r"|(?:any|every|some|no)thing|new|unread|many|about|i meant?|(?:is|was) (?:this|that))\b"
+    r"|(?:any|every|some|no)thing|new|unread|many|about|i meant?|was (?:this|that))\b"
 )
 """Words that tie a day, or a question of when, to the message itself and not to what it tells of."""
 
@@ -95,8 +104,8 @@ def request_in(parsed: Parsed, tags: Sequence[str], named: Heard, known: bool) -
         return NONE, chance
     if "sender" not in named.slots and (named.about_slots or named.also) and _PRONOUNS.intersection(words):
         return "same_sender", 1.0
-    if named.also:
-        return named.also[0], max(chance, LIKELY)
+    if commands := [name for name in named.also if name not in _HINTS]:
+        return commands[0], max(chance, LIKELY)
     if (
         words[0] in _QUESTION_WORDS
         and chance < LIKELY

@@ -34,6 +34,7 @@ _SIGNS = {
 """What marks a sentence as an answer, the surest sign first."""
 _ASKING = terms("say says said tell mention number phone time day date where place again why many much long")
 """Words that belong to the question, and are no clue to its answer."""
+_OPENING = re.compile(r"(?i)\b(?:open|read|play|says?|(?:what's|is) in)\b")
 OF_HEADERS = ("who", "title", "when", "address")
 OF_TEXT = (*_SIGNS, "attached")
 QUESTIONS = (*OF_HEADERS, *OF_TEXT)
@@ -55,6 +56,8 @@ def from_headers(question: str, message: Message, now: datetime) -> Act:
 def from_text(question: str, words: str, body: Body) -> list[Act]:
     """`words` are the caller's own, which tell apart sentences of the same kind."""
     if question == "attached":
+        if body.attachments and _OPENING.search(words):
+            return [Act("cannot_open", "attachment"), *attachments(body)]
         return attachments(body) or [Act("attached", "none")]
     short = len(body.parts) == 1 and len(body.parts[0].split()) <= SHORT
     if not (short and question == "content") and (found := telling(question, words, body)):

@@ -9,6 +9,7 @@ from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.spaces import elvis
 from voice_agent.dialogue.tasks.mail import reading, requests
 from voice_agent.dialogue.tasks.mail.browsing import Browsing, MailReply, counts, entered
+from voice_agent.dialogue.tasks.mail.context import rereads
 from voice_agent.dialogue.tasks.mail.data import FETCH_BODIES, INBOX, OPEN_FOLDER, SEARCH
 from voice_agent.dialogue.tasks.mail.requests import COMMANDS
 from voice_agent.dialogue.tasks.mail.session import MailPlace, Session
@@ -73,6 +74,8 @@ class Reader(Task):
         return Heard() if doubtful else heard
 
     def obey(self, response: Response, heard: Heard) -> Next | None:
+        if rereads(heard, self.session):
+            heard = Heard(heard.text, command="read")
         if heard.command not in OWN_COMMANDS:
             return None
         return self._asked(response, heard) or self.missed(response, "no_match")

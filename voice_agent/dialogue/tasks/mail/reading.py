@@ -8,7 +8,7 @@ from voice_agent.dialogue.spaces.elvis import Headway
 from voice_agent.dialogue.tasks.mail import facts
 from voice_agent.dialogue.tasks.mail.browsing import Browsing, MailReply, counts
 from voice_agent.dialogue.tasks.mail.data import FETCH_BODIES, Body
-from voice_agent.dialogue.tasks.mail.names import widened
+from voice_agent.dialogue.tasks.mail.names import terms, widened
 from voice_agent.dialogue.tasks.mail.query import Query, Selection
 
 FETCHED_AT_ONCE = 5
@@ -46,6 +46,9 @@ def tell(here: Browsing, question: str) -> MailReply:
     if body is None:
         return _fetch(here, question)
     answer = facts.from_text(question, here.request.text, body)
+    if question == "content" and "who" in terms(here.request.text) and not here.lead:
+        # "Who is organizing it?" The text may say "I", or name nobody.
+        answer.insert(0, facts.from_headers("who", message, here.session.time))
     return here.go(here.place, *answer, progress=Headway.MESSAGE)
 
 

@@ -11,11 +11,11 @@ from voice_agent.dialogue.tasks.mail.browsing import (
     counts,
     entered,
 )
-from voice_agent.dialogue.tasks.mail.data import OPEN_FOLDER, SEARCH, Findings, Folder, Message
+from voice_agent.dialogue.tasks.mail.context import in_context, ordinal_in, points_at_nothing
+from voice_agent.dialogue.tasks.mail.data import OPEN_FOLDER, SEARCH, Body, Findings, Folder, Message
 from voice_agent.dialogue.tasks.mail.listing import ORDINALS, SUMMARIZE_BY
 from voice_agent.dialogue.tasks.mail.names import named
 from voice_agent.dialogue.tasks.mail.query import Query, Selection
-from voice_agent.understanding.mail.language import INSTEAD
 
 COMMANDS = (
     *SUMMARIZE_BY, *ORDINALS, *facts.QUESTIONS, "read", "read_new", "whats_new", "count", "summarize", "next",
@@ -26,11 +26,8 @@ COMMANDS = (
 
 def answer(here: Browsing, heard: Heard) -> MailReply | None:
     """None if the words ask for nothing that can be done here."""
-    here, place = replace(here, request=heard), here.place
-    query, command = Query.of(heard, here.session.time.tzinfo), _command(here)
-    if INSTEAD in heard.also:
-        query = query.correcting(here.session.asked)
-    here = replace(here, session=replace(here.session, asked=query))
+    here, query, command = in_context(replace(here, request=heard))
+    place = here.place
     if command in facts.OF_TEXT and not (place.message or query or place.moment in ("list", "offer")):
         query = replace(query, subject=" ".join(heard.unexplained))  # "Who is bringing dessert?"
     if command == "change":
@@ -42,8 +39,6 @@ def answer(here: Browsing, heard: Heard) -> MailReply | None:
         return _search(here, wanted, place.folder.others, "") if wanted else listing.list_folders(here, 0)
     if command in ("same_sender", "other") and (step := _relative(here, command, query)):
         return step
-    if "of_those" in heard.also and place.just_listed and not query.sender:
-        query = replace(query, sender=place.selection.query.sender)
     if replace(query, new=False):
         return _find(here, query, command, confined="folder" in heard.slots)
     if command in ("", "start_over") and ("folder" in heard.slots or command):
@@ -51,22 +46,6 @@ def answer(here: Browsing, heard: Heard) -> MailReply | None:
     if command:
         return _obey(here, command, query.new)
     return here.aside(Act("okay")) if heard.answer == "no" else None
-
-
-def _command(here: Browsing) -> str:
-    heard = here.request
-    if heard.command in ("read", "summarize"):  # "Summarize, um, by sender"
-        return next((other for other in heard.also if other in (*SUMMARIZE_BY, *ORDINALS)), heard.command)
-    if heard.command in ("by_sender", "by_subject") and _ordinal(here):  # "Who wrote last?"
-        return "who" if heard.command == "by_sender" else "title"
-    if not heard.command and heard.answer == "yes":
-        return "read" if here.place.moment == "offer" else "more" if moving.has_more(here) else ""
-    return heard.command or ""
-
-
-def _ordinal(here: Browsing) -> str | None:
-    """Which of several messages a question is about."""
-    return next((other for other in here.request.also if other in ORDINALS), None)
 
 
 def opened(here: Browsing, folder: Folder | None) -> MailReply:
@@ -95,6 +74,8 @@ def searched(here: Browsing, findings: Findings | None) -> MailReply:
         here = here.saying(Act("found_in", "near" if findings.near else "", (findings.folder.title,)))
     if findings.near and command not in facts.OF_TEXT:
         return listing.offer(here, picked)
+    if not findings.near:
+        here = here.saying(*_untold(here, picked))
     return _use(here, picked, command)
 
 
@@ -113,7 +94,7 @@ def _obey(here: Browsing, command: str, new: bool) -> MailReply | None:
             if new
             else reading.read_at(here, place.selection, listing.position(here, command))
         )
-    if command in facts.QUESTIONS and (ordinal := _ordinal(here)):
+    if command in facts.QUESTIONS and (ordinal := ordinal_in(here)):
         among = place.selection if place.selection.messages[1:] else Selection(folder.messages)
         return reading.tell_of(here, among, listing.position(here, ordinal), command)
     if command in facts.QUESTIONS:
@@ -131,6 +112,8 @@ def _obey(here: Browsing, command: str, new: bool) -> MailReply | None:
             return listing.summarize(here.saying(counts(folder)), unread, "summarize")
         case "whats_new" | "read_new":
             return reading.read_at(here, unread, 0)
+        case "read" if not new and points_at_nothing(here):
+            return here.stay(Act("which_message"))
         case "read" if new or (place.moment == "top" and unread.messages):
             return reading.read_at(here, unread, 0)
         case "read":
@@ -139,7 +122,8 @@ def _obey(here: Browsing, command: str, new: bool) -> MailReply | None:
             left = reading.left(here)
             return here.aside(Act("left", {0: "none", 1: "one"}.get(left, ""), (str(left),)))
         case "count" | "left":
-            return here.stay(counts(folder), Act("total", values=(str(len(folder.messages)),)))
+            counted = here.moved(unread, "list") if new and unread.messages else place
+            return here.go(counted, counts(folder), Act("total", values=(str(len(folder.messages)),)))
         case "next" | "previous":
             return reading.step(here, 1 if command == "next" else -1)
         case "more":
@@ -188,7 +172,7 @@ def _find(here: Browsing, query: Query, command: str, confined: bool) -> MailRep
     unnamed = place.message and not (query.sender or query.subject)  # "What time on Friday?"
     if command in facts.OF_TEXT and (query.sender or query.subject):
         query = replace(query, sent=None)  # "Today's meeting" may have been called last week.
-    if command in facts.QUESTIONS and not _ordinal(here) and (unnamed or reading.is_about(here, query)):
+    if command in facts.QUESTIONS and not ordinal_in(here) and (unnamed or reading.is_about(here, query)):
         return reading.tell(here, command)
     # Just after a list of Kim's messages, a subject or a day means one of those, if any has it.
     last, found = place.selection, query.among(folder.messages)
@@ -198,7 +182,8 @@ def _find(here: Browsing, query: Query, command: str, confined: bool) -> MailRep
     if of_several and narrows and (within := query.among(last.messages)):
         found, query = within, replace(query, sender=last.query.sender)
     if found:
-        return _use(here.saying(*_absent(query, found, folder)), Selection(found, query), command)
+        picked = Selection(found, query)
+        return _use(here.saying(*_absent(query, found, folder), *_untold(here, picked)), picked, command)
     if query.new and replace(query, new=False).among(folder.messages):
         return here.stay(Act("none_new"))
     wide = (query.sender or query.subject or query.attached) and not confined
@@ -229,7 +214,7 @@ def _use(here: Browsing, picked: Selection, command: str) -> MailReply:
 
 def _answering(here: Browsing, picked: Selection, question: str) -> int | None:
     """The one message that a question is about: the one named, or the only one that holds an answer."""
-    if ordinal := _ordinal(here):
+    if ordinal := ordinal_in(here):
         return ORDINALS[ordinal]
     if len(picked.messages) == 1 or (
         question == "address" and len({m.address for m in picked.messages}) == 1
@@ -247,6 +232,15 @@ def _absent(query: Query, found: tuple[Message, ...], folder: Folder) -> Iterato
             yield Act("none_from", values=(name, folder.title))
         elif not query.new:
             yield _nothing(replace(query, sender=name))
+
+
+def _untold(here: Browsing, picked: Selection) -> Iterator[Act]:
+    """Of several subjects, those that may yet be in another folder."""
+    query = picked.query
+    for subject in query.subjects if query.subjects[1:] and not query.is_about_days else ():
+        one = replace(query, subject=subject)
+        if not any(one.is_met_by(m, here.body_of(m) or Body(())) for m in picked.messages):
+            yield Act("none_about", values=(subject,))
 
 
 def _nothing(query: Query) -> Act:

@@ -76,6 +76,8 @@ class Session:
     """What the last request named."""
     missed: Query = field(default_factory=Query)
     """What was last searched for, since the folder's headers did not have it."""
+    from_latest: bool = False
+    """The caller began with the latest message, so "the one before" is an older one."""
     progress: Headway = Headway.NOTHING
     said: tuple[Act, ...] = ()
     """What "repeat" says."""
