@@ -124,8 +124,10 @@ class Date(SlotKind):
 
     @staticmethod
     def aloud(value: str, with_year: bool = False) -> str:
+        if not (found := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", value, re.ASCII)):
+            return value
         try:
-            day = date.fromisoformat(value if re.fullmatch(r"\d{4}-\d\d-\d\d", value, re.ASCII) else "")
+            day = date(*map(int, found.groups()))
         except ValueError:
             return value
         said = f"{MONTHS[day.month - 1].title()} {ordinal_numeral(day.day)}"  # strftime follows the locale.
