@@ -27,6 +27,7 @@ ROUTE = {"origin": "Boston", "destination": "Denver"}
         ("round trip on March 5th", "one way", "03-05", None),
         ("coming back March 9th, leaving March 5th", "one way", "03-05", None),
         ("and I need to be in Denver by nine", "when you arrive", "", None),
+        ("getting me there before noon", "when you arrive", "", None),
         ("on March 5th, arriving at 9 am", "when you arrive", "03-05", None),
         ("leaving by nine am", "", "", "09:00"),
         ("on March 5th, not a round trip", "", "03-05", None),
