@@ -37,7 +37,8 @@ _DAYS = re.compile(
     rf"|(?:(?<=in )|(?<=since )|(?<=before ))(?P<whole>{_MONTH}))(?:'s)?\b"
 )
 _COMING = re.compile(
-    rf"\b(?:(?P<ahead>next|(?:this|the) coming) |this |the )?(?P<name>weekend|tomorrow|{_any(WEEKDAYS)})\b"
+    rf"\b(?:(?P<ahead>next|(?:this|the) coming) |this |the )?"
+    rf"(?P<name>weekend|tomorrow|(?<=next )(?:week|month)|{_any(WEEKDAYS)})\b"
 )
 _PLANNING = re.compile(
     r"\b(?:happening|going on|coming up|plans?|planned|scheduled|booked|due|(?:what's|have|got|anything) on"
@@ -87,6 +88,7 @@ def find_coming(words: Phrase, today: date) -> ComingDays | None:
         return None
     start, end = (len(text[:place].split()) for place in said.span())
     names = {"weekend": WEEKEND, "tomorrow": ("tomorrow", f"{today + DAY:%A}")}
+    names |= {unit: (f"next {unit}",) for unit in ("week", "month")}
     midweek = 0 < today.weekday() < 5  # On Monday, "this weekend" may be the one just past.
     ahead = said["ahead"] or said[0] == "tomorrow" or (said[0] == "this weekend" and midweek)
     certain = bool(ahead or _PLANNING.search(text))

@@ -40,6 +40,7 @@ _USUAL_FOLDER = re.compile(
 )
 """These are folders even to a mailbox that has none of them."""
 _FOLDER = re.compile(rf"\bfolder\b|{_USUAL_FOLDER.pattern}")
+_VAGUE = {"details", "info", "information", "news", "update"}
 _KINDS = {"one", "ones", "mail", "emails", "messages", "stuff"}
 
 
@@ -176,6 +177,8 @@ def _named(parsed: Parsed, tags: list[str]) -> Heard:
                 named[tag].append(EITHER.strip())
             subject_end = end
         named.setdefault(tag, []).extend([written] if listed else re.split(r"\s*,\s*", written))
+    if telling := [part for part in named.get("subject", ()) if part.lower() not in _VAGUE]:
+        named["subject"] = telling  # "The details for the party"
     joints = {"sender": EITHER, "subject": " ", "folder": " "}
     slots = {slot: Guess(joint.join(named[slot]), 1.0) for slot, joint in joints.items() if slot in named}
     return Heard(parsed.text, slots, tuple((_slot_of(name, parsed), name) for name in named.get("not", ())))

@@ -39,10 +39,11 @@ _QUALIFIERS = {
     "day_after": r"\bthe (?:day after|next day|following day)(?: that)?$",
     "day_before": r"\bthe (?:day before|previous day)(?: that)?$",
     "what_about": r"^(?:\w+ )?(?:(?:what|how) about|and) (?:on )?sent\b",
+    "and_from": r"^and (?:from )?sender$",
     "earlier": r"\b(?:one|message|email|and) before\b",
 }
 """Words that narrow any request, by the command that they amount to."""
-_HINTS = ("what_about", "earlier")
+_HINTS = ("what_about", "and_from", "earlier")
 """These amount to none."""
 _CHANGING = re.compile(
     r"(?:^|\b(?:please|you|and|just|now|okay|then|want to|like to) )"

@@ -45,7 +45,11 @@ def rereads(heard: Heard, session: Session) -> bool:
 def points_at_nothing(here: Browsing) -> bool:
     """ "Read it", just after nothing was found."""
     missed = any(act.kind == "not_found" for act in here.session.said[-1:])
-    return missed and not here.place.message and not {"it", "that"}.isdisjoint(split(here.request.text))
+    return missed and not here.place.message and is_pointing(here)
+
+
+def is_pointing(here: Browsing) -> bool:
+    return not {"it", "that", "them", "those", "these"}.isdisjoint(split(here.request.text))
 
 
 def _query(here: Browsing, command: str) -> Query:
@@ -83,6 +87,8 @@ def _command(here: Browsing) -> str:
         return "latest"
     if command == "by_both" and place.just_listed and {"by", "sender"}.isdisjoint(split(heard.text)):
         return "read"
+    if command == "more" and "else" in split(heard.text) and place.moment == "top":
+        return "summarize"
     if not command and heard.answer == "yes":
         return "read" if place.moment == "offer" else "more" if moving.has_more(here) else ""
     return command

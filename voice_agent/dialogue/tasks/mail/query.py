@@ -93,6 +93,8 @@ class Query:
             edge = last.sent.last if shifts[0] > 0 else last.sent.first
             day = str(date.fromisoformat(edge) + DAY * shifts[0]) if edge else ""
             return replace(self, sent=Stretch(day, day)).within(last) if day else self
+        if "and_from" in also and last.sender:
+            return replace(self, sent=last.sent)
         if last.is_about_days and "what_about" in also and self.sent and not self.subject:
             ends = (date.fromisoformat(day) for day in (self.sent.first, self.sent.last) if day)
             names = tuple(dict.fromkeys(f"{day:%A}" for day in ends))

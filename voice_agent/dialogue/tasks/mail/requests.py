@@ -11,7 +11,7 @@ from voice_agent.dialogue.tasks.mail.browsing import (
     counts,
     entered,
 )
-from voice_agent.dialogue.tasks.mail.context import in_context, ordinal_in, points_at_nothing
+from voice_agent.dialogue.tasks.mail.context import in_context, is_pointing, ordinal_in, points_at_nothing
 from voice_agent.dialogue.tasks.mail.data import OPEN_FOLDER, SEARCH, Body, Findings, Folder, Message
 from voice_agent.dialogue.tasks.mail.listing import ORDINALS, SUMMARIZE_BY
 from voice_agent.dialogue.tasks.mail.names import named
@@ -84,7 +84,8 @@ def _obey(here: Browsing, command: str, new: bool) -> MailReply | None:
     place, folder = here.place, here.place.folder
     unread = Selection(Query(new=True).among(folder.messages), Query(new=True))
     if command in SUMMARIZE_BY or command == "summarize":
-        again = place.moment == "how" or (command != "summarize" and place.moment in ("summary", "list"))
+        pointed = command != "summarize" or is_pointing(here)
+        again = place.moment == "how" or (pointed and place.moment in ("summary", "list"))
         return listing.summarize(
             here, unread if new else place.selection if again else Selection(folder.messages), command
         )
