@@ -98,9 +98,18 @@ def test_why_gives_what_decided_it_and_every_criterion():
     ]
 
 
-def test_why_admits_that_others_are_ahead_on_what_the_caller_cares_about():
-    call = Call("restaurants").say("service matters most", "cheap Thai, anywhere", "why")
-    assert call.last.say.startswith("Amber Pepper doesn't lead on service")
+def test_it_is_admitted_once_that_others_are_ahead_on_what_the_caller_cares_about():
+    call = Call("restaurants").say("service matters most", "cheap Thai, anywhere")
+    assert "I'd pick Amber Pepper, though it's not the best for service" in call.last.say
+    assert call.say("why").last.say.startswith("I'd pick Amber Pepper mainly for its excellent food.")
+    assert call.last.say.endswith(". Anything else?")
+
+
+def test_a_better_row_from_a_looser_search_says_what_was_given_up():
+    call = Call("restaurants").say("moderate French food in the east", "anything cheaper")
+    assert call.last.say.startswith(
+        "Not in that part of town. But you could try Golden Kettle in the centre."
+    )
 
 
 def test_a_search_that_finds_nothing_says_only_what_it_would_change():
@@ -118,7 +127,7 @@ PAIR = "compare Jade Garden and Golden Table"
     [
         ([PAIR, "which is cheaper"], "Golden Table is cheaper than Jade Garden"),
         ([PAIR, "which one is more expensive"], "Jade Garden is more expensive than Golden Table"),
-        ([PAIR, "which has the worst service"], "Golden Table has worse service"),
+        ([PAIR, "which has the worst service"], "Golden Table has the weaker service"),
         (
             [PAIR, "which has nicer decor"],
             "Jade Garden has better decor: it's good, while Golden Table's is only decent",
@@ -138,12 +147,15 @@ PAIR = "compare Jade Garden and Golden Table"
         ),
         (["tell me about Lucky Garden", "something cheaper"], "Indian"),
         (["what's wrong with Golden Table"], "mediocre"),
-        (["compare Amber Door, Blue Door, Lucky Oven and Little Kettle"], "Little Kettle has very good food"),
-        ([ITALIAN, "which is the cheapest"], "Painted Lantern is the cheapest, at 15 dollars."),
+        (
+            ["compare Amber Door, Blue Door, Lucky Oven and Little Kettle"],
+            "Little Kettle's food is very good",
+        ),
+        ([ITALIAN, "which is the cheapest"], "Painted Lantern is the cheapest, at 15 dollars per person."),
         ([ITALIAN, "why not Blue Door"], "while Blue Door's is only decent"),
         (["cheap Thai food in the north"], "in the north: Velvet Pepper. It has"),
         (["compare Jade Garden, Blue Door and Velvet Fig", "how much are they"], "Velvet Fig 17 dollars"),
-        ([ITALIAN, "anything cheaper"], "Here's a cheaper one."),
+        ([ITALIAN, "anything cheaper"], "It is cheaper, at 24 dollars"),
         ([ITALIAN, "not that one"], "Blue Door"),
         ([ITALIAN, "what about the second one"], "Blue Door"),
         ([ITALIAN, "is it in the north"], "Amber Door is in the centre"),

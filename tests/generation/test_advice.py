@@ -69,16 +69,54 @@ def test_a_shared_value_is_said_once():
 
 def test_a_comparative_names_the_row_that_is_ahead():
     for text in compared(Ash={"cost": "24"}, Elm={"cost": "15"}):
-        assert "Elm is cheaper than Ash, at 15 dollars versus 24 dollars." in text
+        assert "Elm is cheaper than Ash, at 15 dollars per person versus 24 dollars." in text
     for text in compared(Ash={"decor": "good"}, Elm={"decor": "excellent"}, Oak={"decor": "good"}):
         assert "Elm comes out best, with excellent decor. Ash and Oak both have good decor." in text
+
+
+def test_what_a_price_is_per_is_said_once_after_the_first():
+    for text in compared(Ash={"cost": "115"}, Elm={"cost": "15"}, Oak={"cost": "15.5"}):
+        assert text.count("per person") == 1 and re.search(r"dollars.{11}", text)[0] == "dollars per person"
+
+
+def test_the_frame_of_a_long_comparison_is_said_once():
+    rows = {"Ash": "excellent", "Elm": "good", "Oak": "decent", "Yew": "mediocre"}
+    for text in compared(**{name: {"service": word, "cost": "20"} for name, word in rows.items()}):
+        assert text.count("service") == 2 and "Oak's is only decent, at 20 dollars, and Yew's is" in text
+
+
+def test_praise_of_the_row_that_is_behind_is_conceded():
+    told = [*informs("Ash", decor="excellent"), *informs("Elm", decor="good")]
+    assert said([Act("ahead", values=("Ash", "Elm")), *told]) == [
+        "Ash has better decor: it's excellent, though Elm's is good too."
+    ]
+
+
+def test_the_choice_between_two_rows_is_one_sentence():
+    claim = [Act("best", subject="Ash"), Act("ahead", values=("Ash", "Elm"))]
+    assert set(said([*claim, *informs("Ash", service="good"), Act("ahead", "cost", ("Elm", "Ash"))])) == {
+        "I'd pick Ash for its good service, though Elm is cheaper.",
+        "Elm is cheaper, but I'd pick Ash for its good service.",
+    }
+
+
+@pytest.mark.parametrize(
+    ("acts", "shape"),
+    [
+        ([Act("offer", "town", ("Hope", "Rye")), Act("others_too")], r"Hope or Rye, among others\.$"),
+        ([Act("silence"), Act("yes_or_no"), Act("order", "town", ("Hope",))], r"^(?!.*So ).*yes or no\.$"),
+    ],
+)
+def test_an_act_is_worded_to_suit_its_neighbours(acts, shape):
+    for text in texts("njfun", acts):
+        assert re.search(shape, text), text
 
 
 def test_however_needs_a_real_contrast():
     ash = {"food_quality": "excellent", "service": "very good"}
     assert not CONTRAST.search(" ".join(compared(Ash=ash, Elm={"food_quality": "good", "service": "good"})))
     trade = compared(Ash=ash, Elm={"food_quality": "good", "service": "excellent"})
-    assert any("However, Elm has better service" in text for text in trade)
+    assert any("However, for service, Elm is excellent" in text for text in trade)
 
 
 def test_a_comparison_names_the_rows_in_order_first():

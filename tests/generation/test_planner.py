@@ -25,7 +25,7 @@ def recommendations():
         r"overall quality of these restaurants since it is a Thai restaurant with good [^.]*, and ",
         r"^Chanpen Thai is a Thai restaurant with good .*, and it .*\. It has the best overall quality",
         r"restaurants\. This Thai restaurant has good .*\. Its price is 24 dollars",
-        r"with good food( quality)?\. It[^.]* service[^.]*\. Its price is 24 dollars\. It has the best",
+        r"with good food( quality)?\. It[^.]* service[^.]*\. Its price is 24 [^.]*\. It has the best",
         r"Chanpen Thai, which has good service, ",
         r"a Thai restaurant that costs 24 dollars",
         r"has good food and good service",
@@ -89,7 +89,7 @@ def test_a_request_with_implicit_confirmations_can_take_the_shapes_of_spot(shape
         (
             "",
             tally(1, sender="Kim", subject="Tea") + tally(2, sender="Kim", subject="Pay"),
-            "From Kim, you have one message about Tea and 2 about Pay.",
+            "You have one message from Kim about Tea and 2 about Pay.",
         ),
         ("", [Act("keypad", "size", ("small", "large"))], "Press 1 for small or 2 for large."),
     ],

@@ -21,7 +21,7 @@ MARK = re.compile(r"[qv]\d+x", re.IGNORECASE)
 GRAMMAR = set(
     """a an the this that it its they their there i you which what where is are has have do would like want to
     and but while because since so however also on other hand now with for of any fine something recommend
-    as both all three include one no match matches message messages""".split()  # noqa: SIM905
+    as per both all three include one no match matches message messages""".split()  # noqa: SIM905
 )
 
 
@@ -82,7 +82,7 @@ def test_every_other_word_comes_from_the_grammar_or_from_the_entries_of_these_ac
     slots = {act.slot for act in acts} | {slot for act in acts for slot, _ in act.about}
     frames = "tell name_it echo acknowledge read_back check go_ahead count shortlist best noun".split()  # noqa: SIM905
     source = [lexicon.lookup(key) for key in [*frames, "tell_several", *(act.kind for act in acts)]]
-    source += [lexicon.entry(slot) for slot in slots]
+    source += [(lexicon.entry(slot), lexicon.lookup("per", slot)) for slot in slots]
     stems = {word[:3] for word in re.findall(r"[a-z]+", str(source).lower())}
     for text in texts(agent, acts):
         words = re.findall(r"[a-z]{2,}", re.sub(r"[qv]\d+x\w*", "", text.lower()))

@@ -61,7 +61,7 @@ def test_the_papers_policy_summarizes_by_both_only_at_first(agent):
 
 def test_a_summary_by_both_names_the_folder_and_each_sender_once(agent):
     said = call_with(agent).say("summarize by both").say
-    assert said.startswith("In your inbox, from Kim Parker, ")
+    assert said.startswith("In your inbox, you have one message from Kim Parker ")
     assert ". From Noah Fisher, " in said
     assert [said.count(name) for name in ("inbox", "Kim", "Noah")] == [1, 1, 1]
 

@@ -80,7 +80,10 @@ class Response:
             priced = [act.values[0] for act in self.state.said if act.kind == "costs"]
             priced += [to_value([OrderLine(a.values[0])]) for a in self.state.said if a.kind == "described"]
             listening = replace(listening, order=self.state.held(name), discussed=in_common(priced))
-        return Move(self.state, self.state.said, listening, query=self.query)
+        said = self.state.said  # Whoever asks for a repeat hears the read-back in full.
+        if not self.acts and _checks(acts, "order") == _checks(self.before.said, "confirm") != set():
+            said = (Act("as_checked"), *said)
+        return Move(self.state, said, listening, query=self.query)
 
     def send(self, errand: Errand) -> Move[CallState]:
         return Move(self.state, self.acts, errand=errand, query=self.query)
@@ -109,3 +112,8 @@ class Response:
     def leave(self) -> Move[CallState]:
         self.warn_if_unplaced()
         return self.finish(GOODBYE)
+
+
+def _checks(acts: tuple[Act, ...], kind: str) -> set[tuple[str, tuple[str, ...]]]:
+    """The values that are checked. A read-back with a subject also names the deed, so it is always news."""
+    return {(act.slot, act.values) for act in acts if act.kind == kind and not act.subject}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from voice_agent.acts import Act
-from voice_agent.generation import facts
+from voice_agent.generation import comparisons, degrees, facts
 from voice_agent.generation.draw import Draw
 from voice_agent.generation.facts import Patterns, polarity
 from voice_agent.generation.operations import (
@@ -19,11 +19,14 @@ from voice_agent.generation.operations import (
 )
 from voice_agent.generation.syntax import Clause, Linked, Passage, Predicate, Prep, RowMention, Sentence
 from voice_agent.generation.textplan import SupportedAct
+from voice_agent.generation.words import listed
 
 
 def best(draw: Draw, message: SupportedAct) -> Passage:
     """A drawback is conceded, and a lukewarm word is never given as a reason."""
     name, informs = draw.name(message.nucleus[0].subject), message.satellites
+    if any(act.kind == "ahead" for act in informs):
+        return _preferred(draw, message)
     if draw.usual or draw.chance(0.3):
         claim = Passage((Clause("I", (Predicate("recommend", RowMention((name,))),)),), "best/recommend")
     else:
@@ -34,6 +37,64 @@ def best(draw: Draw, message: SupportedAct) -> Passage:
     return (_by_weight if draw.usual else _freely)(draw, claim, informs, patterns)
 
 
+def _preferred(draw: Draw, message: SupportedAct) -> Passage:
+    """One of two rows, for what decided it: `I'd pick A for its good food, though B is cheaper`."""
+    pick, told = message.nucleus[0].subject, message.satellites
+    leads, informs = ([act for act in told if act.kind == kind] for kind in ("ahead", "inform"))
+    conceded = listed([degrees.edge(draw, act) for act in leads if act.slot])
+    choice = f"I'd pick {draw.name(pick)}"
+    match informs:
+        case [own] if own.subject == pick and polarity(draw, own) == 1 and facts.quality(draw, own.slot):
+            choice += f" for its {facts.said(draw, own)} {facts.quality(draw, own.slot)}"
+            if conceded and draw.chance(0.5):
+                return Passage(
+                    (f"{choice}, though {conceded}",), ("although:concession", "best/picked", "ahead")
+                )
+        case [own, other] if (
+            own.subject == pick and own.slot == other.slot and degrees.beats(draw, own, other)
+        ):
+            verb, said = degrees.degree(draw, own.slot, 1, of_two=True)
+            noun = facts.quality(draw, own.slot)
+            it_is = "it's" if verb == "be" else "it has"
+            than = "" if conceded else f" than {draw.name(other.subject)}"
+            why = f" for its {noun}" if noun else f", as {it_is} {said}{than}"
+            choice += f"{why}: {degrees.both_values(draw, own, other)}"
+        case _:
+            grounds = [comparisons.lead(draw, SupportedAct(leads[:1], informs))] if informs else []
+            said = f"{conceded}, but {choice}" if conceded else choice
+            return in_turn([Passage((said,), "best/picked"), *grounds], "elaboration")
+    if conceded:  # It comes first, so that a long sentence ends on the row that is advised.
+        return Passage((f"{conceded}, but {choice}",), ("but:concession", "ahead", "best/picked"))
+    return Passage((choice,), ("for:justify", "best/picked", "inform/value"))
+
+
+def does_better(draw: Draw, message: SupportedAct) -> Passage:
+    """Offers a row, says at once how it is better, and then the rest."""
+    act, informs = message.nucleus[0], message.satellites
+    patterns, row = facts.pick_patterns(draw, informs), RowMention((draw.name(act.subject),))
+    offer = Passage((Clause("you", (Predicate("could try", row),)),), "option/try")
+    gain = next((inform for inform in informs if inform.slot == act.slot), None)
+    if plain := [inform for inform in informs if inform != gain and polarity(draw, inform) is None]:
+        offer = _with_what_it_is(draw, offer, plain, patterns)
+    spans = [_cued(offer, "but") if "widened" in draw.kinds else offer]
+    verb, said = degrees.degree(draw, act.slot, 1, of_two=True)
+    if gain:
+        link = ", rated" if facts.quality(draw, act.slot) else ", at" if verb == "be" else ":"
+        said += f"{link} {facts.said(draw, gain)}"
+    rest = [inform for inform in informs if inform != gain and inform not in plain]
+    spans.append(Passage((Clause(row, (Predicate(verb, said),)),), ("comparative:contrast", "inform/value")))
+    if rest:
+        told = facts.describe(draw, rest, patterns)
+        verdicts = {polarity(draw, inform) for inform in rest if facts.quality(draw, inform.slot)}
+        spans.append(_cued(told, "however,") if verdicts and 1 not in verdicts else _besides(told))
+    return in_turn(spans, "elaboration")
+
+
+def _with_what_it_is(draw: Draw, claim: Passage, plain: Sequence[Act], patterns: Patterns) -> Passage:
+    what = combine(facts.clauses(draw, plain, patterns), "infer", facts.ONE_CLAUSE, draw.rng)
+    return join(claim, what, "elaboration", {"adjective": 1, "soft-merge": 1}, draw.rng)
+
+
 def drawbacks(draw: Draw, message: SupportedAct) -> Passage:
     """`On the downside, it has only decent service`."""
     informs = message.satellites
@@ -42,9 +103,7 @@ def drawbacks(draw: Draw, message: SupportedAct) -> Passage:
     patterns = facts.pick_patterns(draw, informs)
     informs = sorted(informs, key=lambda act: not facts.quality(draw, act.slot))
     told = facts.gathered(draw, informs, patterns, against=True)
-    first, *rest = told.sentences
-    assert not isinstance(first, str)
-    return Passage((opened(first, "on the downside,"), *rest), ("drawbacks", told.tree))
+    return _cued(told, "on the downside,")._replace(tree=("drawbacks", told.tree))
 
 
 def reason(draw: Draw, message: SupportedAct) -> Passage:
@@ -64,8 +123,17 @@ def reason(draw: Draw, message: SupportedAct) -> Passage:
     if not rest:
         return span
     told = facts.describe(draw, rest, facts.pick_patterns(draw, rest))
-    told = told._replace(sentences=(_also(told.sentences[0]), *told.sentences[1:]))
-    return in_turn([span, told], "elaboration")
+    return in_turn([span, _besides(told)], "elaboration")
+
+
+def _cued(span: Passage, cue: str) -> Passage:
+    first, *rest = span.sentences
+    assert not isinstance(first, str)
+    return span._replace(sentences=(opened(first, cue), *rest))
+
+
+def _besides(span: Passage) -> Passage:
+    return span._replace(sentences=(_also(span.sentences[0]), *span.sentences[1:]))
 
 
 def _also(sentence: Sentence) -> Sentence:
@@ -94,8 +162,7 @@ def _by_weight(draw: Draw, claim: Passage, informs: Sequence[Act], patterns: Pat
     plain = [act for act in informs if polarity(draw, act) is None]
     judged = [act for act in informs if act not in plain]
     if plain:
-        what = combine(facts.clauses(draw, plain, patterns), "infer", facts.ONE_CLAUSE, draw.rng)
-        claim = join(claim, what, "elaboration", {"adjective": 1, "soft-merge": 1}, draw.rng)
+        claim = _with_what_it_is(draw, claim, plain, patterns)
     if not judged:
         return claim
     verdict = facts.weigh(draw, judged, patterns)

@@ -5,20 +5,18 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from voice_agent.acts import Act
-from voice_agent.generation import facts
+from voice_agent.generation import degrees, facts
 from voice_agent.generation.draw import Draw
 from voice_agent.generation.facts import Patterns, Rows, polarity
 from voice_agent.generation.operations import DIFFER, LIST_APART, OPPOSE, combine, in_turn, join
 from voice_agent.generation.realizer import realize
-from voice_agent.generation.syntax import Clause, Passage, Predicate, RowMention
+from voice_agent.generation.syntax import Passage
 from voice_agent.generation.textplan import SupportedAct
-from voice_agent.generation.words import is_plural, listed, possessive
+from voice_agent.generation.words import listed, possessive
 from voice_agent.grammar.numbers import cardinal
 
 Groups: TypeAlias = list[list[Act]]
 """The informs of one attribute, with those of equal value together."""
-
-_MONEY = ("dollars", "pounds", "euros", "money")
 
 
 def shortlist(draw: Draw, message: SupportedAct) -> Passage:
@@ -40,7 +38,7 @@ def shortlist(draw: Draw, message: SupportedAct) -> Passage:
     if len(graded) == 2 and not (plain or draw.usual or _repeats(judged)) and draw.chance(0.3):
         spans.append(_by_row(draw, facts.by_row(judged), patterns))
     elif judged:
-        direction = 1 if len(graded) == 1 or draw.usual or draw.chance(0.6) else 0
+        direction = 1 if len(graded) == 1 or len(names) == 2 or draw.usual or draw.chance(0.6) else 0
         spans.append(_by_attribute(draw, names, judged, patterns, direction))
     if opens or not _names_in_order(spans, spoken):
         spans.insert(
@@ -57,7 +55,7 @@ def lead(draw: Draw, message: SupportedAct) -> Passage:
     """`ahead` and `behind` answer "which?", so the row that is asked for comes first."""
     act, informs = message.nucleus[0], message.satellites
     if not informs:
-        return shortlist(draw, message)
+        return Passage((degrees.edge(draw, act),), act.kind) if act.slot else shortlist(draw, message)
     names, patterns = list(dict.fromkeys(act.values)), facts.pick_patterns(draw, informs)
     return _by_attribute(draw, names, informs, patterns, 1 if act.kind == "ahead" else -1)
 
@@ -135,10 +133,11 @@ def _by_attribute(
         if slot not in ranked:
             spans.append(_side_by_side(draw, by_slot[slot], patterns))
         elif len(names) == 2:
-            spans.append(_comparative(draw, ranked[slot], patterns, direction, before))
-            before = ranked[slot][0][0].subject
+            (top,), (other,) = ranked[slot]
+            spans.append(degrees.comparative(draw, top, other, patterns, direction, before))
+            before = top.subject
         else:
-            spans.append(_superlative(draw, ranked[slot], patterns, direction))
+            spans.append(_from_the_front(draw, ranked[slot], patterns, direction))
     span = in_turn(spans, "infer")
     return span._replace(tree=("by-attribute", span.tree))
 
@@ -170,59 +169,9 @@ def _ranked(draw: Draw, groups: Groups, direction: int) -> Groups:
     return [merits[merit] for merit in known] if len(known) == len(groups) and not alike else []
 
 
-def _degree(draw: Draw, slot: str, direction: int, *, of_two: bool) -> tuple[str, str]:
-    """A verb and what follows it: `have better food`, `be the cheapest`, `have a higher rating`."""
-    entry, upward = draw.lexicon.entry(slot), draw.lexicon.scale(slot).direction
-    if upward < 0 and (entry.format in _MONEY or entry.name in ("price", "cost")):
-        words = ("cheaper", "the cheapest") if direction > 0 else ("more expensive", "the most expensive")
-        return "be", words[0] if of_two else words[1]
-    if upward:
-        words = ("higher", "highest") if upward == direction else ("lower", "lowest")
-    else:
-        words = ("better", "best") if direction > 0 else ("worse", "worst")
-    mass = facts.quality(draw, slot)
-    article = "" if mass or is_plural(entry.name) else "a "
-    return "have", f"{article + words[0] if of_two else 'the ' + words[1]} {mass or entry.name}"
-
-
-def _comparative(draw: Draw, ranked: Groups, patterns: Patterns, direction: int, before: str) -> Passage:
-    """`B is cheaper than A: 15 dollars versus 24 dollars`. `before` led on the last attribute."""
-    (top,), (other,) = ranked
-    verb, degree = _degree(draw, top.slot, direction, of_two=True)
-    cue = "" if not before else "too" if before == top.subject else draw.pick(("however", "but"))
-    value, rival, noun = facts.said(draw, top), facts.said(draw, other), facts.quality(draw, top.slot)
-    if cue == "too":
-        degree = f"also {degree}" if verb == "be" else f"{degree}, too"
-    if noun:  # In "good versus decent" the ear cannot tell whose is which.
-        they, be = ("they're", "are") if is_plural(noun) else ("it's", "is")
-        only = "only " if direction > 0 and polarity(draw, other) == 0 else ""
-        said = f"{degree}: {they} {value}, while {possessive(draw.name(other.subject))} {be} {only}{rival}"
-    else:
-        than = "" if before else f" than {draw.name(other.subject)}"
-        said = f"{degree}{than}{', at' if verb == 'be' else ':'} {value} versus {rival}"
-    # Where each is ahead on something, there is a real contrast.
-    opener = {"however": "however,", "but": "but"}.get(cue, "")
-    clause = Clause(_mention(draw, [top], patterns), (Predicate(verb, said),), opener=opener)
-    tree = ("comparative:contrast", "inform/value", "inform/value")
-    return Passage((clause,), (f"cue-{cue}", tree) if cue else tree)
-
-
-def _superlative(draw: Draw, ranked: Groups, patterns: Patterns, direction: int) -> Passage:
-    """`B is the cheapest, at 15 dollars`, and then the others."""
+def _from_the_front(draw: Draw, ranked: Groups, patterns: Patterns, direction: int) -> Passage:
     top, *others = ranked
-    slot, value = top[0].slot, facts.said(draw, top[0])
-    verb, degree = _degree(draw, slot, direction, of_two=False)
-    if (noun := facts.quality(draw, slot)) and direction > 0:
-        predicate = Predicate("come", f"out best, with {value} {noun}")
-    elif noun:
-        hedge = {1: "still ", 0: "only ", -1: "", None: ""}[polarity(draw, top[0])]
-        predicate = Predicate(
-            "be", f"behind on {noun}, which {'are' if is_plural(noun) else 'is'} {hedge}{value}"
-        )
-    else:
-        predicate = Predicate(verb, f"{degree}{', at' if verb == 'be' else ':'} {value}")
-    clause = Clause(_mention(draw, top, patterns), (predicate,))
-    front = Passage((clause,), ("superlative:contrast", "inform/value"))
+    front = degrees.superlative(draw, top, patterns, direction)
     if not others:
         return front
     return in_turn([front, facts.as_list(draw, _each_value(draw, others, patterns))], "contrast")
@@ -231,12 +180,21 @@ def _superlative(draw: Draw, ranked: Groups, patterns: Patterns, direction: int)
 def _in_tiers(draw: Draw, names: Sequence[str], informs: Sequence[Act], patterns: Patterns) -> Passage | None:
     """For a quality and a price of several rows, with each name said once: `Two have good food: A at...`."""
     by_slot = _groups(informs)
-    prices = {act.subject: act for act in informs if draw.lexicon.entry(act.slot).format in _MONEY}
+    prices = {act.subject: act for act in informs if draw.lexicon.entry(act.slot).format in degrees.MONEY}
     judged = [slot for slot in by_slot if facts.quality(draw, slot)]
     if len(by_slot) != 2 or len(judged) != 1 or not 4 < 2 * len(prices) == 2 * len(names) == len(informs):
         return None
-    spans, tiers = [], by_slot[judged[0]]
-    for first, *others in tiers:
+    spans: list[Passage] = []
+    tiers = by_slot[judged[0]]
+    for before, (first, *others) in pairwise([[], *tiers]):
+        if before and not others:  # The frame has been heard, so `B's is good, at 13 dollars` is enough.
+            noun = f" {facts.quality(draw, first.slot)}" if len(spans) == 1 or before[1:] else ""
+            said = f"{possessive(draw.name(first.subject))}{noun} {degrees.graded(draw, first)}"
+            said += f", at {facts.said(draw, prices[first.subject])}"
+            if not noun and first in tiers[-1]:
+                said = f"{spans.pop().sentences[0]}, and {said}"
+            spans.append(Passage((said,), ("gapping:list", "inform/value", "inform/value")))
+            continue
         if not others:
             spans.append(facts.gathered(draw, [first, prices[first.subject]], patterns))
             continue
@@ -257,7 +215,3 @@ def _in_tiers(draw: Draw, names: Sequence[str], informs: Sequence[Act], patterns
         spans.append(Passage((said,), ("shared:infer", "inform/have", "inform/value")))
     span = in_turn(spans, "contrast")
     return span._replace(tree=("by-attribute", span.tree))
-
-
-def _mention(draw: Draw, group: Sequence[Act], patterns: Patterns) -> RowMention:
-    return RowMention(tuple(draw.name(act.subject) for act in group), patterns[group[0].slot].who)

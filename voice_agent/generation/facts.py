@@ -54,6 +54,8 @@ def polarity(draw: Draw, act: Act) -> int | None:
 
 
 def fact(draw: Draw, act: Act, pattern: Pattern) -> Passage:
+    if pattern.verb == "be" and ("tense", "past") in act.about:
+        pattern = pattern._replace(verb="was")
     return Passage((pattern.clause(draw.name(act.subject), said(draw, act)),), f"inform/{pattern.form}")
 
 

@@ -26,7 +26,7 @@ MOST_DEPTH = 8
 _PLACEHOLDER = re.compile(r"\{(\w*)\}")
 _OPTIONAL = {"request": 0, "confirm": 1, "implicit": 1, "order": 1, "found": 1, "near": 1, "answer": 0}
 """Kinds with no default wording, and how many values their wording can use."""
-_SETTINGS = ("noun", "capitals", "name", "ask", "clause", "any", "format", "value", "best")
+_SETTINGS = ("noun", "capitals", "name", "ask", "clause", "any", "format", "per", "value", "best")
 
 
 class Lexicon(BaseModel):

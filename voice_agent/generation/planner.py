@@ -23,7 +23,7 @@ from voice_agent.generation.operations import (
     join,
 )
 from voice_agent.generation.realizer import realize
-from voice_agent.generation.syntax import Passage, PlanTree
+from voice_agent.generation.syntax import Clause, Passage, PlanTree, Sentence
 from voice_agent.generation.textplan import (
     ABOUT_ONE,
     COMPARISONS,
@@ -34,11 +34,13 @@ from voice_agent.generation.textplan import (
     leaves,
     text_plan,
 )
+from voice_agent.generation.units import with_basis
 
 CANDIDATES = 20
 USUAL_DRAWS = 8
 """The first draws keep to the usual shapes, so that the ranker always has some. The rest roam."""
 MOST_ACTS = 200
+_APOLOGIES = {"no_match", "silence", "sorry"}
 
 NEED_VALUES = (*COUNTS, "confirm", "implicit", "order", "either", "examples", "offer", "inform", *COMPARISONS)
 
@@ -68,7 +70,19 @@ def _related(draw: Draw, message: SupportedAct) -> Passage:
 
 
 def _plan(draw: Draw, messages: Sequence[SupportedAct]) -> Passage:
-    return in_turn([_PLANS.get(message.kind, _worded)(draw, message) for message in messages], "sequence")
+    spans = [_PLANS.get(message.kind, _worded)(draw, message) for message in messages]
+    if not _APOLOGIES.isdisjoint(draw.kinds):
+        spans = [span._replace(sentences=tuple(map(_without_so, span.sentences))) for span in spans]
+    return in_turn(spans, "sequence")
+
+
+def _without_so(sentence: Sentence) -> Sentence:
+    """Nothing follows from an apology."""
+    if isinstance(sentence, str):
+        return sentence.removeprefix("So ")
+    return (
+        sentence._replace(opener="") if isinstance(sentence, Clause) and sentence.opener == "so" else sentence
+    )
 
 
 _PLANS: dict[str, Callable[[Draw, SupportedAct], Passage]] = {
@@ -88,6 +102,7 @@ _PLANS: dict[str, Callable[[Draw, SupportedAct], Passage]] = {
     "inform": results.facts,
     "best": advice.best,
     "drawbacks": advice.drawbacks,
+    "does_better": advice.does_better,
     "reason": advice.reason,
     "trade_off": advice.trade_off,
     "shortlist": comparisons.shortlist,
@@ -128,18 +143,29 @@ class Planner:
         draw = Draw(
             self.lexicon, Random(zlib.crc32(ascii(content.pairs).encode())), {m.kind for m in messages}
         )
+        bases = self._bases(leaves(acts))
         found: dict[str, PlanTree] = {}
         repeats = 0
         for number in range(2 * limit):
             draw.usual = number < USUAL_DRAWS
             span = _plan(draw, messages)
             text = realize(span.sentences, pronouns=draw.usual or draw.chance(0.9))
+            for amounts, basis in bases.items():
+                text = with_basis(text, amounts, basis)
             repeats = repeats + 1 if text in found else 0
             found.setdefault(text, span.tree if draw.usual else ("freely", span.tree))
             # After a long run of repeats there is little left to draw.
             if len(found) == limit or repeats > 0.6 * limit:
                 break
         return [Alternative(text, tree, content) for text, tree in found.items()]
+
+    def _bases(self, acts: Sequence[Act]) -> dict[tuple[str, ...], str]:
+        """The amounts of each attribute that is `per` something, and what it is per."""
+        amounts: dict[str, list[str]] = {}
+        for act in acts:
+            if act.kind == "inform" and self.lexicon.lookup("per", act.slot):
+                amounts.setdefault(act.slot, []).extend(self.lexicon.spoken(act.slot, v) for v in act.values)
+        return {tuple(said): self.lexicon.lookup("per", slot)[0] for slot, said in amounts.items()}
 
 
 def _check(acts: Sequence[Act]) -> None:

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from voice_agent.acts import ANY, Act
 from voice_agent.generation import labels, offers
 from voice_agent.generation.draw import Description, Draw
+from voice_agent.generation.formats import for_the_ear
 from voice_agent.generation.operations import combine, in_turn
 from voice_agent.generation.realizer import fragment
 from voice_agent.generation.syntax import Clause, Constituent, Noun, Passage, Predicate, Prep
 from voice_agent.generation.textplan import SupportedAct
-from voice_agent.generation.words import is_plural, listed
+from voice_agent.generation.words import is_plural, listed, participle
 from voice_agent.slots.kinds import KINDS
 
 _WANTS = ("want", "would like")
@@ -55,6 +56,8 @@ def _echo(draw: Draw, acts: Sequence[Act], wish: Description) -> str:
         return fragment(label.object) if label else said
     if (preps := _preps(wish.noun)) and not (preps[0].word == "for" and wish.noun.head):
         text = fragment(Noun("", "", modifiers=preps))
+        if len(preps) == 1 and preps[0].word in ("from", "to") and acts[0].kind == "implicit" and wish.verb:
+            return f"{participle(wish.verb)} {text}"  # `Okay, to Dallas` is no sentence.
         text = text if phrased else text.removeprefix("for ")
         return text.removeprefix("with ") if text.startswith("with any ") else text
     return fragment(_wanted(wish))
@@ -197,6 +200,9 @@ def implicit(draw: Draw, message: SupportedAct) -> Passage:
 def confirm(draw: Draw, message: SupportedAct) -> Passage:
     """However many values there are, one yes/no question covers them."""
     acts, kind = message.nucleus, message.kind
+    if message.satellites:  # A name is said before it is spelled.
+        said = (draw.spoken(acts[0].slot, acts[0].values[0]), for_the_ear(message.satellites[0].values[0]))
+        return Passage((draw.line("name_spelled", "", *said), draw.line("check")), "confirm/spelled")
     if draw.lexicon.lookup(kind, _only_slot(acts)):
         return _own_wording(draw, acts)
     unclear = _unclear(draw, acts)
@@ -311,6 +317,8 @@ def choices(draw: Draw, message: SupportedAct) -> Passage:
     if act.kind == "examples" and draw.lexicon.entry(act.slot).feature:
         return Passage((draw.line("yes_no_any"),), act.kind)
     said = listed([draw.spoken(act.slot, value) for value in act.values], "or")
+    if message.satellites:
+        said = draw.line("among_others", "", said)
     return Passage((draw.line(act.kind, act.slot, said),), act.kind)
 
 

@@ -129,14 +129,15 @@ def tallies(draw: Draw, message: SupportedAct) -> Passage:
         return tuple(takewhile(lambda each: isinstance(each, Prep) and each.word != TITLED, shared))
 
     for front, group in groupby(counted, leading):
-        parts = []
+        parts: list[Passage] = []
+        inside = () if spans else front[-1:]  # `From Kim, you have` is an odd way to begin.
         for noun, tree in group:
-            noun = noun._replace(modifiers=noun.modifiers[len(front) :])
+            noun = noun._replace(modifiers=(*(() if parts else inside), *noun.modifiers[len(front) :]))
             parts.append(Passage((Clause(subject, (Predicate(verb, noun),)),), (f"tally/{subject}", tree)))
         span = combine(parts, "infer", {"merge": 1} if front else LIST, draw.rng)
         said = [_elided(c) if eliding and isinstance(c, Clause) else c for c in span.sentences]
         if front:
-            opener = " ".join(f"{fragment(each)}," for each in front if each not in before)
+            opener = " ".join(f"{fragment(each)}," for each in front if each not in (*before, *inside))
             before = front
             said = [c._replace(opener=opener) if isinstance(c, Clause) else c for c in said]
             if spans and eliding:
@@ -214,8 +215,14 @@ def _each(draw: Draw, acts: Sequence[Act], patterns: Patterns, count: str) -> Pa
     else:
         spans = alike(draw, rows, patterns, openings)
     if (draw.usual or not offered) and brief(spans):
-        return as_list(draw, spans)
-    return combine(spans, "list", LIST if brief(spans) else LIST_APART, draw.rng)
+        told = as_list(draw, spans)
+    else:
+        told = combine(spans, "list", LIST if brief(spans) else LIST_APART, draw.rng)
+    match told.sentences:  # After a count, one sentence that names them all can point back to it.
+        case [Clause("there", (naming,)) as clause] if count and len(rows) > 1:
+            naming = naming._replace(verb="be" if whole else "include")
+            return told._replace(sentences=(clause._replace(subject="they", predicates=(naming,)),))
+    return told
 
 
 def _records(draw: Draw, rows: Rows, patterns: Patterns) -> Passage:

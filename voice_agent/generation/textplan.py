@@ -13,10 +13,10 @@ Relation: TypeAlias = Literal["justify", "contrast", "concession", "elaboration"
 
 FACTS = ("option", "inform")
 COUNTS = ("found", "near", "tally")
-ABOUT_ONE = ("best", "reason", "trade_off", "drawbacks")
+ABOUT_ONE = ("best", "reason", "trade_off", "drawbacks", "does_better")
 COMPARISONS = ("shortlist", "ahead", "behind")
 """Their values are the names of rows."""
-_QUESTIONS = ("request", "confirm", "order", "either")
+_QUESTIONS = ("request", "confirm", "order", "either", "yes_no_last")
 
 
 class Related(NamedTuple):
@@ -68,7 +68,7 @@ def text_plan(acts: Sequence[Act | Related], lexicon: Lexicon) -> list[Supported
             host.nucleus.append(act)
     kinds = {message.kind for message in messages}
     # Examples for a new slot come after the last one.
-    folding = "request" in kinds and not kinds & {"examples", "offer"}
+    folding = "request" in kinds and not kinds & {"examples", "offer", "answer"}
     messages.sort(key=lambda message: (_asks(message, lexicon), folding and message.kind == "implicit"))
     for index, message in enumerate(messages):
         for act in list(message.nucleus):
@@ -83,12 +83,19 @@ def _in_context(acts: Sequence[Act | Related]) -> Iterator[Act | Related]:
     kinds = [act.kind if isinstance(act, Act) else "" for act in acts]
     both_asked = kinds.count("needed") == 2 and "open_request" in kinds
     # It would be forgotten by the end of a read-back.
-    cue_last = "yes_or_no" in kinds and ("order" in kinds or "items" in kinds)
+    cue_last = "yes_or_no" in kinds and not {"order", "items", "confirm"}.isdisjoint(kinds)
+    if "answer" in kinds:  # After the answer, "Okay, 3 PM" would seem to be about that.
+        order = sorted(range(len(acts)), key=lambda place: kinds[place] != "implicit")
+        acts, kinds = [acts[place] for place in order], [kinds[place] for place in order]
     for act, kind, before in zip(acts, kinds, ["", *kinds], strict=False):
+        if (before, kind) == ("first_one", "heading"):  # The list has just given its sender and subject.
+            continue
         if before == "answer" and kind in ("confirm", "order", "items", "request"):
             yield Act("resuming")
         if kind == "wrong_key" and "keypad_spell" in kinds:
             yield Act("wrong_keys")
+        elif kind == "not_sure" and any(each.startswith("keypad") for each in kinds):
+            yield Act(kind, "keys")
         elif both_asked and isinstance(act, Act) and kind == "needed":
             yield Act("request", act.slot)
         elif not (both_asked and kind == "open_request") and not (cue_last and kind == "yes_or_no"):
@@ -99,6 +106,8 @@ def _in_context(acts: Sequence[Act | Related]) -> Iterator[Act | Related]:
 
 def _is_needless(act: Act, acts: Sequence[Act | Related], lexicon: Lexicon) -> bool:
     """Nobody apologizes twice over, or gives as examples the values that the question names."""
+    if act.kind == "order":  # The caller has just said yes to these very values.
+        return Act("as_checked") in acts
     if act.kind == "no_match":
         return Act("give_up") in acts
     if act.kind != "examples" or Act("request", act.slot) not in acts:
@@ -116,10 +125,17 @@ def _host(act: Act, messages: list[SupportedAct], index: int) -> SupportedAct | 
     """The message that `act`, now in `messages[index]`, is a satellite of."""
     if act.kind == "implicit":
         return next((m for m in messages[index + 1 : index + 2] if m.kind == "request"), None)
+    if act.kind == "spelled_as":
+        return next((m for m in messages[index:] if len(m.nucleus) == 1 and m.kind == "confirm"), None)
+    if act.kind == "others_too":
+        return next((m for m in messages[:index] if m.nucleus and m.kind == "offer"), None)
+    if act.kind == "ahead" and len(act.values) == 2:  # It then says why one of the two is recommended.
+        claims = (m for m in messages[:index] if m.nucleus and m.kind == "best")
+        return next((m for m in claims if m.nucleus[0].subject in act.values), None)
     if act.kind not in FACTS or not act.subject:
         return None
     for message in (*reversed(messages[:index]), *messages[index:]):
-        for head in message.nucleus[:1]:
+        for head in (*message.nucleus[:1], *message.satellites[:1]):
             rows = (
                 head.values if head.kind in COMPARISONS else (head.subject,) if head.kind in ABOUT_ONE else ()
             )
@@ -156,7 +172,7 @@ def _concepts(act: Act, lexicon: Lexicon) -> Iterator[tuple[str, str]]:
     else:
         yield from ((concept, lexicon.spoken(act.slot, value)) for value in act.values)
     for slot, value in act.about:
-        if value != ANY:
+        if value != ANY and act.kind != "inform":
             said = lexicon.spoken(slot, value)
             counted = act.values[:1] != ("1",) and any(p.form == "noun" for p in lexicon.entry(slot).phrases)
             yield f"about.{slot}", plural(said) if counted else said

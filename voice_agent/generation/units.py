@@ -1,6 +1,7 @@
 """Amounts with their units."""
 
 import re
+from collections.abc import Sequence
 
 from voice_agent.generation.words import plural
 from voice_agent.slots.money import CURRENCY_NAMES, Money
@@ -28,3 +29,9 @@ def measured(value: str, unit: str) -> str:
         return value
     amount = Number.aloud(value)
     return f"{amount} {unit if amount == '1' or unit == 'percent' else plural(unit)}"
+
+
+def with_basis(text: str, amounts: Sequence[str], basis: str) -> str:
+    """Adds `per person` to the first of the amounts in a text. It then goes without saying for the rest."""
+    longest_first = "|".join(map(re.escape, sorted(amounts, key=len, reverse=True)))
+    return re.sub(rf"(?<!\w)(?:{longest_first})(?!\w)", lambda said: f"{said[0]} per {basis}", text, count=1)

@@ -29,6 +29,7 @@ _KEEPS_E = re.compile(
 _HEAD = re.compile(r"(.*?)([^\W\d_]+)((?: (?:of|with|in|on|for) .*)?)", re.DOTALL)
 _VERBS = {"be": ("is", "are"), "have": ("has", "have"), "do": ("does", "do"), "go": ("goes", "go")}
 _VERB_FORMS = {form: forms for verb, forms in _VERBS.items() for form in (verb, *forms)}
+_VERB_FORMS["was"] = ("was", "were")
 
 
 def _with_s(word: str) -> str:

@@ -40,7 +40,7 @@ FACTS = [
     Fact(
         r"(eta|est|estimated|expected|promised|due|ready|arrival|arriving|arrives)(_\w+)?|"
         r"deliver(y|ed)?(_date|_day|_by|_due|_eta|_estimate)?",
-        "its delivery date is {}",
+        "it is due on {}",
         "when will, when is it, when's it, when it, when does it, when should, what day, how long will it, "
         "how soon, how much longer, arrive, arriving, get here, be here, be ready, be delivered, turn up, "
         "show up, expect it, delivery date, due, eta",

@@ -6,7 +6,7 @@ from voice_agent.acts import Act, Heard
 from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.tasks.search.comparing import Comparing
 from voice_agent.dialogue.tasks.search.inquiry import Inquiry, read_inquiry
-from voice_agent.dialogue.tasks.search.presenting import Showing
+from voice_agent.dialogue.tasks.search.presenting import Showing, dated
 from voice_agent.dialogue.tasks.search.references import (
     MOST_COMPARED,
     meant_rows,
@@ -99,7 +99,7 @@ class Advising(Comparing):
         showing = self.showing
         among = rows if rows[1:] else showing.listed if showing.listed[1:] else showing.rows
         if among == (row,):
-            response.say(Act("only_one"))
+            response.say(Act("only_one", "why"))
             return self._tell(response, among, self._taste.order)
         if self._singled and self._singled[0] == row and not against:
             response.say(Act("reason", subject=self._name(row)), *self._informs([row], self._singled[1:]))
@@ -128,7 +128,7 @@ class Advising(Comparing):
     def _tell(self, response: Response, rows: tuple[int, ...], attributes: list[str]) -> Next:
         self._focus(*rows)
         known = [name for name in attributes if name in self.results.rows[rows[0]]]
-        response.say(*self._informs(rows, known, again=True))
+        response.say(*dated(response, self._informs(rows, known, again=True)))
         response.say(*(Act("unknown_detail", name) for name in known if not self._informs(rows, [name])))
         return self._carry_on(response)
 

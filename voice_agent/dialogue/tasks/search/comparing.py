@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from voice_agent.acts import Act
+from voice_agent.acts import ANY, Act
 from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.tasks.search.match import Taste
 from voice_agent.dialogue.tasks.search.presenting import Presenting, Showing
@@ -100,25 +100,35 @@ class Comparing(Presenting):
         if level and (why or self._priorities):
             response.say(Act("level", foremost))
         if len(others) == 1 and deciding:
-            response.say(Act("best", subject=name))
-            criteria = deciding[:1] if just_compared else taste.differences(pick, *others)
-            response.say(*self._side_by_side("ahead", (pick, *others), criteria))
+            pressed = why or Act("best", subject=name) in response.before.said
+            self._prefer(response, pick, others[0], in_full=pressed, conceding=not (just_compared or pressed))
             return self._carry_on(response)
         told = {*(taste.telling(rows) if why else taste.worth_saying(pick, rows)), *deciding[:1]}
         criteria = [criterion for criterion in taste.order if criterion in told]
         if level and (why or self._priorities):
             criteria = list(dict.fromkeys([*deciding[:1], *criteria[1:]]))
+        admitted = False
         if why and deciding:
             # It is picked for something that it leads on. A price that beats its rival's is no drawback.
             leads = [each for each in deciding if not taste.is_beaten(pick, rows, each)][:1]
             dear = set(taste.weaknesses(pick)).intersection(deciding, self.results.figures)
             criteria = list(dict.fromkeys([*leads, *(each for each in criteria if each not in dear)]))
-        if taste.is_beaten(pick, rows):
+            admitted = bool(leads) and Act("trade_off", foremost, subject=name) in response.before.said
+        if taste.is_beaten(pick, rows) and not admitted:
             response.say(Act("trade_off", foremost, subject=name))
         else:
             response.say(Act("option" if not others else "reason" if why else "best", subject=name))
         response.say(*self._informs([pick], criteria))
         return self._carry_on(response)
+
+    def _prefer(self, response: Response, pick: int, rival: int, *, in_full: bool, conceding: bool) -> None:
+        """Praise is reason enough for one of two rows. Anything else needs the rival's value beside it."""
+        deciding, names = self._taste.advantages(pick, rival)[0], (self._name(pick), self._name(rival))
+        praised = deciding not in (*self.results.figures, *self._taste.weaknesses(pick))
+        response.say(Act("best", subject=names[0]), Act("ahead", values=names))
+        response.say(*self._informs([pick] if praised and not in_full else [pick, rival], [deciding]))
+        if conceding and (lost := self._taste.advantages(rival, pick)):
+            response.say(Act("ahead", lost[0], names[::-1]))
 
     def _tell_drawbacks(self, response: Response, row: int) -> Next:
         self._focus(row)
@@ -138,11 +148,13 @@ class Comparing(Presenting):
             if rows := [row for row in results.matching(query) if direction * merits[row] > bar]:
                 if direction > 0:
                     self._prioritize(criterion)
-                if showing.rows and query != wanted:
-                    response.say(Act("widened"))
+                given_up = [slot for slot, value in wanted if value != ANY and slot not in dict(query)]
+                if showing.rows and given_up:
+                    response.say(Act("widened", given_up[0]))
+                ranked = self._ranked(rows)
+                self.showing = Showing(query if showing.rows else (), ranked, listed=ranked[:1])
                 if direction > 0:
-                    response.say(Act("does_better", criterion))
-                self.showing = Showing(query if showing.rows else (), self._ranked(rows))
+                    response.say(Act("does_better", criterion, subject=self._name(ranked[0])))
                 return self._next_page(response, criterion)
         response.say(Act("nothing_better", criterion) if direction > 0 else Act("no_more"))
         return self._carry_on(response)

@@ -17,6 +17,8 @@ from voice_agent.dialogue.tasks.task import PAGE, Next, Question
 from voice_agent.dialogue.tasks.transfer import Transfer, offer_help
 from voice_agent.grammar.numbers import ordinal
 
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_PAST = (("tense", "past"),)
 MOST_UNKNOWN = 3
 """After so many numbers or codes that are in no row, the caller is offered a person."""
 
@@ -124,8 +126,10 @@ class Presenting(Narrowing):
             mention += results.telling_apart(page, mention)
         beaten = kind == "best" and Taste(results, self._priorities).is_beaten(page[0], showing.rows)
         head = Act("trade_off", self._priorities[0]) if beaten and self._priorities else Act(kind)
+        again = any(act.kind == "confirm" and act.slot in self._keys for act in response.before.said)
         for row in page:
-            response.say(replace(head, subject=self._name(row)), *self._informs([row], mention))
+            response.say(replace(head, subject=self._name(row, again)))
+            response.say(*dated(response, self._informs([row], mention, again)))
         if not results.targets:
             return self._carry_on(response)
         if len(showing.rows) == 1 and response.query is not None:
@@ -174,10 +178,22 @@ class Presenting(Narrowing):
         ]
 
     def _ask(self, response: Response, step: str, kind: str) -> Next:
-        return self.ask(response, step, self._question(kind))
+        question = self._question(kind)
+        if kind == "anything_else" and any(act.kind == kind for act in response.before.said):
+            question = question._replace(acts=(Act(kind, "again"),))
+        return self.ask(response, step, question)
 
     def _question(self, kind: str) -> Question:
         return _question(self.results, self.showing.listed, kind)
+
+
+def dated(response: Response, informs: list[Act]) -> list[Act]:
+    """A parcel `is due` tomorrow, but `was due` yesterday."""
+    today = response.state.context.time.date().isoformat()
+    return [
+        replace(act, about=_PAST) if all(_DATE.fullmatch(v) and v < today for v in act.values) else act
+        for act in informs
+    ]
 
 
 @lru_cache(maxsize=1024)
