@@ -65,6 +65,56 @@ def test_what_is_kept_back_or_not_in_the_table_gets_no_other_column_in_its_place
     assert not re.search("Wei|Zhang|5 5 5|rug|220|FedEx|March|packed|Goodbye", said), said
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "KT77041|can I just cancel it then",
+        "KT77041|could you send it to a different address",
+        "KT77041|actually I don't want the rug anymore",
+        "I want to cancel order KT77041",
+        "cancel my order",
+    ],
+)
+def test_a_line_that_only_looks_up_orders_says_that_it_cannot_change_one(shop, lines):
+    said = reply(shop, *lines.split("|"))
+    assert "can't change or cancel" in said and "put you through" in said
+
+
+@pytest.mark.parametrize(
+    "words", ["no, I'm telling you it's not here", "no it never came", "no but it's missing a part"]
+)
+def test_a_no_with_a_complaint_does_not_end_the_call(shop, words):
+    assert "put you through" in reply(shop, "KT77041", words)
+
+
+@pytest.mark.parametrize(
+    "words", ["thank you", "no, not at the moment", "no, I'll just wait for it then", "no I was just curious"]
+)
+def test_a_caller_who_is_content_hears_no_column_and_can_go(shop, words):
+    assert "oodbye" in reply(shop, "KT77041", words)
+
+
+def test_okay_thanks_asks_for_nothing_new(shop):
+    assert "You're welcome" in reply(shop, "KT77041", "okay, thanks")
+
+
+@pytest.mark.parametrize(
+    ("words", "put_through"),
+    [
+        ("that's it thanks", False),
+        ("that's okay", False),
+        ("yes, that's okay", True),
+        ("that'd be great", True),
+    ],
+)
+def test_words_that_agree_to_a_read_back_may_turn_down_a_transfer(shop, words, put_through):
+    assert ("transfer you" in reply(shop, "cancel my order", words)) == put_through
+
+
+def test_another_order_is_asked_for_as_the_first_was(shop):
+    assert "B for boy" not in reply(shop, "KT77041 or KT77042", "yes", "and the other one?")
+
+
 def test_a_described_answer_is_not_taken_for_a_request_to_wait():
     takeaway, start = load_agent("takeaway").rehearsal(), ("a large margherita", "that's all")
     assert (

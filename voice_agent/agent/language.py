@@ -71,7 +71,9 @@ def build_language(spec: Spec, path: Path, table: Table, phrasings: Phrasings) -
     limits = [Limit(**dict(each)) for each in spec.cannot.values()]
     topics, about_rows = build_topics(spec, slots), results.commands if results else ()
     keys = {name for name, slot in slots.items() if slot.identifies}
-    lookups = tuple(f"task:{name}" for name, task in spec.every_task.items() if keys.intersection(task.slots))
+    lookups = tuple(
+        f"task:{name}" for name, task in spec.every_task.items() if keys & set(task.slots) and not task.action
+    )
     return language(
         heard, commands, set(always), grammar, topics, urgent, phrasings, limits, about_rows, lookups
     )
@@ -82,7 +84,8 @@ def _commands(
 ) -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, ...]]]:
     """The phrases of the commands that work at any time, and of those that a manager switches on."""
     always: dict[str, tuple[str, ...]] = {MESSAGE: MESSAGES} if spec.messages else {}
-    always |= {"amend": AMEND} if spec.action else {}
+    if spec.action or any(slot.identifies for slot in spec.slots.values() if spec.results):
+        always["amend"] = AMEND
     in_context: dict[str, tuple[str, ...]] = {}
     if any(slot.source for slot in spec.slots.values()):
         always["soonest"] = SOONEST

@@ -123,6 +123,10 @@ class Code(SlotKind):
         return min(map(len, self._shapes), default=0)
 
     @property
+    def has_letters(self) -> bool:
+        return set("".join(self._shapes)) != {"9"}
+
+    @property
     def letters_lead(self) -> bool:
         return len(self._shapes) == 1 and bool(re.fullmatch("A+9+", self._shapes[0]))
 
@@ -151,7 +155,7 @@ class Code(SlotKind):
     @property
     def help(self) -> tuple[Act, ...]:
         if len(self.slot.patterns) != 1:
-            return (Act("spelling_help"),)
+            return (Act("spelling_help"),) if self.has_letters else ()
         runs = [(len(list(run)), _SIGN_NAMES[mark]) for mark, run in groupby(self._shapes[0])]
         parts = [f"{count} {name}s" if count > 1 else f"a {name}" for count, name in runs]
         return (Act("code_help", values=(", then ".join(parts),)),)

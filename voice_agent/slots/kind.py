@@ -66,7 +66,7 @@ class SlotKind:
     dictated: ClassVar[bool] = False
     """It is given sign by sign, and one wrong sign is easily missed in a long read-back."""
     lettered: ClassVar[bool] = False
-    """Those signs include letters."""
+    """Those signs may include letters."""
     spellable: ClassVar[bool] = False
     """It is said as words, and spelled if they are misheard."""
     personal: ClassVar[bool] = False
@@ -151,6 +151,10 @@ class SlotKind:
     def fewest_signs(self) -> int:
         """In a whole value, or 0 if any number of them would do."""
         return 0
+
+    @property
+    def has_letters(self) -> bool:
+        return self.lettered
 
     @property
     def letters_lead(self) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from voice_agent.acts import Heard
 from voice_agent.understanding.parsed import Parsed
-from voice_agent.understanding.remarks import kinds_of
+from voice_agent.understanding.remarks import kinds_of, spoken
 from voice_agent.understanding.topics import POSSIBLE, SURE
 
 _SENTENCE = 7
@@ -16,13 +16,25 @@ _WANTING = re.compile(
     r"\b(yes|yeah|yea|yep|yup|huh|hmm|sure|please|absolutely|definitely|certainly|of course|why not|go on)\b"
     r"|\b(i do|there is|you can|so)$|^(okay|ok|right|alright)$"
 )
+_DECLINING = re.compile(r"\bthat('s| is) (it|all|everything|okay|ok|alright)\b")
+
+
+def declines_help(heard: Heard) -> bool:
+    """ "That's it" agrees to a read-back, and turns down an offer."""
+    said = spoken(heard.text)
+    return bool(_DECLINING.search(said)) and not _WANTING.search(said)
 
 
 def take_closing(heard: Heard, parsed: Parsed) -> None:
     """ "That'll do" and "perfect" ask for nothing more, unlike "yes", "sure" and "that's not it"."""
-    if not parsed.listening.closing or heard.about_slots or heard.topics or heard.command:
+    if not parsed.listening.closing or heard.about_slots or heard.topics:
         return
-    said, kinds = " ".join(parsed.words), kinds_of(parsed.words)
+    said = " ".join(parsed.words)
+    if heard.command == "thanks" and heard.answer == "yes" and not _WANTING.search(said):
+        heard.answer = None  # The "okay" of "okay, thanks" is about the last reply.
+    if heard.command:
+        return
+    kinds = kinds_of(parsed.words)
     if _OBJECTING.search(said):
         heard.answer, heard.command = None, "wrong_task"
     elif _GOING_ON.search(said) or kinds["yes"] + kinds["no"] + kinds["thanks"] + kinds["goodbye"] < SURE:

@@ -9,7 +9,7 @@ from voice_agent.grammar.words import Phrase, split, stem
 from voice_agent.understanding.commands import NAMED
 from voice_agent.understanding.matcher import Matcher
 from voice_agent.understanding.parsed import Parsed
-from voice_agent.understanding.remarks import written
+from voice_agent.understanding.remarks import kinds_of, written
 from voice_agent.understanding.topics import CLEAR, MAIN, MOST_WORDS, SURE, Topics
 
 EVERYDAY = SHIPPED / "grammars" / "details.toml"
@@ -17,6 +17,7 @@ DETAIL, UNTOLD = "detail:", "untold:"
 """A column's command begins with the first. The second marks what the table lacks or keeps back."""
 ODDS = 1.0
 """Log odds for a column, as nothing is likelier to be asked of a row."""
+_ASKING_NOTHING = ("yes", "no", "thanks", "goodbye", "hello")
 
 
 class Details:
@@ -44,6 +45,8 @@ class Details:
         """Before the row is found, what is asked of it goes into `heard.also`, for the task to keep."""
         spotted = [name for name in (heard.command, *heard.also) if name and name != "repeat"]
         if not self or parsed.plain or len(parsed.words) > MOST_WORDS or set(spotted) - self._phrases.keys():
+            return
+        if not spotted and sum(kinds_of(parsed.words)[kind] for kind in _ASKING_NOTHING) >= SURE:
             return
         found = not self._phrases.keys().isdisjoint(parsed.listening.commands)
         others = [guess for guess in heard.topics if guess.value not in self._lookups]

@@ -15,7 +15,7 @@ from voice_agent.slots.letter_words import plainly
 from voice_agent.slots.phrasebook import Phrasebook
 from voice_agent.slots.slot import Slot
 from voice_agent.slots.stretches import with_stretches
-from voice_agent.understanding import mentions
+from voice_agent.understanding import grievances, mentions
 from voice_agent.understanding.choices import Choices
 from voice_agent.understanding.closing import take_closing
 from voice_agent.understanding.commands import NAMED
@@ -82,7 +82,7 @@ class Language:
             about_rows,
             lookups,
         )
-        self._limits, self._about_rows = limits, about_rows
+        self._limits, self._about_rows, self._lookups = limits, about_rows, lookups
         self._rules = Rules(slots, commands or {}, grammar)
         self._prompt = lru_cache(PROMPTS_KEPT)(self._build)
         self._book = lru_cache(PROMPTS_KEPT)(self._values_of_call)
@@ -116,6 +116,7 @@ class Language:
     def prepare(self) -> None:
         """Loads now what the first free sentence of a call would otherwise wait for."""
         mentions.prepare(self.slots.values())
+        grievances.model()
         _ = self.topics and self.topics.matcher
         _ = self.topics.urgent and self.topics.unaided
         _ = self._details and self._details.matcher
@@ -127,8 +128,9 @@ class Language:
         parsed = self._read(text, listening, today)
         parsed.plain = not parsed.words or is_plain(parsed, bool(self.taught))
         heard = self._interruption(parsed) or self._interpret(parsed)
-        self._details.take(heard, parsed)
-        take_closing(heard, parsed)
+        if not grievances.take_grievance(heard, parsed, self._lookups):
+            self._details.take(heard, parsed)
+            take_closing(heard, parsed)
         heard.urgent = find_urgent(parsed, self.topics)
         heard.off_topic &= not heard.urgent
         return heard

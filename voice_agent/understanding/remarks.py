@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -43,7 +43,11 @@ def vectors_of(*kinds: str) -> Vectors:
 @lru_cache(16)
 def kinds_of(words: Phrase) -> Mapping[str, float]:
     """The chance of each kind in remarks.toml, and of a bare `yes` or `no`."""
-    return model().chances(_features(words, encode(" ".join(words)).sentence))
+    return judged(model(), words)
+
+
+def judged(classifier: Regression, words: Phrase) -> dict[str, float]:
+    return classifier.chances(_features(words, encode(" ".join(words)).sentence))
 
 
 def _features(words: Phrase, vector: Vectors) -> Predictors:
@@ -57,7 +61,12 @@ def model() -> Regression:
 
 def _fit() -> Regression:
     sentences = written(REMARKS) | {label: written(AGREEMENT)[label] for label in ("yes", "no")}
-    pairs = [(spoken(t), kind) for kind, texts in sentences.items() if kind != "keywords" for t in texts]
+    return fitted({kind: texts for kind, texts in sentences.items() if kind != "keywords"})
+
+
+def fitted(sentences: Mapping[str, Sequence[str]]) -> Regression:
+    """A classifier of whole sentences, from some of each kind."""
+    pairs = [(spoken(text), kind) for kind, texts in sentences.items() for text in texts]
     vectors = encode_examples([text for text, _ in pairs])
     rows = [_features(tuple(text.split()), v) for (text, _), v in zip(pairs, vectors, strict=True)]
     return regression.fit(rows, [kind for _, kind in pairs], penalty=0.004, named=0.12)

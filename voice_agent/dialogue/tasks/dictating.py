@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from voice_agent.acts import ANY, Act, Guess, Heard, Listening
-from voice_agent.dialogue.belief import CERTAIN, LIKELY, confirm
+from voice_agent.dialogue.belief import CERTAIN, LIKELY, Evidence, confirm
 from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.spaces.space import Tactic
 from voice_agent.dialogue.tasks.gathering import Gathering
@@ -43,6 +43,10 @@ class Dictating(Gathering):
             if name in self.slots and self.slots[name].taken_down and value not in self._put.get(name, ()):
                 self._put = {**self._put, name: (*self._put.get(name, ()), value)}
         return super().ask(response, step, question)
+
+    def start_afresh(self) -> None:
+        """For another request, in which the values of the last were no mishearings."""
+        self.belief, self._put, self._latest = dict.fromkeys(self.slots, Evidence()), {}, {}
 
     def _misheard(self, name: str) -> tuple[str, ...]:
         return tuple(value for value in self._put.get(name, ()) if value != self.belief[name].value)
@@ -160,7 +164,7 @@ class Dictating(Gathering):
             question = Question((Act("letters_first", name),), Listening((name,), restrictive=True), name)
             return self.ask(response, "asking", question)
         failing = misheard or (self.belief[name].tries > 1 and not response.state.silences)
-        if slot.kind.lettered and failing and Act("spelling_help") not in hints:
+        if slot.kind.has_letters and failing and Act("spelling_help") not in hints:
             hints += (Act("spelling_help"),)
         move = super().request(response, slot, tactic, hints)
         if refused and move.listening.asked == (name,):

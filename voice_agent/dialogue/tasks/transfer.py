@@ -6,6 +6,7 @@ from voice_agent.acts import Act, Errand, Heard, Outcome
 from voice_agent.dialogue.desk import MAIN, OPERATOR
 from voice_agent.dialogue.response import GOODBYE, Response
 from voice_agent.dialogue.tasks.task import YES_NO, Asking, Awaiting, Next, Question, Steps, Task
+from voice_agent.understanding.closing import declines_help
 
 
 class Transfer(Task):
@@ -78,6 +79,9 @@ class HelpOffer(Task):
 
     def accepted(self, response: Response) -> Task:
         raise NotImplementedError
+
+    def read(self, response: Response, heard: Heard) -> Heard:
+        return replace(heard, answer="no") if declines_help(heard) else heard
 
     def _answered(self, response: Response, heard: Heard) -> Next:
         response.pop()

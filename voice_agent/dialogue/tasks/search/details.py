@@ -1,15 +1,11 @@
 """What a caller asks about their own row."""
 
-from dataclasses import replace
-
 from voice_agent.acts import Heard
 from voice_agent.dialogue.tasks.search.results import Record
 from voice_agent.grammar.words import split, stem
 from voice_agent.understanding.details import DETAIL
 
 _SLIGHT = {"the", "and", "for", "its", "with", "out", "not", "being", "one", "two"}
-_COMPLAINING = {"wrong", "want"}
-_PARTING = {"no", "nope", "nothing", "else", "all", "thanks", "thank"}
 _WISHING = {"want", "need", "like", "can", "could", "please"}
 
 
@@ -21,8 +17,6 @@ def asked_details(heard: Heard) -> tuple[str, ...]:
 def about_cells(heard: Heard, row: Record, details: tuple[str, ...]) -> Heard:
     """For words that name no column. "Is that the lamp?" has a word that stands in one."""
     words = set(split(heard.text))
-    if heard.answer == "no" and heard.unexplained and words & _COMPLAINING and not words & _PARTING:
-        return replace(heard, answer=None, off_topic=True)  # It is no reason to hang up.
     said = {
         stem(word) for run in heard.unexplained for word in split(run) if word[2:] and word not in _SLIGHT
     }

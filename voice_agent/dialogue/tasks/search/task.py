@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from voice_agent.acts import Act, Heard
-from voice_agent.dialogue.belief import Evidence
 from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.tasks.feedback import close
 from voice_agent.dialogue.tasks.reception import Reception
@@ -112,7 +111,7 @@ class TableSearch(Advising):
         showing = self.showing
         command = heard.command
         if command == "more" and self._keys and showing.said == len(showing.rows):  # "Another one, please."
-            self.belief = dict.fromkeys(self.slots, Evidence())
+            self.start_afresh()
             return self.begin(response)
         if command == "more" or (heard.answer == "yes" and self.step == "offering more"):
             return self._next_page(response)
