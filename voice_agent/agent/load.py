@@ -258,6 +258,9 @@ def _planner(spec: Spec, path: Path, table: Table) -> Planner:
             wording.setdefault(f"usual.format.{name}", [slot.kind.format])
         if slot.kind.label != name.replace("_", " "):
             wording.setdefault(f"usual.name.{name}", [slot.kind.label])
+        if slot.menu:
+            counted = (item for item in slot.menu.items.values() if item.pieces)
+            wording |= {f"usual.pieces.{item.name}": [item.pieces] for item in counted}
     rows = (table.results and table.results.rows) or [{}]
     columns = {name: {value for row in rows for value in row[name]} for name in rows[0]}
     lexicon = path.parent / spec.lexicon if spec.lexicon else None

@@ -1,5 +1,6 @@
 """Sentence plans for the lines of an order, which a person groups by what they share."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,6 +14,17 @@ from voice_agent.generation.textplan import SupportedAct
 from voice_agent.generation.words import indefinite, is_plural, listed, plural
 from voice_agent.grammar.numbers import cardinal
 from voice_agent.slots.items.order import OrderLine, from_value
+
+_NOTE = re.compile(r"(.+?) ?\((?:(\d+)(?: ?(?:pcs?|pieces?|ct)\.?)?|(.*))\)", re.IGNORECASE)
+"""What a menu puts in brackets after a name: how many pieces there are, or anything else."""
+_MANNER = re.compile(
+    r"(?:(?:very|extra|medium|thai|well|lightly)[ -])?"
+    r"(?:mild|medium|spicy|hot|rare|done|crispy|sweet|warm|cold|decaf|vegan|vegetarian|\w+[ -]free"
+    r"|iced|fried|(?:toast|grill|steam|bak|heat|warm|slic|chopp|blend|scrambl|poach|sweeten|salt)ed)",
+    re.IGNORECASE,
+)
+"""An option that says how a thing is made, and not what comes with it."""
+_DEGREES = {"with": "", "extra": "extra ", "light": "not too ", "without": "not "}
 
 
 def lines(draw: Draw, message: SupportedAct) -> Passage:
@@ -40,7 +52,7 @@ def details(draw: Draw, message: SupportedAct) -> Passage:
 def names(draw: Draw, message: SupportedAct) -> Passage:
     """Wording round a list of the menu's names. The subject, if any, is what they are choices for."""
     act = message.nucleus[0]
-    said = listed(act.values, "and" if act.kind == "on_menu" else "or")
+    said = listed(act.values, "and" if act.kind in ("on_menu", "option_alone") else "or")
     return Passage((draw.line(act.kind, act.slot, said, act.subject),), act.kind)
 
 
@@ -54,9 +66,18 @@ def amounts(draw: Draw, message: SupportedAct) -> Passage:
 PLANS: dict[str, Callable[[Draw, SupportedAct], Passage]] = {
     **dict.fromkeys(("items", "added", "changed", "removed", "so_far", "costs", "order_help"), lines),
     **dict.fromkeys(
-        ("on_menu", "option_kinds", "which_item", "which_of_many", "which_size", "which_quantity"), names
+        (
+            "on_menu",
+            "option_alone",
+            "option_kinds",
+            "which_item",
+            "which_of_many",
+            "which_size",
+            "which_quantity",
+        ),
+        names,
     ),
-    **dict.fromkeys(("total", "total_so_far", "prices_from", "surcharge"), amounts),
+    **dict.fromkeys(("total", "total_so_far", "prices_from", "surcharge", "fee"), amounts),
     "confirm": confirm,
     "order_details": details,
 }
@@ -107,19 +128,34 @@ def _group(draw: Draw, group: list[OrderLine]) -> tuple[str, PlanTree]:
 
 
 def _line(draw: Draw, line: OrderLine) -> str:
-    count, name = line.quantity, line.item
-    if is_plural(name.lower()) and not line.vague:  # Fries come by the order.
+    count, noted = line.quantity, _NOTE.fullmatch(line.item)
+    name, pieces, note = noted.groups() if noted else (line.item, None, None)
+    if counted := draw.lexicon.wording.get(f"usual.pieces.{line.item}"):
+        pieces, line = counted[0], replace(line, size="")
+    if pieces or (is_plural(name.lower()) and not line.vague):  # Fries come by the order.
+        if pieces:
+            several = name if pieces == "1" or name.endswith("s") else plural(name)
+            name = f"{cardinal(int(pieces))} {several}"
         name = f"{'order' if count == 1 else 'orders'} of {name}"
     elif count != 1 and not name.endswith("s"):
         first, joint, rest = name.partition(" with ")
         name = plural(first) + joint + rest
-    phrase = " ".join(filter(None, [line.size, name, _options(draw, line)]))
+    phrase = " ".join(filter(None, [line.size, name, note and f"({note})"]))
+    if options := _options(draw, line):
+        phrase += f" {options}" if options.startswith("with") else f", {options}"
     if count == 1:
         return indefinite(phrase) if draw.chance(0.7) and not phrase[0].isdigit() else f"one {phrase}"
     return f"{cardinal(count) if count else 'some'} {phrase}"
 
 
 def _options(draw: Draw, line: OrderLine) -> str:
+    """ "Not too spicy, with broccoli"."""
+    manners = [_DEGREES[amount] + name.lower() for name, amount in line.options if _MANNER.fullmatch(name)]
+    things = tuple(each for each in line.options if not _MANNER.fullmatch(each[0]))
+    return ", ".join(filter(None, [listed(manners), _things(draw, replace(line, options=things))]))
+
+
+def _things(draw: Draw, line: OrderLine) -> str:
     extra = [name if name.lower().startswith("extra") else f"extra {name}" for name in line.named("extra")]
     added = [*line.named("with"), *extra, *(f"light {name}" for name in line.named("light"))]
     without = line.named("without")

@@ -1,5 +1,6 @@
 """What can be ordered, and what it costs."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -38,6 +39,12 @@ class Item:
     @property
     def sizes(self) -> tuple[str, ...]:
         return tuple(filter(None, self.prices))
+
+    @property
+    def pieces(self) -> str:
+        """How many one order holds, if that is its only size: the 4 of `Spring Rolls (4 pcs)`."""
+        found = re.fullmatch(r"(\d+) piece", " ".join(self.sizes))
+        return found[1] if found else ""
 
 
 @dataclass(slots=True)
@@ -121,6 +128,10 @@ class Menu:
         for option in line.named("with") + line.named("extra"):
             each += self.surcharge(option, line.item) or 0
         return replace(line, price=(line.quantity * each).quantize(Decimal("0.01")))
+
+    def cheapest(self, item: str) -> float:
+        """Infinite if it has no price."""
+        return min(map(float, filter(None, self.items[item].prices.values())), default=math.inf)
 
     def money(self, amount: Decimal) -> str:
         return f"{self.currency}{amount:.2f}"
