@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from decimal import Decimal
 
 from voice_agent.acts import ANY, SlotType
 from voice_agent.agent.privacy import SAMPLE, customers_key, identifying, patterns_of, private_type
@@ -102,6 +103,7 @@ def _slot(spec: Spec, table: Table, name: str) -> Slot:
         own_number=slot_type == "phone" or (slot_type == "digits" and bool(_PHONE.search(name))),
         patterns=stated.pattern,
         menu=table.menu if stated.menu else None,
+        fees={value: Decimal(f"{fee:.2f}") for value, fee in stated.fees.items()},
         country=spec.country,
         only_if=tuple((other, _conditions(spec, table, name, other)) for other in stated.only_if),
         after=stated.after,

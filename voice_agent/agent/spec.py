@@ -49,6 +49,8 @@ class SlotSpec(Section):
     menu: NonBlank | None = None
     options: NonBlank | None = None
     """The tables of a slot of items."""
+    fees: dict[str, Annotated[float, Field(ge=0, le=10_000)]] = {}
+    """What some of its values add to an order's total."""
     synonyms: dict[str, Texts] = {}
     names: Texts = ()
     """What callers call the slot."""
@@ -271,6 +273,10 @@ class Spec(Section):
                 raise ValueError(f"slots.{name}: needs a menu, the table of what can be ordered")
             if slot.type != "items" and (slot.menu or slot.options):
                 raise ValueError(f'slots.{name}: has a menu or options, so it needs type = "items"')
+            if slot.fees and not any(other.menu for other in self.slots.values()):
+                raise ValueError(f"slots.{name}.fees: are added to an order, and there is no slot of items")
+            if strays := slot.fees.keys() - set(slot.values):
+                raise ValueError(f"slots.{name}.fees: {min(strays)} is not one of its values")
             if slot.menu and any(self.slots[other].menu for other in earlier):
                 raise ValueError(f"slots.{name}: an agent has one slot of items; put all in one menu")
             if slot.after and not (KINDS[slot.type].ordered and self.slots[slot.after].type == slot.type):

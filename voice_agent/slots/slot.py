@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property
 
 from voice_agent.acts import Act, SlotType
@@ -50,6 +51,8 @@ class Slot:
     private_values: tuple[str, ...] = field(default=(), repr=False, hash=False)
     """The column of a slot that identifies a row. They only give the spelling of what a caller has said."""
     menu: Menu | None = None
+    fees: Mapping[str, Decimal] = field(default_factory=dict, hash=False)
+    """What some of its values add to an order's total."""
     country: str = "US"
     """Where the line is, for its phone numbers, its money and the order of day and month."""
     synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)

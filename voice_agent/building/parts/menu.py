@@ -52,7 +52,8 @@ def add_menu(draft: Draft, menus: Sequence[Source], options: Sequence[Source]) -
     draft.add({"wording": {"noted": {"order": "Thank you, your order is in."}}})
     draft.notes.append(
         f"Orders from a menu of {len(draft.copies['menu.csv'].rows):,} rows, for pickup or delivery. "
-        "If you do not deliver, take method and address out of [slots] and [tasks.order]."
+        "If you do not deliver, take method and address out of [slots] and [tasks.order]. "
+        "If you charge for it, put fees.delivery = 3 or the like under [slots.method]."
     )
 
 

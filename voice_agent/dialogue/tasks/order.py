@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from decimal import Decimal
 
 from voice_agent.acts import Act, Errand, Heard, Listening, Pairs
 from voice_agent.dialogue.belief import Evidence
@@ -12,7 +13,7 @@ from voice_agent.dialogue.tasks.request import Request
 from voice_agent.dialogue.tasks.task import Asking, Next, Question, Steps
 from voice_agent.dialogue.tasks.transfer import give_up
 from voice_agent.slots.items.order import OrderLine, from_value, to_value, total
-from voice_agent.slots.items.replies import MOST_LISTED, sum_up
+from voice_agent.slots.items.replies import MOST_LISTED
 from voice_agent.slots.slot import Slot
 
 MOST_QUESTIONS = 4
@@ -215,8 +216,23 @@ class Order(Request):
         rest = tuple(pair for pair in self.public if pair[0] != self.slot)
         details = [Act("order_details", about=rest)] if rest else []
         listed = Act("items", self.slot, (self.value,))
-        return (listed, *details, *sum_up(self.menu, self.lines), Act("go_ahead"))
+        return (listed, *details, *self._bill(), Act("go_ahead"))
+
+    def _fees(self) -> dict[str, Decimal]:
+        """By the value that is charged for, such as delivery."""
+        held = ((value, self.slots[name].fees.get(value)) for name, value in self.public)
+        return {value: fee for value, fee in held if fee}
+
+    def _total(self) -> Decimal | None:
+        amount = total(self.lines)
+        return None if amount is None else amount + sum(self._fees().values())
+
+    def _bill(self) -> list[Act]:
+        if (amount := self._total()) is None:
+            return []
+        fees = [Act("fee", values=(self.menu.money(fee), value)) for value, fee in self._fees().items()]
+        return [Act("total", values=(self.menu.money(amount),)), *fees]
 
     def action_errand(self, response: Response, request: dict[str, str]) -> Errand:
-        errand, amount = super().action_errand(response, request), total(self.lines)
+        errand, amount = super().action_errand(response, request), self._total()
         return errand if amount is None else Errand(errand.name, errand.arguments | {"total": float(amount)})
