@@ -49,7 +49,7 @@ class Listening:
     order: str = ""
     """The value of the slot of items so far, which "make it three" is about."""
     discussed: str = ""
-    """What the agent has just given the price of, as such a value: "I'll take two"."""
+    """The last utterance's `Heard.discussed`: "I'll take two"."""
     cancelling: bool = False
     """The question is whether to cancel something, so "cancel it" agrees."""
     closing: bool = False
@@ -113,6 +113,8 @@ class Heard:
     """The runs of words that nothing above accounts for, courtesy aside."""
     replies: tuple[Act, ...] = ()
     """What the menu has to say to it: a price, or that something is not on it."""
+    discussed: str = ""
+    """A line that it spoke of and did not order, as the value of a slot of items."""
     piece: str = ""
     """Signs that are too few for the number or code that was asked for, and may be a group of it."""
     evidence: dict[str, tuple[float, ...]] = field(default_factory=dict)

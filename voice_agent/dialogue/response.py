@@ -8,7 +8,6 @@ from voice_agent.dialogue.desk import Desk
 from voice_agent.dialogue.manager import Choose, Move
 from voice_agent.dialogue.spaces.space import Space
 from voice_agent.dialogue.state import CallState
-from voice_agent.slots.items.order import OrderLine, in_common, to_value
 from voice_agent.slots.kinds import outward
 
 if TYPE_CHECKING:
@@ -77,9 +76,7 @@ class Response:
         if acts and acts[-1].kind == "anything_else":
             listening = replace(listening, closing=True)
         if name := self.desk.order:  # Whatever is asked, the answer may change the order.
-            priced = [act.values[0] for act in self.state.said if act.kind == "costs"]
-            priced += [to_value([OrderLine(a.values[0])]) for a in self.state.said if a.kind == "described"]
-            listening = replace(listening, order=self.state.held(name), discussed=in_common(priced))
+            listening = replace(listening, order=self.state.held(name), discussed=self.state.discussed)
         said = self.state.said  # Whoever asks for a repeat hears the read-back in full.
         if not self.acts and _checks(acts, "order") == _checks(self.before.said, "confirm") != set():
             said = (Act("as_checked"), *said)

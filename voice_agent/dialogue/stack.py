@@ -107,6 +107,7 @@ class StackManager:
             # They cannot have agreed to what they did not hear.
             return response.ask(task.question.acts, task.question.listening)
         response.understood()
+        response.state.discussed = heard.discussed
         response.say(*heard.replies)
         if heard.replies and not (heard.about_slots or heard.answer or heard.topics):
             return task.ask_again(response)

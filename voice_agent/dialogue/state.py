@@ -29,6 +29,8 @@ class CallState:
     """How many have been placed, or tried."""
     message: str = ""
     said: tuple[Act, ...] = ()
+    discussed: str = ""
+    """What the caller last spoke of from the menu, without ordering it."""
     greeted: bool = False
     helped: bool = False
     """A question was answered, a message taken or the call put through as asked."""

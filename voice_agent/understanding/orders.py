@@ -11,17 +11,20 @@ from voice_agent.grammar.automaton import GraphNode, Tag, trie
 from voice_agent.grammar.numbers import cardinal
 from voice_agent.grammar.words import Utterance, split, utterance
 from voice_agent.slots.items.kind import Items
-from voice_agent.slots.items.order import from_value, to_value
+from voice_agent.slots.items.order import GAP, from_value, to_value
 from voice_agent.slots.items.taking import Setting, Taken, take
+from voice_agent.understanding import due_times
 from voice_agent.understanding.language import MAX_CHARACTERS, Language, _Prompt
 from voice_agent.understanding.parsed import SLOT
 from voice_agent.understanding.rules import COSTS
+from voice_agent.understanding.topics import CLEAR
 
 PIECE_COST, REBATE = 0.35, 0.3
 """In nats. An order has so many pieces that at their usual price the recognizer would give it up as free
 speech. The rebate is what the recognizer charges for a choice among many words."""
 FEW_WORDS = 2
 _QUESTION_CUES = ("aside", "what", "price", "stock", "contents")
+_FAREWELLS = {"bye", "goodbye"}
 
 
 class OrderingLanguage(Language):
@@ -31,6 +34,15 @@ class OrderingLanguage(Language):
     @cached_property
     def _items(self) -> Items:
         return next(slot.kind for slot in self.slots.values() if isinstance(slot.kind, Items))
+
+    @cached_property
+    def _only_orders(self) -> bool:
+        """It has no other task, which might be to look an order up."""
+        return sum(name.startswith("task:") for name in self.topics.examples) < 2
+
+    @cached_property
+    def _takes_times(self) -> bool:
+        return any(slot.type == "time" for slot in self.slots.values())
 
     def parse(self, text: str, listening: Listening, today: date) -> Heard:
         return self._with_order(super().parse, text, listening, today)
@@ -61,15 +73,22 @@ class OrderingLanguage(Language):
         about_rest = replace(listening, asked=()) if all_order else listening
         if all_order or name in listening.asked:  # Nobody keeps "for delivery" until they are asked.
             about_rest = replace(about_rest, restrictive=False)
-        heard = read(rest, about_rest, today)
+        refuses_times = bool(taken.lines or setting.held) and not self._takes_times
+        untimed = due_times.without_closing_time(rest) if refuses_times and setting.wary else rest
+        heard = read(untimed, about_rest, today)
         if heard.topics and cues["unknown"] <= FEW_WORDS and cues.keys().isdisjoint(_QUESTION_CUES):
             plain = super().skim(rest, about_rest, today)  # "For delivery" is no question about delivery.
             heard = replace(plain, urgent=heard.urgent) if plain.slots else heard
         self._add(heard, taken)
+        only_done = cues["done"] and _FAREWELLS.isdisjoint(said.words) and not (heard.slots or heard.topics)
         if cues["done"] and name in listening.asked and listening.yes_no and taken.lines is None:
             heard.answer, heard.command = "no", None
         elif cues["done"] and taken.lines is not None and not setting.checking:
             heard.answer, heard.command = None, "goodbye"
+        elif only_done and setting.held and listening.asked and not listening.yes_no:
+            heard.answer, heard.command = None, "complete"
+        if untimed != rest or (refuses_times and due_times.asks_for_time(heard, rest)):
+            due_times.refuse(heard, rest)
         if not any(slot.secret for slot in self.slots.values()):  # A stray word could be the secret.
             self._name_strangers(heard, text, said, taken)
         return replace(heard, text=text)
@@ -78,6 +97,13 @@ class OrderingLanguage(Language):
         heard.replies = tuple(taken.replies)
         if taken.lines is not None:
             heard.slots[self._items.slot.name] = Guess(to_value(taken.lines), 1.0)
+            # The talk round an order sounds a little like many a topic.
+            heard.topics = tuple(guess for guess in heard.topics if guess.confidence >= CLEAR)
+        if taken.earlier and self._only_orders and not (heard.command or heard.replies):
+            heard.topics = tuple(guess for guess in heard.topics if not guess.value.startswith("task:"))
+            heard.slots, heard.answer, heard.off_topic = {}, None, not heard.topics
+        if taken.discussed:
+            heard.discussed = to_value([taken.discussed])
         if taken.used:
             heard.off_topic = heard.complete = False  # One more item may always follow.
 
@@ -97,7 +123,7 @@ class OrderingLanguage(Language):
                 heard.replies += (Act("not_on_menu", values=(written,)),)
                 heard.slots = {name: guess for name, guess in heard.slots.items() if name not in names}
                 heard.unexplained = tuple(run for run in heard.unexplained if run not in runs)
-                heard.off_topic = False
+                heard.off_topic, heard.discussed = False, heard.discussed or to_value([GAP])
 
     @cached_property
     def _menu_nodes(self) -> dict[str, GraphNode]:

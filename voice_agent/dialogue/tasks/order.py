@@ -39,7 +39,7 @@ class Order(Request):
         return {
             **super().steps(),
             "completing": Asking(self._added, give_up),
-            "adding": Asking(self._offered_more, self._close, MOST_QUESTIONS - 1),
+            "adding": Asking(self._offered_more, self._close, MOST_QUESTIONS - 1, in_passing=self._no_more),
         }
 
     @property
@@ -103,13 +103,28 @@ class Order(Request):
             return self.ask(response, "adding", self.question._replace(acts=(Act("what_else"),)))
         return None
 
+    def _no_more(self, response: Response, heard: Heard) -> None:
+        if heard.answer == "no" and not heard.slots:
+            self._complete, self.step = True, ""
+
     def _close(self, response: Response) -> Next:
         self._complete = True
         return self.begin(response)
 
+    def _round_off(self, response: Response) -> Next:
+        """ "That's all" gives up an item that was never chosen. Any other question still needs its answer."""
+        lacking = next(filter(self.menu.lack, self.lines), None)
+        if self.step == "completing" and lacking and lacking.vague:
+            self._complete = bool(self.lines[1:])
+            return self._leave_out(response)
+        self._complete = bool(self.lines)
+        return self.ask_again(response)
+
     def obey(self, response: Response, heard: Heard) -> Next | None:
         if heard.command in (f"change:{self.slot}", f"redo:{self.slot}") and self.lines:
             return None if heard.slots else self.ask_what_to_change(response)
+        if heard.command == "complete":
+            return self._round_off(response)
         if heard.command == "cancel" and self.step == "completing" and self.lines[1:]:
             return self._leave_out(response)
         return super().obey(response, heard)
@@ -157,6 +172,9 @@ class Order(Request):
         went = [line for line in (old - new).elements() if not self.menu.lack(line)]
         if went and not new - old:
             return (Act("removed", self.slot, (to_value(went),)),)
+        if gone := [line for line in went if line.item not in {each.item for each in self.lines}]:
+            added = [Act("added", self.slot, (to_value(came),))] if came else []
+            return (Act("removed", self.slot, (to_value(gone),)), *added)
         if went:  # What remains of the same item is part of the news: "one with onions and one without".
             changed = {line.item for line in came}
             came = [line for line in self.lines if line.item in changed and not self.menu.lack(line)]

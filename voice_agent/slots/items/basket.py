@@ -7,7 +7,7 @@ from dataclasses import replace
 from voice_agent.acts import Act
 from voice_agent.slots.items.glossary import Term
 from voice_agent.slots.items.menu import Menu
-from voice_agent.slots.items.order import Amount, OrderLine
+from voice_agent.slots.items.order import GAP, Amount, OrderLine
 from voice_agent.slots.items.wishes import Wish
 
 MOST_LINES, MOST_OF_ONE = 40, 200
@@ -25,7 +25,12 @@ class Basket:
     ) -> None:
         """While the agent is `checking` the order, to name one of its lines is not to order it twice."""
         self._checking = checking
-        self._menu, self._discussed = menu, discussed
+        self._menu = menu
+        self._discussed = discussed if discussed and discussed.item else None
+        self._gap = discussed is not None and not discussed.item
+        """What comes "instead" has a place already, and takes no other line's."""
+        self._waiting = _as_wished(discussed) if discussed and self._gap else []
+        """The options that the last utterance had no line for."""
         self._lines = _as_read_back(lines) if checking else list(lines)
         self._held = len(self._lines)
         """How many lines there were before this utterance."""
@@ -41,15 +46,28 @@ class Basket:
         self.replies: list[Act] = []
 
     def finish(self) -> list[OrderLine]:
-        for term, _ in self._loose + (self._elided.options if self._elided else []):
-            self.replies.append(Act("option_alone", values=term.options[:1]))
+        if alone := tuple(term.options[0] for term, _ in self._unplaced):
+            self.replies.append(Act("option_alone", values=alone))
         return [self._menu.priced(self._lines[place]) for place in self._places()]
+
+    @property
+    def _unplaced(self) -> list[tuple[Term, Amount]]:
+        return self._loose + (self._elided.options if self._elided else [])
+
+    @property
+    def gap(self) -> OrderLine | None:
+        """The place that this utterance leaves for the next to fill."""
+        if not (self._unplaced or (self._gone and self._gap)):
+            return None
+        return replace(GAP, options=tuple((term.options[0], amount) for term, amount in self._unplaced))
 
     def grant(self, wish: Wish) -> None:
         if (wish.count or 0) > MOST_OF_ONE or (len(self._places()) >= MOST_LINES and wish.verb == "add"):
             self.replies.append(Act("too_many"))
         elif wish.verb == "remove":
             self._remove(wish)
+        elif self._discussed and self._takes_up(wish, self._discussed):
+            self._grant_discussed(wish, self._discussed)
         elif wish.item:
             self._grant_item(wish, wish.item)
         else:
@@ -69,6 +87,9 @@ class Basket:
     def _named(self, wish: Wish, item: Term) -> list[int]:
         """The lines that a wish speaks of, likeliest first. A size tells two of one item apart."""
         places = self._places(item.items)[::-1]
+        picked = {(line.item, line.size, line.options) for line in item.lines}
+        held = {place: self._lines[place] for place in places}
+        places = [p for p, line in held.items() if (line.item, line.size, line.options) in picked] or places
         return (
             [place for place in places if self._lines[place].size == wish.size]
             if (wish.size and any(self._lines[place].size == wish.size for place in places))
@@ -79,6 +100,7 @@ class Basket:
         places = self._named(wish, wish.item) if wish.item else self._recent()
         if wish.size and not wish.item:
             places = [place for place in places if self._lines[place].size == wish.size]
+        self._gap = True
         if not places:
             if wish.item and len(self._lines) == self._held:
                 self.replies.append(Act("not_in_order", values=(line_for(wish.item).item,)))
@@ -111,16 +133,52 @@ class Basket:
             for place in same if "every" in wish.marks else same[:1]:
                 self._change(self._part(place, wish) if "among" in wish.marks else place, wish)
             return None
+        further = wish.marks & {"more", "besides"} and "the" not in wish.marks
         if unfinished := [
-            p for p in same[::-1] if self._answers(wish, p) and not (adding and p < self._held)
+            p for p in same[::-1] if self._answers(wish, p) and not (further and p < self._held)
         ]:
             return self._change(self._part(unfinished[0], wish), wish, item)
+        if self._gap and self._focus is None and not (same and wish.verb != "add"):
+            return self._fill_gap(wish, item)
         if wish.verb in ("amend", "change") and (wrong := self._corrected(wish, item, same)) is not None:
             return self._change(wrong, wish, item)
         if self._elided and wish.size:
             self._add(line_for(item), self._elided)
         self._elided = None
         return self._add(line_for(item), wish)
+
+    def _fill_gap(self, wish: Wish, item: Term) -> None:
+        """After "Which pad?" for a pad that is not on the menu, "a curry then" settles that line."""
+        vague = [place for place in self._recent() if self._lines[place].vague and not self._gone]
+        if vague and (wish.verb != "add" or "then" in wish.marks):
+            return self._change(vague[0], wish, item)
+        fitting = [each for each in self._waiting if self._fitting(each[0], list(item.items))]
+        self._gap, self._waiting = False, []
+        return self._add(line_for(item), replace(wish, options=fitting + wish.options))
+
+    def _takes_up(self, wish: Wish, line: OrderLine) -> bool:
+        """Whether the wish is for what was just asked about: "I'll take that", "two, please"."""
+        if wish.item:
+            return False
+        if "that" in wish.marks:
+            return not self._places(frozenset([line.item]))
+        if self._focus is not None:
+            return wish.marks >= {"among", "besides"} and not (wish.options or wish.size)
+        counted = wish.count is not None or wish.marks & {"article", "more"}
+        return bool(wish.verb == "add" and (counted or wish.size)) or (
+            wish.verb == "change" and wish.marks >= {"among", "want"}
+        )
+
+    def _grant_discussed(self, wish: Wish, line: OrderLine) -> None:
+        item = Term("item", value=line.item, items=frozenset(self._menu.candidates(line)))
+        if wish.count is None and line.quantity > 1 and "that" in wish.marks:
+            wish = replace(wish, count=line.quantity)
+        wish = replace(wish, size=wish.size or line.size, options=_as_wished(line) + wish.options)
+        if wish.verb == "change" and not self._gap and (old := self._corrected(wish, item, [])) is not None:
+            self._change(old, wish, item)
+        else:
+            self._add(line_for(item), wish)
+        self._discussed = None
 
     def _answers(self, wish: Wish, place: int) -> bool:
         """Whether the wish gives what a line lacks, and so is no line of its own."""
@@ -148,8 +206,10 @@ class Basket:
     def _grant_itemless(self, wish: Wish) -> None:
         recent = self._recent()
         counted = wish.count is not None or bool(wish.marks & {"article", "more"})
-        if self._discussed and self._focus is None and wish.verb == "add" and (counted or wish.size):
-            return self._add(self._discussed, wish)
+        if "that" in wish.marks and not (counted or wish.size or wish.options):
+            if not recent:
+                self.replies.append(Act("unclear_item"))
+            return None
         if "every" in wish.marks:
             fresh = [place for place in recent if place >= self._held]
             for place in [p for p in fresh or recent if self._suits(wish, p)] or recent[:1]:
@@ -248,8 +308,10 @@ class Basket:
         if item:
             narrowed = item.items & set(self._items(place))
             named = line_for(item)
-            if named.vague and narrowed:
+            if named.vague and narrowed and (old.vague or "other" not in wish.marks):
                 named = line_for(replace(item, items=narrowed, value=f"{item.value} {old.item}"))
+            elif named.vague and not narrowed and len(akin := item.items & self._akin(place)) == 1:
+                named = OrderLine(min(akin))  # For a chicken biryani, "lamb" is the lamb biryani.
             line = OrderLine(named.item, old.quantity, vague=named.vague)
         self._lines[place] = line = replace(line, quantity=old.quantity if wish.count is None else wish.count)
         sizes = self._menu.sizes(line)
@@ -259,11 +321,16 @@ class Basket:
             )
         size = next((size for size in (wish.size, old.size) if size in sizes), "")
         self._lines[place], self._focus = replace(line, size=size), place
-        kept = [(Term("option", options=(option,)), amount) for option, amount in old.options] if item else []
-        for term, amount in kept:
+        for term, amount in _as_wished(old) if item else []:
             self._give([place], term, amount)
         for term, amount in wish.options:
             self._give(self._recent(), term, amount)
+
+    def _akin(self, place: int) -> set[str]:
+        """The other items of a line's categories."""
+        own = self._items(place)
+        groups = {group for name in own for group in self._menu.items[name].categories}
+        return {name for group in groups for name in self._menu.categories[group]}.difference(own)
 
     def _give(self, places: list[int], term: Term, amount: Amount) -> None:
         """To the first of the lines that can have it: in "a burger and a coke, no onions", the burger."""
@@ -278,6 +345,10 @@ class Basket:
                 return
         if amount != "without":
             self.replies.append(Act("not_an_option", values=(self._lines[places[0]].item, term.options[0])))
+
+
+def _as_wished(line: OrderLine) -> list[tuple[Term, Amount]]:
+    return [(Term("option", options=(option,)), amount) for option, amount in line.options]
 
 
 def _as_read_back(lines: Sequence[OrderLine]) -> list[OrderLine]:

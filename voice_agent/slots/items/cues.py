@@ -1,5 +1,12 @@
 """The words round a menu's own, by the part that they play in an order."""
 
+EARLIER = (
+    "i ordered, we ordered, i placed, we placed, ago, you forgot, you sent, "
+    "still not here, hasn't arrived, hasn't come, hasn't shown up, never arrived, never came, "
+    "never showed up, still waiting, where's my, where is my, where's our, where is our, is late, "
+    "where's my order, where is my order"
+)
+"""They speak of an order that was placed before this call."""
 _CUES = {
     # How much of an option
     "with": "with, along with, including, include, topped with, put, just, only, that has, don't forget, "
@@ -9,7 +16,7 @@ _CUES = {
     "light": "light, lite, lightly, light on, easy, easy on, go easy on, go light on, a little, little, "
     "a little bit, little bit, a bit of, a touch of, a drizzle of, a drizzle, a dash of, a splash of, less, "
     "a hint of, a sprinkle of, a pinch of, not much, not too much, not too many, not a lot of, "
-    "a small amount of, a light amount of, a tiny bit of, a tad",
+    "a small amount of, a light amount of, a tiny bit of, a tad, not too, not very, not so, slightly",
     "not": "without, hold, hold on, hold off on, avoid, skip, omit, exclude, minus, except, except for, "
     "leave off, leave out, take off, take out, take away, remove, drop, cancel, delete, forget, scratch, "
     "lose, get rid of, don't, do not, never, hate, allergic to, can't have, nix, sans, neither, "
@@ -26,7 +33,7 @@ _CUES = {
     "more": "more, another, same again",
     "change": "make, change, switch, swap, replace, substitute, exchange, upgrade, should be, turn",
     "amend": "actually, sorry, wait, i mean, i meant, i said, oops",
-    "instead": "instead",
+    "instead": "instead, in its place, in their place",
     "undo": "scratch that, remove that, remove it, delete that, take that off, take it off, take those off, "
     "remove the last one, remove the last item, cancel the last one, cancel the last item",
     "off": "off, out",
@@ -43,8 +50,7 @@ _CUES = {
     "repeat my order, repeat the order, what do you have so far, what have you got so far",
     "contents": "what's in, what's on, what is in, what is on, what comes on, what comes in",
     "aside": "does, do you, where, where's, when, why, how long, "
-    "what comes, i ordered, we ordered, i had, we had, i got, last time, you forgot, you sent, "
-    "complain, complaint",
+    f"what comes, i had, we had, i got, last time, complain, complaint, {EARLIER}",
     "be": "is, are, was, were",
     # Which line, and how many
     "the": "the, my, that, this, those, these, them, it, your",
@@ -67,7 +73,7 @@ _CUES = {
     "make sure, don't know, don't mind, why not, no problem, no worries, no rush, how about, what about, "
     "on the side, on top, to drink, for toppings, an order, my order, the order, this order, place, "
     "any more, anymore, going, gonna, adding, favor, day, great, start, ones, added, as, thing, kind of, "
-    "they, slice of, slices of, shot of, shots of, "
+    "they, either, slice of, slices of, shot of, shots of, "
     "pump of, pumps of, better, had better, fine, on there, in there, you know, you know what, tell you what",
     # These belong to the rest of understanding, and only end what is being said of the order.
     "done": "that's all, that's it, that is all, that is it, that will be all, that'll be all, that'll do, "
@@ -81,6 +87,10 @@ CUES = {phrase: kind for kind, phrases in reversed(_CUES.items()) for phrase in 
 COUNTS = {"a couple": 2, "couple": 2, "a pair": 2, "a dozen": 12, "dozen": 12, "two dozen": 24, "a single": 1}
 COUNTS |= {"the other": 1, "the other one": 1, "the second one": 1}
 COUNTS |= {"half a dozen": 6, "a half dozen": 6, "half dozen": 6, "three dozen": 36, "a hundred": 100}
+POINTING = ("that", "this", "those", "these", "them", "it")
+LEADING_IN = ("can i", "could i", "may i", "can we", "could we", "then")
+"""They begin a new wish, which may still be the answer to a question."""
+CLOCK_WORDS = ("am", "pm", "p", "o'clock", "minutes")
 DESCRIBING = ("plain", "fresh", "cold")
 """Fillers, except where they tell items apart: a plain naan."""
 ANEW = ("the {} is", "my {} is", "change the {} to", "change my {} to")
@@ -90,7 +100,7 @@ NICKNAMES = (
     ("mayo", "mayonnaise"), ("guacamole", "guac"), ("ketchup", "catsup"), ("whipped cream", "whip"),
     ("hot chocolate", "hot cocoa"), ("donut", "doughnut"), ("margherita", "margarita"),
     ("hamburger", "burger"), ("decaf", "decaffeinated"), ("dr pepper", "doctor pepper"),
-    ("peppers", "bell peppers"), ("jalapenos", "jalapeno peppers"),
+    ("hot", "spicy"), ("peppers", "bell peppers"), ("jalapenos", "jalapeno peppers"),
     *((kind, f"{kind} cheese") for kind in ("cheddar", "swiss", "feta", "mozzarella", "parmesan")),
 )  # fmt: skip
 """Names for one thing, which a menu need not list."""

@@ -13,11 +13,13 @@ from voice_agent.grammar.words import Phrase, forms, split, utterance
 from voice_agent.slots.items import sizes
 from voice_agent.slots.items.cues import ANEW, CATEGORY_NAMES, COUNTS, CUES, DESCRIBING, NICKNAMES
 from voice_agent.slots.items.menu import Menu, root, roots
+from voice_agent.slots.items.order import OrderLine
 
 LONGEST = 9
 """In words, of one term."""
-_COSTS = {"unknown": 1.6, "part": 1.3, "item": 0.98, "option": 0.99}
-"""Any other term costs 1, so the cut with the fewest terms wins, and a menu's words win a tie."""
+_COSTS = {"unknown": 1.6, "part": 1.3, "item": 0.98, "option": 0.99, "among": 1.01}
+"""Any other term costs 1, so the cut with the fewest terms wins, and a menu's words win a tie.
+"Of the" loses one, or it would split "instead of the"."""
 _MEASURES = {unit for ways in sizes.UNITS.values() for unit in ways if len(unit) > 1} - {"in"}
 
 
@@ -34,6 +36,8 @@ class Term:
     words: str = ""
     paused: bool = False
     """A pause is written before it."""
+    lines: tuple[OrderLine, ...] = ()
+    """The lines of the order that it picks out: "the mild one"."""
 
 
 class Glossary:

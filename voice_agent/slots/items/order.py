@@ -1,7 +1,8 @@
 """An order's lines, the string that a slot holds for them, and the list that the outside world gets."""
 
 import json
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
@@ -9,6 +10,10 @@ from typing import Any, Literal, TypeAlias, get_args
 
 Amount: TypeAlias = Literal["with", "extra", "light", "without"]
 AMOUNTS: tuple[Amount, ...] = get_args(Amount)
+HEAT = re.compile(
+    r"(?:(?:very|extra|medium|thai|indian|no|not)[ -])?(?:mild|medium|spicy|spice|hot)", re.IGNORECASE
+)
+"""The options of which a line has only one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +31,27 @@ class OrderLine:
     def named(self, amount: Amount) -> list[str]:
         return [option for option, its in self.options if its == amount]
 
+    def has(self, options: Collection[str]) -> bool:
+        """Any of them."""
+        return any(option in options and amount != "without" for option, amount in self.options)
+
     def given(self, option: str, amount: Amount) -> "OrderLine":
-        """To go without what was only added is to take it off again."""
+        """To go without what was only added is to take it off again. A new heat replaces the old."""
         options = dict(self.options)
+        heats = [
+            name for name in options if name != option and HEAT.fullmatch(name) and HEAT.fullmatch(option)
+        ]
+        if amount == "without" and self.has(heats):
+            return self  # "Mild instead of hot."
+        if amount in ("with", "extra"):
+            options = {name: its for name, its in options.items() if name not in heats}
         if options.pop(option, None) not in ("with", "extra") or amount != "without":
             options[option] = amount
         return replace(self, options=tuple(sorted(options.items())))
+
+
+GAP = OrderLine("")
+"""A place that waits for an item: one was taken off or not found, or options came without one."""
 
 
 def total(lines: Iterable[OrderLine]) -> Decimal | None:
@@ -54,14 +74,6 @@ def from_value(value: str) -> tuple[OrderLine, ...]:
         raise ValueError('is not a list of lines such as [{"item": "tea", "quantity": 2}]') from None
 
 
-def in_common(values: Sequence[str]) -> str:
-    """The line that the agent has priced, in one size or in several. Nothing if it priced several items."""
-    lines = [line for value in values for line in from_value(value)]
-    if len({line.item for line in lines}) != 1:
-        return ""
-    return to_value([replace(lines[0], size="", price=None) if lines[1:] else lines[0]])
-
-
 def to_records(lines: Sequence[OrderLine]) -> list[dict[str, Any]]:
     """For `belief`, `query`, hooks and the store. A line whose item is still open is not yet part of it."""
     records = [_record(line) for line in lines if not line.vague]
@@ -71,7 +83,7 @@ def to_records(lines: Sequence[OrderLine]) -> list[dict[str, Any]]:
 def _record(line: OrderLine) -> dict[str, Any]:
     record: dict[str, Any] = {"item": line.item, "quantity": line.quantity, "size": line.size}
     record |= {amount: line.named(amount) for amount in AMOUNTS}
-    filled = {key: value for key, value in record.items() if value}
+    filled = {key: value for key, value in record.items() if value or key == "item"}
     return filled if line.price is None else filled | {"price": line.price}
 
 

@@ -17,9 +17,9 @@ def listing(names: Sequence[str], kind: str = "on_menu") -> list[Act]:
     return [some, Act("more_on_menu")] if names[MOST_LISTED:] else [some]
 
 
-def sum_up(menu: Menu, lines: Sequence[OrderLine], kind: str = "total") -> list[Act]:
+def _so_far(menu: Menu, lines: Sequence[OrderLine]) -> list[Act]:
     amount = total(lines)
-    return [] if amount is None else [Act(kind, values=(menu.money(amount),))]
+    return [] if amount is None else [Act("total_so_far", values=(menu.money(amount),))]
 
 
 def about_order(menu: Menu, lines: Sequence[OrderLine], cues: Collection[str]) -> list[Act]:
@@ -28,9 +28,9 @@ def about_order(menu: Menu, lines: Sequence[OrderLine], cues: Collection[str]) -
         if not lines:
             return [Act("nothing_ordered")]
         if "price" in cues and all(map(menu.lack, lines)):  # "How much are they?"
-            return _priced(menu, lines[:1]) or [Act("no_price")]
+            return prices_of(menu, lines[:1]) or [Act("no_price")]
         settled = [line for line in lines if not menu.lack(line)]
-        amount = sum_up(menu, settled, "total_so_far") if settled else []
+        amount = _so_far(menu, settled) if settled else []
         return (
             [Act("so_far", values=(to_value(lines),)), *amount]
             if "recap" in cues
@@ -84,11 +84,11 @@ def _prices(menu: Menu, wish: Wish, quiet: bool = False) -> list[Act]:
     """Of each size, if none was named."""
     basket = Basket(menu, ())
     basket.grant(replace(wish, verb="add"))
-    acts = _priced(menu, basket.finish())
+    acts = prices_of(menu, basket.finish())
     return [*basket.replies, *(acts or ([] if quiet else [Act("no_price")]))]
 
 
-def _priced(menu: Menu, lines: Sequence[OrderLine]) -> list[Act]:
+def prices_of(menu: Menu, lines: Sequence[OrderLine]) -> list[Act]:
     acts = []
     for line in lines:
         sizes = [line.size] if line.size else menu.sizes(line) or [""]

@@ -6,8 +6,8 @@ from dataclasses import replace
 from voice_agent.grammar.words import split
 from voice_agent.slots.items.cues import DESCRIBING
 from voice_agent.slots.items.glossary import Term
-from voice_agent.slots.items.menu import Menu
-from voice_agent.slots.items.order import OrderLine
+from voice_agent.slots.items.menu import Menu, roots
+from voice_agent.slots.items.order import HEAT, OrderLine
 
 COUNTING = ("number", "article", "few", "more")
 NOUNS = ("item", "part", "option")
@@ -36,13 +36,18 @@ class Senses:
     """Reads from left to right, so that each term sees those before it as they were settled."""
 
     def __init__(self, menu: Menu, terms: Sequence[Term], held: Sequence[OrderLine]) -> None:
-        self._menu = menu
+        self._menu, self._held = menu, held
         self.ordered = {name for line in held for name in menu.candidates(line)}
         self._undecided = {name for line in held if line.vague for name in menu.candidates(line)}
         self.terms = terms = _without_addresses(terms)
         self._last_items: Collection[str] = ()
+        self._dearest = 0.0
+        """The price of the main dish among those named so far."""
         for place, term in enumerate(terms):
             self._place = place
+            if picked := self._picked(term):
+                self.terms[place : place + 2] = replace(term, kind="filler"), picked
+                continue
             if term.kind == "option" and (items := self._chosen(term)):
                 term = replace(term, kind="item", value=term.words, items=items, options=())
             if term.value in _HOMOPHONES and self._counts():
@@ -52,6 +57,28 @@ class Senses:
             self.terms[place] = term = replace(term, kind=self._kind(term))
             if term.kind == "item":
                 self._last_items = term.items
+                self._dearest = max(self._dearest, min(map(self._menu.cheapest, term.items)))
+
+    def _picked(self, term: Term) -> Term | None:
+        """The next term as a line of the order: "the mild one", "the mild curry", "the first one"."""
+        after, held = self._near(1, ()), self._held
+        if after.paused or self._near(-1, ()).words not in ("the", "of the"):
+            return None
+        if term.words == "first" and self._is_about_held():
+            lines = tuple(held[:1])
+        else:
+            lines = tuple(line for line in held if line.has(term.options))
+        items = frozenset(line.item for line in lines if not line.vague)
+        if after.words not in ("one", "ones"):
+            items &= after.items
+        return replace(after, kind="item", items=items, options=(), lines=lines) if items else None
+
+    def _is_about_held(self) -> bool:
+        """Alone, "the first one" picks from a list. After "two pizzas" it is one of the two."""
+        held = self._held
+        several = len(held) > 1 and held[0].quantity == 1 and not any(map(self._menu.lack, held))
+        changing = any(term.kind in ("option", "size", "change", "not", "off") for term in self.terms)
+        return several and changing and not self._last_items
 
     def _near(self, step: int, skipping: Collection[str] = ("filler",)) -> Term:
         place = self._place + step
@@ -75,6 +102,8 @@ class Senses:
     def _kind(self, term: Term) -> str:
         before, after = self._near(-1, ()), self._near(1, ())
         following = "edge" if after.paused else after.kind
+        if self._is_heat(before) and HEAT.fullmatch(term.words) and not term.paused:
+            return "filler"  # "Medium spicy" is medium.
         match term.kind:
             case "item" | "part" if before.value == "for" and after.value in _SPEAKER and self._last_items:
                 return "filler"  # "For veggies I'd like" is a heading.
@@ -92,12 +121,14 @@ class Senses:
                 )
             case "part":
                 return "item" if self._is_item(term) else "filler" if before.kind in NOUNS else "unknown"
-            case "size" if term.options and before.kind not in COUNTING:
+            case "size" if term.options and not self._is_size(term):
                 return "option"
             case "number" if following == "options":  # "A two topping pizza".
                 return "filler"
             case "number" if term.value == "1" and before.kind in ("the", "size") and following not in NOUNS:
                 return "filler"
+            case "also" if term.value == "too" and not after.paused and HEAT.fullmatch(after.words):
+                return "not"
             case "no":
                 negates = following in (*NOUNS, "extra", "unknown") or after.value in ("add", "any")
                 return "not" if negates and not after.paused else "amend"
@@ -118,8 +149,20 @@ class Senses:
                 return "aside" if opens and following in ("the", *NOUNS) else "filler"
         return term.kind
 
+    def _is_heat(self, term: Term) -> bool:
+        return term.kind == "option" and HEAT.fullmatch(term.words) is not None
+
+    def _is_size(self, term: Term) -> bool:
+        """ "Medium" is a size of tea, and how hot a curry is."""
+        after = self._near(1, ("option",))
+        about = (() if after.paused else after.items) or self._last_items or self.ordered
+        sized = any(term.value in self._menu.items[name].sizes for name in about)
+        return sized if sized != self._fits(term, about) else self._near(-1, ()).kind in COUNTING
+
     def _ends_with_off(self) -> bool:
-        return self._near(1, ("the", "among", "number", "size", "and", "filler", *NOUNS)).kind == "off"
+        naming = ("the", "among", "number", "size", "and", "filler", *NOUNS)
+        rest = (term for term in self.terms[self._place + 1 :] if term.words != "first")
+        return next((term.kind for term in rest if term.kind not in naming), "") == "off"
 
     def _is_option(self, term: Term) -> bool:
         before, after = self._near(-1, ("filler", "the")), self._near(1, ("option", "and"))
@@ -169,9 +212,19 @@ class Senses:
             return False  # "A combo" is not the cold cut combo.
         if before.kind == "the":
             return not term.items.isdisjoint(self.ordered) or self._near(-1, ("the", "filler")).kind != "on"
+        if before.value == "to" and any(each.kind == "change" for each in self.terms[: self._place]):
+            return True
+        if before.kind in ("and", "with") and self._is_side(term):
+            return True
         if before.kind in ("and", "with", "not") and self._last_items:
             return len(term.items) == 1 and self._near(-1).kind == "and" and not self._in_options()
         return before.kind not in ("item", "unknown", "on", "extra", "light") or term.paused
+
+    def _is_side(self, term: Term) -> bool:
+        """ "With rice" names a smaller dish of its own, where "with chicken" names none."""
+        sides = [name for name in term.items if roots(name)[-1:] == roots(term.value)[-1:]]
+        cheap = any(self._menu.cheapest(name) < self._dearest / 2 for name in sides)
+        return cheap and self._near(1, ()).kind != "unknown"
 
     def _in_options(self) -> bool:
         return self._near(-1, ("filler", "and")).kind == "option"

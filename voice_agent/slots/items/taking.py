@@ -9,13 +9,26 @@ from typing import NamedTuple
 from voice_agent.acts import Act
 from voice_agent.slots.items import replies
 from voice_agent.slots.items.basket import Basket
+from voice_agent.slots.items.cues import CLOCK_WORDS, EARLIER
 from voice_agent.slots.items.glossary import Glossary, Term
+from voice_agent.slots.items.menu import Menu
 from voice_agent.slots.items.order import OrderLine
 from voice_agent.slots.items.senses import COUNTING, Senses
 from voice_agent.slots.items.wishes import QUESTIONS, Wish, find_wishes
 
 _ASKING = {"price", "stock", "sizes", "recap"}
 _WANTING = {"want", "also", "change", "not", "with", "extra", "light", "undo", "more", "size", "stock"}
+_OF_THE_WHOLE = (
+    "so far",
+    "altogether",
+    "in all",
+    "all",
+    "everything",
+    "total",
+    "my order",
+    "the order",
+    "now",
+)
 OTHERS = ("unknown", "foreign", "done", "street")
 """The kinds of term that are left to the rest of understanding."""
 LONGEST_STRANGER = 3
@@ -44,6 +57,10 @@ class Taken:
     lines: list[OrderLine] | None = None
     """The whole order as it now stands, if the utterance spoke of it."""
     replies: list[Act] = field(default_factory=list)
+    discussed: OrderLine | None = None
+    """What it spoke of and did not order, which the next utterance may point at."""
+    earlier: bool = False
+    """It is only about an order that was placed before."""
     used: set[int] = field(default_factory=set)
     """The places of the words that this accounts for."""
     strangers: list[Stranger] = field(default_factory=list)
@@ -56,8 +73,11 @@ def take(glossary: Glossary, text: str, setting: Setting) -> Taken:
     senses = Senses(menu, glossary.terms(text), held)
     terms, ordered = list(_clear_cut(senses.terms)) if wary else senses.terms, senses.ordered
     kinds = {term.kind for term in terms}
-    counts = asked or (discussed is not None and not wary)
-    wishes = [wish for wish in find_wishes(menu, terms) if _meant(wish, counts, kinds, ordered)]
+    counts = asked or (bool(discussed and discussed.item) and not wary)
+    found = find_wishes(menu, terms)
+    wishes = [
+        wish for wish in found if _meant(wish, counts, kinds, ordered) or _points(wish, found, terms, setting)
+    ]
     anew = "anew" in kinds and any(wish.item or wish.count for wish in wishes)
     taken, basket = (
         Taken(cues=Counter(term.kind for term in senses.terms)),
@@ -67,10 +87,13 @@ def take(glossary: Glossary, text: str, setting: Setting) -> Taken:
     if "half" in kinds and wishes:
         return Taken(replies=[Act("no_halves")], used=_claimed(terms, used))
     changes = [wish for wish in wishes if wish.verb not in QUESTIONS]
-    for wish in changes:
+    for wish in _in_turn(changes):
         basket.grant(wish)
     lines = basket.finish()
     taken.replies = basket.replies
+    taken.earlier = not (changes or held) and _is_about_earlier(terms)
+    passing = [wish for wish in found if wish.verb in QUESTIONS or wish not in wishes]
+    taken.discussed = basket.gap or (None if changes else _discussed(menu, passing, lines))
     if changes and (lines or held):
         taken.lines = lines
     questions = [wish for wish in wishes if wish.verb in QUESTIONS and (wish.item or wish.options)]
@@ -80,7 +103,11 @@ def take(glossary: Glossary, text: str, setting: Setting) -> Taken:
     for wish in questions:
         taken.replies += replies.about_wish(menu, wish, kinds)
     if not questions and (asking := _general_question(terms)):
-        taken.replies += replies.about_order(menu, lines, {term.kind for term in asking})
+        if discussed and discussed.item and _asks_its_price(terms) and not (changes or checking):
+            taken.replies += replies.prices_of(menu, [discussed]) or [Act("no_price")]
+            taken.discussed = discussed
+        else:
+            taken.replies += replies.about_order(menu, lines, {term.kind for term in asking})
         used += asking
     if not (taken.lines is None and not taken.replies):
         taken.used = _claimed(terms, used)
@@ -108,6 +135,8 @@ def _meant(wish: Wish, asked: bool, kinds: set[str], ordered: set[str]) -> bool:
         return "unknown" not in kinds and wish.used[0].value != "my"
     if wish.item or wish.options or wish.verb == "remove":
         return True
+    if "that" in wish.marks and not wish.size:
+        return False
     if wish.size:
         return (
             "unknown" not in kinds
@@ -117,6 +146,53 @@ def _meant(wish: Wish, asked: bool, kinds: set[str], ordered: set[str]) -> bool:
         )
     tied = wish.verb == "change" or bool(wish.marks & {"more", "among"})
     return tied or (asked and kinds.isdisjoint({"unknown", "item"}))
+
+
+def _is_about_earlier(terms: Sequence[Term]) -> bool:
+    """Unlike "I ordered last week, and I'd like to order again"."""
+    telling = [term.value for term in terms if term.value in ("order", "place", *EARLIER.split(", "))]
+    return bool(telling) and telling[-1] not in ("order", "place")
+
+
+def _in_turn(changes: Sequence[Wish]) -> list[Wish]:
+    """In "a tea instead, and drop the cokes", the cokes go first and leave their place to the tea."""
+    turn = list(changes)
+    for place, (one, two) in enumerate(pairwise(changes)):
+        if (one.verb, two.verb) == ("change", "remove") and "instead" in one.marks and two.item:
+            turn[place : place + 2] = two, one
+    return turn
+
+
+def _points(wish: Wish, wishes: Sequence[Wish], terms: Sequence[Term], setting: Setting) -> bool:
+    """Whether its "that" is an item. In "I'd like that delivered" it is the order."""
+    if "that" not in wish.marks or wish.verb in QUESTIONS:
+        return False
+    if setting.discussed and setting.discussed.item:
+        rest = [
+            term for term in terms if term.start >= wish.used[0].end and term.kind not in ("on", "filler")
+        ]
+        return not (setting.held and rest and rest[0].kind in ("unknown", "foreign") and not rest[0].paused)
+    return not setting.held and any(other.item and "besides" in other.marks for other in wishes)
+
+
+def _discussed(menu: Menu, wishes: Sequence[Wish], held: Sequence[OrderLine]) -> OrderLine | None:
+    """The one item that was asked about, unless the question was about a line of the order."""
+    named = [(wish, wish.item.items) for wish in wishes if wish.item]
+    if len({items for _, items in named}) != 1:
+        return None
+    wish, items = named[0]
+    same = [line for line in held if not items.isdisjoint(menu.candidates(line))]
+    if any(map(menu.lack, same)) or (wish.verb not in ("price", "stock") and (same or len(items) > 1)):
+        return None
+    basket = Basket(menu, ())
+    basket.grant(replace(wish, verb="add", options=wish.options if wish.verb == "price" else []))
+    return next(iter(basket.finish()), None)
+
+
+def _asks_its_price(terms: Sequence[Term]) -> bool:
+    """ "How much is it?", but not "how much is that so far?"."""
+    values = {term.value for term in terms}
+    return "how much" in values and values.isdisjoint(_OF_THE_WHOLE)
 
 
 def _general_question(terms: Sequence[Term]) -> list[Term]:
@@ -168,7 +244,9 @@ def _strangers(terms: Sequence[Term], ordering: bool) -> Iterator[Stranger]:
         if last.end - term.start > LONGEST_STRANGER:
             continue
         words = range(term.start, last.end)
-        if opening.kind == "number" and padded[max(0, place - 2)].kind == "on":  # "For six pm".
+        if opening.kind == "number" and (
+            padded[max(0, place - 2)].kind == "on" or term.words in CLOCK_WORDS
+        ):  # "For six pm".
             continue
         if after.kind in ("item", "option") and not after.paused and before.kind not in ("edge", "filler"):
             yield Stranger(words, range(term.start, after.end))

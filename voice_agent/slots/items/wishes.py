@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal, TypeAlias
 
+from voice_agent.slots.items.cues import LEADING_IN, POINTING
 from voice_agent.slots.items.glossary import Term
 from voice_agent.slots.items.menu import Menu
-from voice_agent.slots.items.order import Amount
+from voice_agent.slots.items.order import HEAT, Amount
 from voice_agent.slots.items.phrases import find_phrases
-from voice_agent.slots.items.senses import COUNTING
+from voice_agent.slots.items.senses import COUNTING, NOUNS
 
 Verb: TypeAlias = Literal["add", "amend", "change", "remove", "price", "stock", "aside"]
 """`amend` follows "no" or "actually", and may be a correction. `aside` only speaks of the menu."""
@@ -25,12 +26,15 @@ class Wish:
     size: str = ""
     options: list[tuple[Term, Amount]] = field(default_factory=list)
     marks: set[str] = field(default_factory=set)
-    """The cues that came with it: `the`, `among`, `every`, `more`, `article`, `also`, `add`, `rather`."""
+    """The cues that came with it: `the`, `among`, `every`, `more`, `article`, `also`, `add`, `rather`;
+    `besides` if it is plainly a further line, `that` if it points at something, `then`, `instead`;
+    `other` if it cannot be the item that it replaces."""
     used: list[Term] = field(default_factory=list)
 
     @property
     def empty(self) -> bool:
-        return not (self.item or self.size or self.options or self.count is not None or "more" in self.marks)
+        named = self.item or self.size or self.options or self.count is not None
+        return not (named or self.marks & {"more", "that"})
 
 
 def find_wishes(menu: Menu, terms: Sequence[Term]) -> list[Wish]:
@@ -82,11 +86,16 @@ class _Reader:
             case "size" if inside or not self._denying:
                 self._size(place, term)
             case "number" | "few" | "article" | "more" if inside or self._opens(place):
-                if not inside and self._kind(place, -1) != "number":
+                if not inside and not self._continues_count(place):
                     self._begin()
                 self._wish.marks.add(term.kind)
+                if self._verb == "change" and self._changes_one(place):
+                    self._wish.marks.add("among")
                 if term.kind in ("number", "few"):
                     self._wish.count = int(term.value) if term.kind == "number" else 0
+            case "the" if not inside and self._points(place):
+                self._begin()
+                self._wish.marks.add("that")
             case "the" | "among" | "every" if inside or (term.kind == "among" and not self._wish.item):
                 self._wish.marks.add(term.kind)
             case "size" | "number" if self._denying and self._kind(place) != "option":
@@ -119,6 +128,11 @@ class _Reader:
                 if term.kind == "also" or (term.kind == "want" and self._verb not in ("amend", "change")):
                     self._verb = "add" if self._verb != "price" or term.kind == "also" else "price"
                     self._marks |= {term.kind, "add"} if term.value == "add" else {term.kind}
+                if term.kind == "also" and term.value not in LEADING_IN:
+                    self._marks |= {"besides"}
+                if term.value == "then":
+                    self._wish.marks.add("then")
+                    self._marks |= {"then"}
                 if term.value in ("too", "as well") and self._wish.verb == "amend":
                     self._wish.verb = "add"
             case "and" | "but" | "foreign" | "done" | "street" | "unknown":
@@ -134,15 +148,16 @@ class _Reader:
                 if term.kind == "and" and self._verb in ("amend", "change"):
                     self._verb = "add"
                 if term.kind == "and":
-                    self._marks |= {"also"}
+                    self._marks |= {"also", "besides"}
             case "change":
                 swapped = self._kind(place) == "option" and term.value != "make"
                 self._verb, self._amount, self._once = "change", "without" if swapped else "with", swapped
             case "amend" if self._verb != "change":
                 self._verb, self._amount, self._denying = "amend", "with", False
             case "instead":
-                if self._wish.item and self._wish.verb != "remove":
+                if (self._wish.item or self._wish.marks & {"that", "among"}) and self._wish.verb != "remove":
                     self._wish.verb = "change"
+                    self._wish.marks.add("instead")
                 else:
                     self._verb = "change"
             case "price" | "stock" | "aside" | "what" | "sizes" | "contents":
@@ -152,16 +167,15 @@ class _Reader:
                 if self._wish.verb in QUESTIONS and asked == "price":  # "What does a coke cost?"
                     self._wish.verb = asked
                 self._verb = asked
-            case "every" if self._kind(place) in ("size", "with", "not", "extra", "light"):
+            case "every" if self._kind(place) in ("size", "option", "with", "not", "extra", "light"):
                 self._begin()
                 self._wish.marks.add("every")
 
     def _begin(self) -> None:
         before = self._wish
         verb = "remove" if self._denying else self._verb
-        self.wishes.append(
-            Wish(verb, marks=self._marks & {"also", "add", "want", "rather" if self._denying else ""})
-        )
+        kept = {"also", "besides", "then", "add", "want", "rather" if self._denying else ""}
+        self.wishes.append(Wish(verb, marks=self._marks & kept))
         if (
             before.verb == "change"
             and not before.empty
@@ -186,6 +200,25 @@ class _Reader:
             self._wish.options = [each for each in before.options if each[0].start >= since]
             self._wish.used = [term for term, _ in self._wish.options]
             before.options = [each for each in before.options if each[0].start < since]
+
+    def _continues_count(self, place: int) -> bool:
+        """ "Two more" and "another two" are one count each."""
+        return self._kind(place, -1) == "number" or (place > 0 and self._terms[place - 1].value == "another")
+
+    def _changes_one(self, place: int) -> bool:
+        """ "Change one to tofu" is about one of several, and "change one to three" about the count."""
+        one_to = [term.value for term in self._terms[place : place + 2]] == ["1", "to"]
+        return one_to and self._kind(place + 1) != "number"
+
+    def _points(self, place: int) -> bool:
+        """Whether the word stands for something that is wanted: "I'll take that"."""
+        if self._terms[place].value not in POINTING or self._denying or self._verb in QUESTIONS:
+            return False
+        before = self._terms[place - 1] if place else Term("edge")
+        after = self._terms[place + 1] if self._terms[place + 1 :] else Term("edge")
+        wanted = before.value in ("add", "throw in") or ("want" in self._marks and before.value != "leave")
+        named = after.kind in NOUNS and not (after.paused or after.options)
+        return wanted and before.kind in ("want", "also", "with", "and", "filler") and not named
 
     def _opens(self, place: int) -> bool:
         """Whether a number with no item after it is a line: "and one small", but not "with two sugars"."""
@@ -229,6 +262,9 @@ class _Reader:
             if self._wish.verb != "remove" or self._marks & {"also"}:
                 self._begin()
             self._amount = amount
+        refused = self._denying or self._kind(place, -1) == "or"
+        if self._amount == "without" and HEAT.fullmatch(term.words) and not (refused or self._once):
+            self._amount = "with"  # In "no onions, mild", the list of what to leave out has ended.
         self._wish.options.append((term, self._amount))
         if self._verb == "change" and not self._once:
             self._verb = "add"
@@ -249,6 +285,8 @@ def _with_swaps(wishes: list[Wish]) -> list[Wish]:
             if new := next((wish for wish in near if wish.item and wish.verb != "remove"), None):
                 old.verb = new.verb = "change"
                 old.marks.add("the")
+                if new.item and new.item.items != old.item.items:
+                    new.marks.add("other")
                 rest = [wish for wish in wishes if wish is not old]
                 cut = next(index for index, wish in enumerate(rest) if wish is new)
                 return [*rest[:cut], old, *rest[cut:]]
