@@ -15,6 +15,7 @@ from voice_agent.slots.census import LAST, parted, percents
 from voice_agent.slots.grammars import spot
 from voice_agent.slots.kind import Said, SlotKind
 from voice_agent.slots.phrasebook import fillers
+from voice_agent.slots.renaming import renamed
 from voice_agent.slots.spelled import SURNAMES, read_letters
 
 MOST_WORDS = 6
@@ -98,7 +99,7 @@ class Name(SlotKind):
         return any(said.span.start <= span.start < said.span.end for span in _helps(said))
 
     def amended(self, said: Said) -> str | None:
-        return amend_words(said)
+        return amend_words(said) or renamed(said.held, said.sentence)
 
     def written(self, text: str, today: date) -> str | None:
         return self.read_text(text)
