@@ -145,6 +145,8 @@ def stem(word: str) -> str:
 def inflections(phrase: Phrase) -> list[Phrase]:
     """The phrase in the plural or, if it looks plural, in the singular."""
     *rest, last = phrase
+    if rest and last in ("up", "in"):  # "Check-ups", "walk-ins"
+        return [(*rest, last + "s")]
     if len(last) < 3 or not (last.isascii() and last.isalpha()):
         return []
     if re.search("(ss|us|sh|ch|x|z)$", last):

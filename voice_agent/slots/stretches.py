@@ -32,8 +32,14 @@ def with_stretches(heard: Heard) -> Heard:
     for name, guess in heard.slots.items():
         others = tuple(other for other in guess.others if not is_stretch(other[0]))
         if is_stretch(guess.value):
-            stretches[name] = Stretch(*guess.value.split("/"))
+            stretches[name] = _within(Stretch(*guess.value.split("/")), stretches.get(name, Stretch()))
         else:
             slots[name] = replace(guess, others=others)
     denied = tuple(pair for pair in heard.denied if not is_stretch(pair[1]))
     return replace(heard, slots=slots, denied=denied, stretches=stretches)
+
+
+def _within(wanted: Stretch, allowed: Stretch) -> Stretch:
+    """ "Nothing before two, and done by four" has both ends. If they do not meet, what is wanted stands."""
+    first, last = max(wanted.first, allowed.first), min(filter(None, (wanted.last, allowed.last)), default="")
+    return wanted if last and last < first else Stretch(first, last)
