@@ -88,9 +88,11 @@ def with_diary(spec: Spec, path: Path) -> tuple[Spec, Rota | None]:
 
 def with_tasks(desk: Desk, rota: Rota) -> Desk:
     staff_for = {name: service.staff for name, service in rota.services.items()}
+    minutes = {name: service.minutes for name, service in rota.services.items()}
     kinds = {"book": Book, "check": Check, "move": MoveBooking, "cancel": Cancel}
     tasks = {
-        name: kind(name, desk.tasks[name].slots, staff_for, rota.days_ahead) for name, kind in kinds.items()
+        name: kind(name, desk.tasks[name].slots, staff_for, minutes, rota.days_ahead)
+        for name, kind in kinds.items()
     }
     return replace(desk, tasks={**desk.tasks, **tasks})
 

@@ -1,7 +1,7 @@
 """The diary. The store decides who gets a time, under its lock, whether or not there is a calendar."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -24,14 +24,22 @@ class Diary:
         self.agent, self.rota, self._engine = agent, rota, engine
         self._mirror = Mirror(agent, rota, engine, seconds)
 
-    def free(self, service: str, staff: str | None, day: date, now: float, moving: str = "") -> list[time]:
+    def free(
+        self,
+        service: str,
+        staff: str | None,
+        day: date,
+        now: float,
+        moving: str = "",
+        avoided: Collection[str] = (),
+    ) -> list[time]:
         """A booking that is `moving` is not in its own way."""
         if not self.rota.is_bookable(day, now):
             return []
         outside = self._outside(day, moving)
         with self._engine.connect() as connection:
             busy = outside + self._booked(connection, day, moving)
-        return list(self.rota.free(service, self._able(service, staff), day, now, busy))
+        return list(self.rota.free(service, self._able(service, staff, avoided), day, now, busy))
 
     def book(self, key: str, wish: WantedTime, service: str, **details: Any) -> Booking:
         """`details` are fields of a booking, such as its `name`."""
@@ -40,8 +48,13 @@ class Diary:
         new = Booking(key, self.agent, service, code=code, **details)
         return self._place(key, new, wish, self._service(service).minutes * 60)
 
-    def move(self, key: str, id: str, wish: WantedTime) -> Booking:
+    def move(self, key: str, id: str, wish: WantedTime, service: str = "") -> Booking:
+        """It keeps its length, unless it is now for another `service`."""
         booking = self.booking(id)
+        if service not in ("", booking.service):
+            return self._place(
+                key, replace(booking, service=service), wish, self._service(service).minutes * 60
+            )
         return self._place(key, booking, wish, booking.end - booking.start)
 
     def cancel(self, id: str) -> Booking:
@@ -118,7 +131,7 @@ class Diary:
     def _choose(self, service: str, wish: WantedTime, seconds: float, busy: Sequence[Busy]) -> str:
         """Of those who are free, the one with the least to do."""
         rota, day, start = self.rota, wish.wall.date(), self.rota.instant(wish.wall)
-        able = self._able(service, wish.staff)
+        able = self._able(service, wish.staff, wish.avoided)
         if wish.now is not None:
             able = rota.free(service, able, day, wish.now, busy).get(wish.wall.time(), [])
         elif wish.staff and wish.staff in rota.staff:
@@ -128,8 +141,10 @@ class Diary:
             raise TakenError("that time is not free")
         return min(free, key=lambda name: sum(b.end - b.start for b in busy if b.staff == name))
 
-    def _able(self, service: str, staff: str | None) -> list[str]:
-        return [name for name in self._service(service).staff if staff in (None, name)]
+    def _able(self, service: str, staff: str | None, avoided: Collection[str]) -> list[str]:
+        return [
+            name for name in self._service(service).staff if staff in (None, name) and name not in avoided
+        ]
 
     def _service(self, name: str) -> Service:
         if name not in self.rota.services:

@@ -68,7 +68,10 @@ def _answer(diary: "Diary", request: dict[str, Any]) -> Any:
 def _free(diary: "Diary", request: dict[str, Any]) -> list[str]:
     values, moving = request["values"], request.get("booking", "")
     day = date.fromisoformat(values["date"])
-    return [f"{t:%H:%M}" for t in diary.free(values["service"], _staff(values), day, _now(request), moving)]
+    free = diary.free(
+        values["service"], _staff(values), day, _now(request), moving, request.get("avoided", ())
+    )
+    return [f"{start:%H:%M}" for start in free]
 
 
 def _find(diary: "Diary", request: dict[str, Any]) -> dict[str, Any]:
@@ -82,10 +85,13 @@ def _change(diary: "Diary", request: dict[str, Any]) -> dict[str, Any]:
     if request["name"] == "cancel":
         return {"booking": _told(diary, diary.cancel(request["booking"]))}
     wish = WantedTime(
-        datetime.fromisoformat(f"{values['date']} {values['time']}"), _staff(values), _now(request)
+        datetime.fromisoformat(f"{values['date']} {values['time']}"),
+        _staff(values),
+        _now(request),
+        request.get("avoided", ()),
     )
     if request["name"] == "move":
-        return {"booking": _told(diary, diary.move(key, request["booking"], wish))}
+        return {"booking": _told(diary, diary.move(key, request["booking"], wish, values["service"]))}
     details = {name: values.get(name, "") for name in ("name", "phone", "dob")}
     booking = diary.book(
         key, wish, values["service"], caller=request["caller"], call_id=request["call"], **details

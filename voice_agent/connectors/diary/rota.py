@@ -4,7 +4,7 @@ Hours are times on the wall. Everything else is in seconds since the epoch, so a
 length when the clocks change.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple, TypeAlias
@@ -39,6 +39,8 @@ class WantedTime:
     """None for anyone who does the service."""
     now: float | None = None
     """When a caller asked. Staff give none, and are then held to neither hours nor notice."""
+    avoided: Collection[str] = ()
+    """Whom the caller does not want."""
 
 
 @dataclass(frozen=True)

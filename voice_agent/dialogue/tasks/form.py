@@ -70,6 +70,10 @@ class Form(Offering):
 
     # Coming and going.
 
+    def claims(self, response: Response, heard: Heard) -> bool:
+        """Whether the words ask for this task, though their meaning or values point to the one that leads."""
+        return False
+
     def open(self, response: Response, heard: Heard) -> None:
         """Starts with what the call already knows, and what the caller has just said."""
         state = response.state

@@ -1,5 +1,6 @@
 """Slots whose values come from a source, such as a day's free times."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, timedelta
@@ -18,6 +19,7 @@ TURNS = {"more": PAGE, "later": PAGE, "earlier": -PAGE}
 SEARCHED_DAYS = 14
 MOST_REFUSALS = 6
 """After so many refused read-backs, and wishes for which nothing was free, the call is given up."""
+_LATEST = re.compile(r"\b(latest|as late as|last (appointment|slot|one of the day))\b", re.IGNORECASE)
 
 
 class Free(NamedTuple):
@@ -56,10 +58,11 @@ class Offering(Dictating):
         given, free = self.earlier(name), self.offered.get(name)
         if free is None or free.given != given:
             return self.send(response, "fetching", self.source_errand(response, slot, given), name)
-        if name in self.stretches and not evidence.scores and not self._fitting(name):
+        if name in self.stretches and evidence.value in (None, ANY) and not self._fitting(name):
             if self._try_next_day(name):
                 return self.begin(response)
             response.say(Act("nothing_then"))
+            self.forget(name)
             wanted, self._days_tried = self.stretches[name], 0
             self.stretches = {other: stretch for other, stretch in self.stretches.items() if other != name}
             self._list_around(name, wanted.first or wanted.last)
@@ -117,12 +120,27 @@ class Offering(Dictating):
             return hand_over(response)
         if name == day and self._days_tried < SEARCHED_DAYS:
             self._try_day(name, date.fromisoformat(dict(given)[name]) + timedelta(1))
+            self._check_overrun(response, name, slot.name)
         else:
             if self._days_tried:
                 response.say(Act("none_soon"))
             self.believe(name, Evidence(tries=min(self.belief[name].tries, 1)))
             self._days_tried, self.stretches = 0, {}
         return self.begin(response)
+
+    def _check_overrun(self, response: Response, day: str, name: str) -> None:
+        """The search may have passed the last of the days that the caller asked for."""
+        days = self.stretches.get(day, Stretch())
+        if day not in self._sought or str(self.belief[day].value) in days:
+            return
+        seen = dict(self.offered[name].given).get(day, "") if name in self.offered else ""
+        if name in self.stretches and seen and seen in days:  # That day had other times, which are offered.
+            self._try_day(day, date.fromisoformat(seen))
+            self._sought -= {day}
+            return
+        if not any(act.kind == "full" for act in response.acts):
+            response.say(Act("nothing_then"))
+        self.stretches = {other: stretch for other, stretch in self.stretches.items() if other != day}
 
     def source_failed(self, response: Response, reason: Act) -> Next:
         response.say(reason)
@@ -195,6 +213,8 @@ class Offering(Dictating):
         asked = self.question.slot
         if self.step == "asking" and asked in self.offered:
             listed = self._listed(asked)
+            if listed and self.slots[asked].ordered and _LATEST.search(heard.text) and not heard.about_slots:
+                return Heard(slots={asked: Guess(self._fitting(asked)[-1], heard.confidence)})
             # A yes takes the only time on offer.
             taken = heard.answer == "yes" and len(listed) == 1 and not (heard.slots or heard.unexplained)
             if taken or heard.command in ORDINALS:

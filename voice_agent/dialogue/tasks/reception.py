@@ -1,7 +1,10 @@
 """The bottom of the stack: finding out what the caller wants, and whether there is anything else."""
 
+from dataclasses import replace
+
 from voice_agent.acts import Act, Guess, Heard, Listening
 from voice_agent.dialogue.response import Response
+from voice_agent.dialogue.spaces.topics import POSSIBLE
 from voice_agent.dialogue.tasks.feedback import close
 from voice_agent.dialogue.tasks.task import PAGE, YES_NO, Asking, Next, Question, Steps, Task
 from voice_agent.dialogue.tasks.topic import Topic, start
@@ -40,6 +43,16 @@ class Reception(Task):
             response.say(*abilities(response))
         return super().retry(response, kind)
 
+    def read(self, response: Response, heard: Heard) -> Heard:
+        """A task's own cues, or else values, say more than a likeness that is too faint to ask about."""
+        for task in response.desk.tasks.values():
+            if task.claims(response, heard):
+                return replace(heard, topics=(Guess(task.topic, 1.0),), off_topic=False)
+        faint = [g for g in heard.topics if g.value.startswith("task:") and g.confidence < POSSIBLE]
+        if heard.slots and faint and any(task.leads for task in response.desk.tasks.values()):
+            return replace(heard, topics=tuple(guess for guess in heard.topics if guess not in faint))
+        return heard
+
     def obey(self, response: Response, heard: Heard) -> Next | None:
         """ "Okay, thanks" is about the last answer. Said twice, it is a goodbye."""
         if heard.command != "thanks" or self.step != "closing" or heard.about_slots or heard.topics:
@@ -51,6 +64,8 @@ class Reception(Task):
     def note(self, response: Response, heard: Heard) -> None:
         """Values that come with no request ask for the task that has most use for them."""
         named = heard.slots.keys() | heard.stretches.keys()
+        if heard.command == "soonest":
+            named |= {name for name, slot in response.desk.slots.items() if slot.soonest}
         uses = {name: len(named & task.slots.keys()) for name, task in response.desk.tasks.items()}
         if not named or not any(uses.values()):
             return

@@ -1,100 +1,35 @@
-"""Making a booking, and what the diary's tasks share."""
+"""Making a booking, and then any others that the caller asked for with it."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
-from typing import Any, TypeAlias
 
-from voice_agent.acts import ANY, Act, Errand, Heard, Outcome, Pairs
-from voice_agent.dialogue.belief import Evidence, confirm
+from voice_agent.acts import ANY, Act, Guess, Heard, Outcome, Pairs
+from voice_agent.dialogue.belief import Evidence, confirm, values
 from voice_agent.dialogue.response import Response
-from voice_agent.dialogue.tasks.message import failure
-from voice_agent.dialogue.tasks.request import Request
-from voice_agent.dialogue.tasks.task import Next
-from voice_agent.dialogue.tasks.transfer import OfferMessage, offer_help
+from voice_agent.dialogue.tasks.diary.cues import names_booking
+from voice_agent.dialogue.tasks.diary.relative import beside, following, shifted
+from voice_agent.dialogue.tasks.diary.several import TWO_SERVICES, Further, apart, head_count
+from voice_agent.dialogue.tasks.diary.shared import DiaryTask, told
+from voice_agent.dialogue.tasks.task import YES_NO, Asking, Next, Question, Steps
 from voice_agent.slots.slot import Slot
 
-Appointment: TypeAlias = Mapping[str, str]
-"""A booking as the diary tells of it: its id, name, service, staff, date and time."""
-DESCRIBED = ("service", "staff", "date", "time")
-_RESTATING = (
-    "yes", "yeah", "okay", "please", "go", "ahead", "and", "just", "i", "want", "to", "it", "that", "me",
-    "in", "my", "the", "one", "appointment", "booking", "for", "thanks", "thank", "you", "sorry",
-)  # fmt: skip
+ONE_BY_ONE = Act("one_by_one")
 _THAT = re.compile(r"\bcancel (it|that|this)\b(?! (appointment|booking))", re.IGNORECASE)
-
-
-class DiaryTask(Request):
-    any_hour = True
-
-    def __init__(
-        self, name: str, slots: Mapping[str, Slot], staff_for: Mapping[str, tuple[str, ...]], days_ahead: int
-    ) -> None:
-        """`staff_for` says who does each service."""
-        super().__init__(name, slots, read_back=True, hooked=True)
-        self.staff_for, self.days_ahead = staff_for, days_ahead
-
-    @property
-    def service(self) -> str:
-        raise NotImplementedError
-
-    def errand(self, response: Response, kind: str, values: dict[str, str], **more: Any) -> Errand:
-        return response.errand(
-            kind, values, name=self.name, now=response.state.context.time.isoformat(), **more
-        )
-
-    def source_errand(self, response: Response, slot: Slot, given: Pairs) -> Errand:
-        if slot.name != "time":
-            return response.errand("values", dict(given), slot=slot.name)
-        return self.errand(response, "values", dict(given), slot=slot.name)
-
-    def action_errand(self, response: Response, request: dict[str, str]) -> Errand:
-        return self.errand(response, "action", request, number=response.state.requests)
-
-    def read(self, response: Response, heard: Heard) -> Heard:
-        """In "yes, move it", asking for this task again adds nothing to the answer."""
-        if self.step == "reading back" and heard.answer:
-            topics = tuple(guess for guess in heard.topics if guess.value != self.topic)
-            further = tuple(run for run in heard.unexplained if not self._restates(run))
-            off_topic = heard.off_topic and not self._restates(heard.text)
-            heard = replace(heard, topics=topics, unexplained=further, off_topic=off_topic)
-        return super().read(response, heard)
-
-    def _restates(self, words: str) -> bool:
-        return {self.name, *_RESTATING}.issuperset(re.findall(r"\w+", words.lower()))
-
-    def prepare(self, response: Response, slot: Slot) -> Next | None:
-        wanted = self.belief[slot.name].value
-        if slot.name == "staff" and wanted not in (None, ANY, *self.staff_for.get(self.service, ())):
-            response.say(Act("not_their_service", about=(("staff", str(wanted)), ("service", self.service))))
-            self.forget("staff")
-        last = response.state.context.time.date() + timedelta(self.days_ahead)
-        if slot.name == "date" and wanted not in (None, ANY) and str(wanted) > last.isoformat():
-            response.say(Act("too_far", "date", (last.isoformat(),)))
-            self.forget("date")
-        return super().prepare(response, slot)
-
-    def source_failed(self, response: Response, reason: Act) -> Next:
-        """Nothing is booked blind."""
-        response.say(Act("diary_down"))
-        return self._leave_to_staff(response)
-
-    def _placed(self, response: Response, outcome: Outcome) -> Next:
-        if outcome.ok or (outcome.trouble == "refused" and "slot" in (outcome.data or ())):
-            return super()._placed(response, outcome)
-        response.say(failure(outcome))
-        return self._leave_to_staff(response)
-
-    def _leave_to_staff(self, response: Response) -> Next:
-        response.count("failed_requests")
-        self.drop(response)
-        response.state.leaving = False
-        return response.turn_to(OfferMessage()) if response.desk.messages else offer_help(response)
+_SAME_NAME = re.compile(r"\bsame\b(?! (day|date|time))|\b(me|mine) again\b", re.IGNORECASE)
 
 
 class Book(DiaryTask):
     leads = True
+    further: tuple[Further, ...] = ()
+    """To be offered once this one is booked."""
+    previous: Mapping[str, str] = {}
+    """The booking that this call has just made."""
+    _counted = False
+    """The caller has said how many are coming, and may well say it again."""
+
+    def steps(self) -> Steps:
+        return {**super().steps(), "going on": Asking(self._go_on, self._stop)}
 
     @property
     def service(self) -> str:
@@ -108,14 +43,50 @@ class Book(DiaryTask):
         """In "cancel that", the booking that is meant is the one being made."""
         if [guess.value for guess in heard.topics] == ["task:cancel"] and _THAT.search(heard.text):
             heard = replace(heard, topics=(), command="cancel")
+        if self.step == "going on":
+            return heard
+        if self.begun and heard.about_slots and not names_booking(heard.text):  # "Can we do Friday instead?"
+            heard = replace(
+                heard, topics=tuple(guess for guess in heard.topics if guess.value != "task:move")
+            )
+        heard = shifted(self._set_aside(heard), self.when)
+        if self.previous:
+            heard = beside(heard, self.previous, self.minutes[self.previous["service"]])
+            asked = self.question.slot if self.step == "asking" else ""
+            if asked in ("name", "dob") and asked in self.previous and _SAME_NAME.search(heard.text):
+                heard = Heard(heard.text, {asked: Guess(self.previous[asked], 1.0)})
         return super().read(response, heard)
+
+    def _set_aside(self, heard: Heard) -> Heard:
+        """Keeps the further appointments that are asked for, and says so."""
+        before = self.further
+        heard, services = apart(heard, self.service)
+        self.further += tuple(one for one in services if one not in before)
+        if not self._counted and (count := head_count(heard.text)) > 1:
+            self._counted = True
+            self.further += tuple(Further() for _ in range(count - 1 - len(self.further)))
+        if services or self.further != before:
+            return replace(heard, replies=(*heard.replies, ONE_BY_ONE))
+        return heard
+
+    def prepare(self, response: Response, slot: Slot) -> Next | None:
+        same_person = "dob" in self.previous and self.belief["name"].value == self.previous.get("name", "")
+        if slot.name == "dob" and same_person and self.belief["dob"] == Evidence():
+            self.believe("dob", confirm(Evidence(), self.previous["dob"]))
+        return super().prepare(response, slot)
 
     def may_skip(self, slot: Slot) -> bool:
         """A name that cannot be made out is no reason to lose a booking: its number finds it."""
         return slot.name == "name" or super().may_skip(slot)
 
     def open(self, response: Response, heard: Heard) -> None:
-        super().open(response, self.read(response, heard))
+        concluded = values(response.state.concluded)
+        if response.state.done[-1:] == (self.name,) and {"service", "date", "time"} <= concluded.keys():
+            self.previous = concluded
+        heard = self.read(response, heard)
+        if ONE_BY_ONE in heard.replies:
+            response.acts = (*(act for act in response.acts if act != TWO_SERVICES), ONE_BY_ONE)
+        super().open(response, heard)
         if len(self.staff_for) == 1:
             self.believe("service", confirm(Evidence(), *self.staff_for))
 
@@ -130,15 +101,54 @@ class Book(DiaryTask):
             response.say(Act("booking_code", about=(("code", code),)))
             state.known = state.known | {"code": confirm(Evidence(), code)}
 
+    # The next appointment.
 
-def describe(kind: str, appointment: Appointment) -> Act:
-    """Its wording has a form that names the staff, and one for when there is nobody to name."""
-    about = tuple(
-        (name, appointment[name]) for name in DESCRIBED if appointment.get(name, ANY) not in ("", ANY)
-    )
-    return Act(kind, "staff" if "staff" in dict(about) else "", about=about)
+    def wind_up(self, response: Response) -> Next:
+        if not self.further:
+            return super().wind_up(response)
+        book = response.desk.tasks[self.name].copy()
+        assert isinstance(book, Book)
+        book.further, book.previous, book.avoided = self.further, values(self.needed), self.avoided
+        book._counted, response.state.leaving = True, False
+        response.push(book)
+        offer = Act("book_next", about=(("service", book._next_service),))
+        return book.ask(response, "going on", Question((offer,), YES_NO))
 
+    @property
+    def _next_service(self) -> str:
+        wanted = self.further[0].wishes.slots.get("service")
+        return wanted.value if wanted else self.previous["service"]
 
-def told(outcome: Outcome) -> tuple[Act, ...]:
-    """Nothing if another node carried the request out, as only its state is kept."""
-    return (describe("appointment", outcome.data["booking"]),) if outcome.data else ()
+    def note(self, response: Response, heard: Heard) -> None:
+        if self.step == "going on" and heard.about_slots:
+            self._take_next(response, heard)
+        else:
+            super().note(response, heard)
+
+    def _go_on(self, response: Response, heard: Heard) -> Next | None:
+        if heard.answer == "yes" or heard.slots or heard.stretches:
+            self._take_next(response, heard)
+            return self.begin(response)
+        return self._stop(response) if heard.answer == "no" else None
+
+    def _stop(self, response: Response) -> Next:
+        response.say(Act("okay"))
+        return response.go_back()
+
+    def _take_next(self, response: Response, heard: Heard) -> None:
+        """It comes straight after the last one, with the same person, unless the caller says otherwise."""
+        service, (wishes, for_another) = self._next_service, self.further[0]
+        self.further, self.step = self.further[1:], ""
+        said, stretches = wishes.slots | heard.slots, wishes.stretches | heard.stretches
+        slots = {"service": Guess(service, 1.0)}
+        if self.previous.get("staff") in self.staff_for[service]:
+            slots["staff"] = Guess(self.previous["staff"], 1.0)
+        after = following(self.previous, self.minutes[self.previous["service"]])
+        if "date" not in {*said, *stretches}:
+            slots["date"] = after.slots["date"]
+            if "time" not in {*said, *stretches}:
+                slots, stretches = slots | after.slots, after.stretches
+        if for_another:
+            known = response.state.known
+            response.state.known = {name: e for name, e in known.items() if name not in ("name", "dob")}
+        super().open(response, Heard(slots=slots | said, denied=heard.denied, stretches=stretches))

@@ -2,16 +2,26 @@
 
 import re
 from dataclasses import replace
+from datetime import date
 
-from voice_agent.acts import Act, Errand, Guess, Heard, Outcome, Pairs
+from voice_agent.acts import ANY, Act, Errand, Guess, Heard, Outcome, Pairs
 from voice_agent.dialogue.belief import Evidence, confirm
 from voice_agent.dialogue.response import Response
-from voice_agent.dialogue.tasks.diary.book import DESCRIBED, Appointment, describe, told
+from voice_agent.dialogue.tasks.diary.cues import (
+    asks_for_change,
+    asks_to_move,
+    changes_it,
+    is_booked_day,
+    replaces,
+)
 from voice_agent.dialogue.tasks.diary.existing import IDENTITY, Existing, agreement, named, without
+from voice_agent.dialogue.tasks.diary.relative import beside, shifted
+from voice_agent.dialogue.tasks.diary.shared import DESCRIBED, Appointment, describe, told
 from voice_agent.dialogue.tasks.task import ORDINALS, PAGE, Next, Question
+from voice_agent.dialogue.tasks.topic import start
 from voice_agent.slots.slot import Slot
 
-_SAME = re.compile(r"\bsame (time|day|date)\b", re.IGNORECASE)
+_CANCEL_IT = re.compile(r"(?<!n't )(?<!not )(?<!want to )\bcancel\b", re.IGNORECASE)
 _EVERY = re.compile(r"\b(both|all (of|my|the))\b|^all\W*$", re.IGNORECASE)
 
 
@@ -82,7 +92,10 @@ class Cancel(Change):
                 return Heard(command=ORDINALS[0])
         if self.step == "reading back" and self.chosen:
             said = [name for name in DESCRIBED if name in heard.slots or name in heard.stretches]
-            if not all(agreement(heard, self.chosen, name) for name in said):
+            rather = (
+                heard.answer != "yes" and asks_for_change(heard.text) and not _CANCEL_IT.search(heard.text)
+            )
+            if rather or not all(agreement(heard, self.chosen, name) for name in said):
                 return replace(heard, answer="no", command=None, topics=())
             command = None if heard.answer and heard.command == "cancel" else heard.command
             heard = replace(heard, slots=without(heard.slots, said), stretches={}, command=command)
@@ -95,6 +108,8 @@ class Cancel(Change):
         self._every, self.clues = False, Heard()
         if meant := named(others, replace(heard, denied=())):
             return self.choose_among(response, meant)
+        if asks_for_change(heard.text) and not _CANCEL_IT.search(heard.text):
+            return self._move_instead(response, heard)
         if any(name in DESCRIBED for name in (*heard.slots, *heard.stretches)):
             response.say(Act("none_then"))
             return self.choose_among(response, self.found)
@@ -102,11 +117,41 @@ class Cancel(Change):
         self.drop(response)
         return response.resume()
 
+    def _move_instead(self, response: Response, heard: Heard) -> Next:
+        move = response.desk.tasks["move"].copy()
+        assert isinstance(move, MoveBooking)
+        assert self.chosen
+        move.found = (self.chosen,)
+        self.drop(response)
+        start(response, move, replace(heard, answer=None))
+        return response.resume()
+
     def tell_done(self, response: Response, outcome: Outcome) -> None:
         response.say(Act("cancelled"))
 
 
 class MoveBooking(Change):
+    _usual = ""
+    """Whom the booking is with, unless the caller has asked for someone."""
+    _widened = False
+    """That person has nothing on the day, and the diary is being asked about the others."""
+    _new_service = ""
+    """What the booking is to be for, if that changes."""
+
+    @property
+    def service(self) -> str:
+        return self._new_service or super().service
+
+    def action_errand(self, response: Response, request: dict[str, str]) -> Errand:
+        return super().action_errand(response, request | {"service": self.service})
+
+    def claims(self, response: Response, heard: Heard) -> bool:
+        alike = ("task:book", "task:check") if changes_it(heard.text) else ("task:book",)
+        if heard.command or any(guess.value not in alike for guess in heard.topics):
+            return False
+        just_told = response.state.done[-1:] in (("book",), ("check",), ("move",))
+        return asks_to_move(heard.text) or (just_told and changes_it(heard.text))
+
     @property
     def naming(self) -> Heard:
         """A day or time that is wanted is the new one, even if another booking falls on it."""
@@ -123,10 +168,10 @@ class MoveBooking(Change):
         return bool(self.belief[name].scores or self.belief[name].denied or name in self.stretches)
 
     def read(self, response: Response, heard: Heard) -> Heard:
-        if self.chosen and (same := _SAME.search(heard.text)) and heard.answer != "yes":
-            name = "time" if same[1].lower() == "time" else "date"
-            slots = {name: Guess(self.chosen[name], 1.0)} | heard.slots
-            heard = replace(heard, slots=slots, topics=(), command=None, unexplained=())
+        if self.chosen:
+            heard = shifted(heard, {**self.chosen, **self.when})
+            if heard.answer != "yes":
+                heard = beside(heard, self.chosen, self.minutes.get(self.service, 0))
         return super().read(response, heard)
 
     def take(self, response: Response, appointment: Appointment) -> Next:
@@ -135,10 +180,38 @@ class MoveBooking(Change):
         said, self.clues = self.clues, Heard()
         new = {name: g for name, g in said.slots.items() if g.value != appointment[name]}
         stretches = {name: s for name, s in said.stretches.items() if appointment[name] not in s}
+        if "date" in new and _is_its_weekday(said, appointment):
+            del new["date"]
+        if "service" in new and replaces(said.text):
+            self._new_service = new["service"].value
+        if (self._new_service or "staff" in new) and not {"date", "time"} & {*new, *stretches}:
+            new = {name: Guess(appointment[name], 1.0) for name in ("date", "time")} | new
         if "staff" in self.slots and appointment["staff"] in self.staff_for.get(self.service, ()):
             self.believe("staff", confirm(Evidence(), appointment["staff"]))
-        self.absorb(response, Heard(slots=new, stretches=stretches))
+            self._usual = "" if "staff" in said.slots else appointment["staff"]
+        wanted = shifted(Heard(said.text, new, stretches=stretches), appointment)
+        self.absorb(response, beside(wanted, appointment, self.minutes.get(self.service, 0)))
         return self.begin(response)
+
+    def absorb(self, response: Response, heard: Heard, confirming: Pairs = ()) -> bool:
+        if "staff" in heard.slots:
+            self._usual = ""
+        return super().absorb(response, heard, confirming)
+
+    def _fetched(self, response: Response, outcome: Outcome) -> Next:
+        """The day that the caller named counts for more than a person whom they did not."""
+        full = outcome.ok and not outcome.data
+        if self._widened:
+            self._widened = False
+            if full:
+                self.believe("staff", confirm(Evidence(), self._usual))
+            elif outcome.ok:
+                response.say(Act("someone_else", about=(("staff", self._usual),)))
+        elif full and self._usual and self.belief["staff"].value == self._usual and not self._days_tried:
+            self._widened = True
+            self.believe("staff", Evidence())
+            return self.begin(response)
+        return super()._fetched(response, outcome)
 
     def source_errand(self, response: Response, slot: Slot, given: Pairs) -> Errand:
         assert self.chosen
@@ -146,7 +219,16 @@ class MoveBooking(Change):
         return self.errand(response, "values", wanted, slot=slot.name, booking=self.chosen["id"])
 
     def summary(self) -> tuple[Act, ...]:
-        return (describe("move_it", {"service": self.service} | dict(self.public)),)
+        kind = "change_it" if self._new_service else "move_it"
+        return (describe(kind, {"service": self.service} | dict(self.public)),)
 
     def tell_done(self, response: Response, outcome: Outcome) -> None:
         response.say(Act("moved"), *told(outcome))
+
+
+def _is_its_weekday(said: Heard, appointment: Appointment) -> bool:
+    """A weekday is heard as the next such day, though the booking that it names may be weeks away."""
+    heard, weekday = said.slots["date"].value, date.fromisoformat(appointment["date"]).weekday()
+    return (
+        heard != ANY and date.fromisoformat(heard).weekday() == weekday and is_booked_day(said.text, weekday)
+    )

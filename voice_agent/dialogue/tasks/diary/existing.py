@@ -12,7 +12,7 @@ from typing import TypeVar
 from voice_agent.acts import ANY, Act, Heard, Listening, Outcome, Pairs
 from voice_agent.dialogue.belief import Evidence, values
 from voice_agent.dialogue.response import Response
-from voice_agent.dialogue.tasks.diary.book import DESCRIBED, Appointment, DiaryTask, describe
+from voice_agent.dialogue.tasks.diary.shared import DESCRIBED, Appointment, DiaryTask, describe
 from voice_agent.dialogue.tasks.form import SHORTEST_NUMBER
 from voice_agent.dialogue.tasks.task import ORDINALS, PAGE, Asking, Awaiting, Next, Question, Steps
 from voice_agent.dialogue.tasks.transfer import give_up, offer_help
@@ -53,7 +53,9 @@ class Existing(DiaryTask):
         self.belief = self.belief | {
             n: e._replace(tries=0) for n, e in state.known.items() if n in self.slots
         }
-        self.note(response, self.read(response, heard))
+        # Two days are no fault here, as one may be the old day.
+        response.acts = tuple(act for act in response.acts if act != Act("one_only", "date"))
+        self.absorb(response, replace(self.read(response, heard), answer=None))
         if not any(self.belief[name].scores for name in IDENTITY[1:] if name in self.slots):
             response.say(Act("finding_booking"))
 
@@ -65,7 +67,12 @@ class Existing(DiaryTask):
         said = {name: guess for name, guess in heard.slots.items() if name in DESCRIBED}
         left = tuple(pair for pair in heard.denied if pair[0] in DESCRIBED)
         old = self.clues
-        self.clues = Heard("", old.slots | said, old.denied + left, stretches=old.stretches | heard.stretches)
+        self.clues = Heard(
+            f"{old.text} {heard.text}",
+            old.slots | said,
+            old.denied + left,
+            stretches=old.stretches | heard.stretches,
+        )
         denied = tuple(pair for pair in heard.denied if pair not in left)
         rest = replace(heard, slots=without(heard.slots, DESCRIBED), denied=denied, stretches={})
         return super().absorb(response, rest, confirming)

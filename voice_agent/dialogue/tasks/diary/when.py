@@ -12,6 +12,7 @@ EXAMPLES = {
         "I'd like someone to take a look at it",
         "can I get an appointment for my son",
         "what's the earliest you can see me",
+        "he's been poorly for days, what's the soonest somebody could see him",
         "I want to book another one",
         "Monday is no good for me but Thursday would be fine",
         "put me down for a slot",
@@ -39,6 +40,8 @@ EXAMPLES = {
         "I just want to make sure I'm still booked in",
         "I'm checking that you still have me down",
         "I've mislaid the slip with my appointment on it",
+        "I don't remember what time we're supposed to bring him in",
+        "I've forgotten which day she's coming in next week",
         "I didn't write it down, when are you expecting me",
     ),
     "move": (
@@ -54,7 +57,10 @@ EXAMPLES = {
         "I can no longer make the time I booked, could I come the week after",
         "I'd rather move it",
         "I need to postpone",
+        "sorry, I've just remembered that ten is no good, can we make it three",
         "I need to rebook",
+        "I can't make it on Monday, have you got anything later in the week",
+        "I won't make it tomorrow, is there anything the week after",
         "something came up at work, so I need a different day",
     ),
     "cancel": (

@@ -1,0 +1,56 @@
+"""Words that tell one of the diary's tasks from another. By meaning alone they are much alike."""
+
+import re
+
+from voice_agent.dialogue.tasks.diary.relative import shift_in
+from voice_agent.slots.almanac import WEEKDAYS
+
+_BOOKED = re.compile(
+    r"(?:\b(?:is|are|am|already)|'s|'m|'re) (?:booked|scheduled|down for)\b"
+    r"|\b(?:have|got|has) an? (?:[\w-]+ ){1,2}(?:booked|scheduled)\b"
+    r"|\b(?:my|our|his|her|other|existing) (?:[\w']+ )?(?:appointment|booking)\b"
+)
+_CHANGING = re.compile(
+    r"(?<!n't )(?<!not )\b(?:instead|move|change|switch|swap|reschedule|rebook|postpone|make (?:it|that)"
+    r"|(?:another|a different) (?:day|time))\b"
+)
+_REPLACING = re.compile(r"\b(?:instead|make (?:it|that) an?|(?:change|switch|swap) (?:it|that) (?:to|for))\b")
+_CHANGING_IT = re.compile(r"(?<!n't )(?<!not )\b(?:make|change|move|switch) (?:it|that)\b|\binstead\b")
+_PUTTING_OFF = re.compile(r"\b(?:put|push|bump|shift)\b")
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+
+
+def names_booking(text: str) -> bool:
+    """It speaks of a booking that is already made."""
+    return bool(_BOOKED.search(_plain(text)))
+
+
+def asks_for_change(text: str) -> bool:
+    return bool(_CHANGING.search(_plain(text)))
+
+
+def asks_to_move(text: str) -> bool:
+    """With nothing in hand: "she's booked for Friday, can I make it Monday", "put it back a week"."""
+    puts_off = _PUTTING_OFF.search(text.lower()) and shift_in(text)
+    return bool(puts_off) or (names_booking(text) and asks_for_change(text))
+
+
+def changes_it(text: str) -> bool:
+    """It asks for a change to whatever was last spoken of."""
+    return bool(_CHANGING_IT.search(_plain(text)))
+
+
+def replaces(text: str) -> bool:
+    """A service that is named is wanted in place of the one that is booked."""
+    return bool(_REPLACING.search(_plain(text)))
+
+
+def is_booked_day(text: str, weekday: int) -> bool:
+    """ "My Thursday appointment" names the day that is booked, and no new one."""
+    day = WEEKDAYS[weekday]
+    before = r"(?:my|our|from|(?:appointment|booking|booked(?: in)?)(?: is)?(?: on| for)?)"
+    wanted = re.search(rf"\b(?:to|till|until) (?:\w+ )?{day}", _plain(text))
+    return not wanted and bool(re.search(rf"\b{before} {day}|\b{day}'s\b", _plain(text)))
