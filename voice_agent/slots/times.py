@@ -147,7 +147,7 @@ def _before(said: Said, limit: str) -> str:
     """Noon itself is not before noon."""
     if (
         said.words[0] in ("no", "not")
-        or not {"before", "earlier"}.intersection(said.words[:3])
+        or not {"before", "earlier", "by"}.intersection(said.words[:3])
         or "or" in said.words
     ):
         return limit
