@@ -30,7 +30,7 @@ def build_desk(spec: Spec, path: Path, table: Table, slots: Mapping[str, Slot]) 
     return Desk(
         slots=slots,
         tasks={name: _task(name, task, spec, table, slots) for name, task in spec.every_task.items()},
-        take_message=partial(TakeMessage, _before_message(spec)),
+        take_message=partial(TakeMessage, notice=_before_message(spec)),
         answers=tuple(spec.answers),
         targets={name: route.to for name, route in spec.transfer.items()},
         queues=frozenset(name for name, route in spec.transfer.items() if not route.voicemail),

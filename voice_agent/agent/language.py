@@ -74,8 +74,9 @@ def build_language(spec: Spec, path: Path, table: Table, phrasings: Phrasings) -
     lookups = tuple(
         f"task:{name}" for name, task in spec.every_task.items() if keys & set(task.slots) and not task.action
     )
+    people = {f"transfer:{name}": route.names for name, route in spec.transfer.items() if route.names}
     return language(
-        heard, commands, set(always), grammar, topics, urgent, phrasings, limits, about_rows, lookups
+        heard, commands, set(always), grammar, topics, urgent, phrasings, limits, about_rows, lookups, people
     )
 
 

@@ -140,6 +140,8 @@ class Cannot(Section):
 class Route(Section):
     to: NonBlank
     when: Texts = ()
+    names: Texts = ()
+    """What callers call the person or department. Unlike `when`, they count only word for word."""
     urgent: bool | None = None
     """It outranks everything, at any point in a call. By default only `emergency` does."""
     voicemail: bool = True
@@ -300,7 +302,7 @@ class Spec(Section):
         if self.results and not self.table:
             raise ValueError("results: there is no table to take them from")
         for name, route in self.transfer.items():
-            if name != "operator" and not route.when:
+            if name != "operator" and not (route.when or route.names):
                 raise ValueError(f"transfer.{name}: needs `when`, the phrases that ask for it")
         if not self.diary:  # It has slots and tasks to add first.
             self.check_tasks()

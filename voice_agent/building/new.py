@@ -11,6 +11,7 @@ from voice_agent.agent.load import POOLED_RANKER, Agent, blank_policy, load_agen
 from voice_agent.building.draft import Draft
 from voice_agent.building.parts.answers import add_answers
 from voice_agent.building.parts.diary import add_diary, add_hours
+from voice_agent.building.parts.directory import add_directory
 from voice_agent.building.parts.menu import add_menu
 from voice_agent.building.parts.status import add_status
 from voice_agent.building.parts.table import add_table
@@ -45,12 +46,12 @@ def draft_agent(folder: Path, wishes: Wishes) -> Draft:
     draft.add({"wording": {"greet": f"Hello, this is the {re.sub('[-_]', ' ', name)} line."}})
     if wishes.slots:
         add_table(draft, wishes.sheets[0], wishes.slots, wishes.transfer)
-    elif wishes.transfer:
-        raise InputError("--transfer: needs --slots, the columns that callers ask for someone by")
     sources, passed = read_sources(wishes.sheets[1:] if wishes.slots else wishes.sheets, wishes.kinds)
     of = {kind: [source for source in sources if source.kind == kind] for kind in SHAPES}
     add_hours(draft, of["hours"], wishes.hours)
-    if of["services"] or of["staff"]:
+    if wishes.transfer and not wishes.slots:
+        add_directory(draft, of["staff"], wishes.transfer)
+    if of["services"] or (of["staff"] and "transfer" not in draft.spec):
         add_diary(draft, of["services"], of["staff"])
     if of["menu"] or of["options"]:
         add_menu(draft, of["menu"], of["options"])
@@ -58,7 +59,7 @@ def draft_agent(folder: Path, wishes: Wishes) -> Draft:
         add_status(draft, of["orders"])
     if of["answers"]:
         add_answers(draft, of["answers"])
-    if draft.spec.keys().isdisjoint(("slots", "diary", "answers")):
+    if draft.spec.keys().isdisjoint(("slots", "diary", "answers", "transfer")):
         raise InputError(
             f"{wishes.sheets[0]}: gives the agent nothing to do; add a sheet of questions and answers"
         )

@@ -43,7 +43,11 @@ SHAPES: dict[str, list[Shape]] = {
         {"service": f"{SERVICE}|name|type|description", "minutes": MINUTES},
         {"service": SERVICE, "": _PRICE},
     ],
-    "staff": [{"name": f"name|full_name|{PERSON}|who", "": f"{_WORKING}|services|does"}, {"name": PERSON}],
+    "staff": [
+        {"name": f"name|full_name|{PERSON}|who", "": f"{_WORKING}|services|does"},
+        {"name": PERSON},
+        {"name": "name|full_name|last_name|lastname|surname|family_name", "": "extension|extn?|direct_line"},
+    ],
     "hours": [{"day": DAY, "": OPENS}],
     "options": [{"option": "(option|topping|extra|modifier|add_?on)s?(_name)?"}],
     "menu": [

@@ -26,7 +26,8 @@ class Desk:
     slots: Mapping[str, Slot]
     tasks: Mapping[str, "Form"]
     """Each as it is before a caller starts it."""
-    take_message: Callable[[], "Task"]
+    take_message: Callable[[str], "Task"]
+    """Given what the message is to begin with."""
     answers: tuple[str, ...] = ()
     targets: Mapping[str, str] = field(default_factory=dict)
     """Where calls can be transferred, by name."""

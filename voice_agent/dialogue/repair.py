@@ -201,7 +201,9 @@ def _message(response: Response, heard: Heard) -> Next:
     response.state.previous = response.before
     while response.state.task.passing and not response.state.task.belief:
         response.pop()
-    return response.turn_to(response.desk.take_message())
+    # Callers do not say twice whom it is for, nor what they began with: "tell Tom that I'll be late".
+    preface = " ".join(heard.text.split()).rstrip(".?!") if heard.unexplained else ""
+    return response.turn_to(response.desk.take_message(preface))
 
 
 OUTRANKING: dict[str, Repair] = {

@@ -15,7 +15,7 @@ from voice_agent.slots.letter_words import plainly
 from voice_agent.slots.phrasebook import Phrasebook
 from voice_agent.slots.slot import Slot
 from voice_agent.slots.stretches import with_stretches
-from voice_agent.understanding import grievances, mentions
+from voice_agent.understanding import grievances, mentions, people
 from voice_agent.understanding.choices import Choices
 from voice_agent.understanding.closing import take_closing
 from voice_agent.understanding.commands import NAMED
@@ -26,6 +26,7 @@ from voice_agent.understanding.limits import Limit
 from voice_agent.understanding.meaning import interpret
 from voice_agent.understanding.parsed import PHRASED, Parsed, in_question
 from voice_agent.understanding.parts import with_parts
+from voice_agent.understanding.people import People
 from voice_agent.understanding.phrasings import Phrasings
 from voice_agent.understanding.remarks import spoken, vocabulary
 from voice_agent.understanding.rules import ALWAYS, Rules
@@ -62,12 +63,13 @@ class Language:
         limits: Sequence[Limit] = (),
         about_rows: tuple[str, ...] = (),
         lookups: tuple[str, ...] = (),
+        names: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         """`commands` are the agent's own, with their phrases. Those not in `always` wait for a prompt.
 
         `topics` are the examples of each answer, transfer and task, and `urgent` names some of the transfers.
         `about_rows` are the commands that count at any prompt once a row is named, and `lookups` the topics
-        that find a caller's own row.
+        that find a caller's own row. `names` are those of the people whom transfers reach.
         """
         file = grammar and grammar.resolve()
         self._arguments = (
@@ -81,6 +83,7 @@ class Language:
             limits,
             about_rows,
             lookups,
+            names,
         )
         self._limits, self._about_rows, self._lookups = limits, about_rows, lookups
         self._rules = Rules(slots, commands or {}, grammar)
@@ -98,6 +101,7 @@ class Language:
         """Emergencies and read-backs are judged by the agent's own file, whatever it has been `taught`."""
         if phrasings.wordings or phrasings.answers:
             self.taught = TaughtTopics(topics, urgent, phrasings.of_topics())
+        self._people = People(names or {}, self.taught)
         self._choices = Choices(self.slots, phrasings.of_values())
         self._details = Details(commands or {}, self.taught, lookups)
 
@@ -110,13 +114,14 @@ class Language:
 
     @property
     def keywords(self) -> tuple[str, ...]:
-        """The topics' short phrases, the urgent ones first."""
-        return self.topics.keywords
+        """The topics' short phrases, the urgent ones first, and people's names."""
+        return (*self.topics.keywords, *self._people.names)
 
     def prepare(self) -> None:
         """Loads now what the first free sentence of a call would otherwise wait for."""
         mentions.prepare(self.slots.values())
         grievances.model()
+        _ = self._people.names and people.model()
         _ = self.topics and self.topics.matcher
         _ = self.topics.urgent and self.topics.unaided
         _ = self._details and self._details.matcher
@@ -128,7 +133,7 @@ class Language:
         parsed = self._read(text, listening, today)
         parsed.plain = not parsed.words or is_plain(parsed, bool(self.taught))
         heard = self._interruption(parsed) or self._interpret(parsed)
-        if not grievances.take_grievance(heard, parsed, self._lookups):
+        if not (self._people.take(heard, parsed) or grievances.take_grievance(heard, parsed, self._lookups)):
             self._details.take(heard, parsed)
             take_closing(heard, parsed)
         heard.urgent = find_urgent(parsed, self.topics)
@@ -209,7 +214,7 @@ class Language:
                     if not jump.call or jump.call in automaton.rules:
                         waiting += [(jump.target, ""), (automaton.rules.get(jump.call, jump.target), "")]
         examples = [text for texts in self.taught.examples.values() for text in texts]
-        return list(found | dict.fromkeys([*map(spoken, examples), *vocabulary()]))
+        return list(found | dict.fromkeys([*map(spoken, [*examples, *self._people.names]), *vocabulary()]))
 
     def _values_of_call(self, name: str, values: tuple[str, ...]) -> Phrasebook:
         return self.slots[name].phrasebook(values)

@@ -52,6 +52,8 @@ def interpret(
         remark, mentions = (None, mentions) if asked else (remark, [])
     if any(one.guess.confidence >= CLEAR for one in asked):
         found = [name for name in found if name not in _GENERAL]
+    elif found == ["help"] and not parsed.plain and len(parsed.unknown) > 1:
+        found = []  # "I lost a book, what do I do" wants help with the book, and not with the call.
     mentions = [m for m in mentions if not any(_belongs(m, one) for one in asked)]
 
     command = found[0] if found else None
@@ -133,5 +135,5 @@ def _take_described(heard: Heard, parsed: Parsed, choices: Choices, passing: Col
 
 def _is_off_topic(heard: Heard, parsed: Parsed) -> bool:
     kinds = kinds_of(parsed.words)
-    asks = kinds["question"] + kinds["request"] + kinds["story"] + kinds["danger"] >= 0.5
+    asks = sum(kinds[kind] for kind in ("question", "request", "story", "danger", "operator")) >= 0.5
     return asks and bool(heard.unexplained) and not (heard.topics or heard.slots or heard.denied)

@@ -31,7 +31,7 @@ def add_diary(draft: Draft, services: Sequence[Source], staff: Sequence[Source])
     if not services:
         raise InputError(
             f"{staff[0].place}: a diary needs a sheet of services too, with the columns service and minutes. "
-            "For a staff directory, use --slots name --transfer"
+            "For a staff directory, add --transfer 'sip:{extension}@host'"
         )
     offered = _copy(services, ("service", "minutes"), _SERVICES)
     draft.copies["services.csv"] = offered

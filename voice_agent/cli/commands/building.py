@@ -29,7 +29,7 @@ def new(
         typer.Option(help="For any other table: columns that callers choose by, or name:type, with commas."),
     ] = None,
     transfer: Annotated[
-        str | None, typer.Option(help="With --slots, put calls through to the row found: sip:{column}@host.")
+        str | None, typer.Option(help="Put calls through to staff, or the row found: sip:{column}@host.")
     ] = None,
     hours: Annotated[str | None, typer.Option(help='Opening hours: "Mon-Fri 9-5; Sat 9-1".')] = None,
     timezone: Annotated[str | None, typer.Option(help="As America/New_York.")] = None,

@@ -14,9 +14,9 @@ class TakeMessage(Task):
     _urgent: Guess | None = None
     """What the message named, to be acted on once it is delivered."""
 
-    def __init__(self, notice: tuple[Act, ...] = ()) -> None:
-        """`notice` is what callers must know before they leave one."""
-        self._notice = notice
+    def __init__(self, preface: str = "", notice: tuple[Act, ...] = ()) -> None:
+        """`preface` was said already, such as whom it is for. `notice` is what callers must know first."""
+        self._preface, self._notice = preface, notice
 
     def steps(self) -> Steps:
         return {"taking": Asking(self._deliver, verbatim=True), "delivering": Awaiting(self._delivered)}
@@ -28,7 +28,9 @@ class TakeMessage(Task):
     def _deliver(self, response: Response, heard: Heard) -> Next | None:
         if MESSAGE not in heard.slots:
             return None
-        response.state.message, self._urgent = heard.slots[MESSAGE].value, heard.urgent
+        words = heard.slots[MESSAGE].value
+        response.state.message = f"{self._preface}: {words}" if self._preface else words
+        self._urgent = heard.urgent
         if heard.cut:
             response.say(Act("message_cut"))
         return self.send(response, "delivering", response.errand(MESSAGE, {MESSAGE: response.state.message}))

@@ -57,7 +57,8 @@ class Transfer(Task):
         if self._urgent:
             response.say(Act("call_for_help"))
         if response.desk.messages:
-            return response.turn_to(OfferMessage(last=True))
+            for_anyone = self._urgent or self._name == OPERATOR
+            return response.turn_to(OfferMessage(last=True, addressee="" if for_anyone else self._name))
         return response.finish(GOODBYE) if "gave_up" in response.state.measures else response.resume()
 
 
@@ -103,8 +104,12 @@ class OfferOperator(HelpOffer):
 class OfferMessage(HelpOffer):
     kind = "offer_message"
 
+    def __init__(self, *, last: bool = False, addressee: str = "") -> None:
+        super().__init__(last=last)
+        self._addressee = addressee.replace("_", " ")
+
     def accepted(self, response: Response) -> Task:
-        return response.desk.take_message()
+        return response.desk.take_message(f"For {self._addressee}" if self._addressee else "")
 
 
 def offer_help(response: Response) -> Next:
