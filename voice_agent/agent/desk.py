@@ -18,6 +18,7 @@ from voice_agent.dialogue.tasks.search.task import TableSearch
 from voice_agent.errors import InputError
 from voice_agent.generation.offers import offer_of_noun, offer_of_question, offer_of_wish
 from voice_agent.slots.slot import Slot
+from voice_agent.understanding.matcher import is_keyword
 
 _ASIDE = re.compile(r"^(?:i|we|my|what|when|where|who|why|how|is|are|do|does|can|could)\b", re.I)
 SHORT_WORDS = 3
@@ -34,12 +35,19 @@ def build_desk(spec: Spec, path: Path, table: Table, slots: Mapping[str, Slot]) 
         answers=tuple(spec.answers),
         targets={name: route.to for name, route in spec.transfer.items()},
         queues=frozenset(name for name, route in spec.transfer.items() if not route.voicemail),
+        sparse=frozenset(
+            f"answer:{name}" for name, answer in spec.answers.items() if _is_sparse(answer.when)
+        ),
         hours=Hours(spec.hours) if spec.hours else None,
         messages=bool(spec.messages),
         feedback=spec.feedback,
         keypad=spec.keypad,
         always_implicit=spec.always_implicit,
     )
+
+
+def _is_sparse(examples: tuple[str, ...]) -> bool:
+    return len(examples) == 1 and not is_keyword(examples[0])
 
 
 def _before_message(spec: Spec) -> tuple[Act, ...]:

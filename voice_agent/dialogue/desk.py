@@ -33,6 +33,8 @@ class Desk:
     """Where calls can be transferred, by name."""
     queues: frozenset[str] = frozenset()
     """The targets at which a recording answers by design."""
+    sparse: frozenset[str] = frozenset()
+    """The answers that are known by one sentence alone, as topics."""
     hours: Hours | None = None
     messages: bool = False
     feedback: bool = False

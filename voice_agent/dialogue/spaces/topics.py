@@ -6,6 +6,7 @@ from itertools import product
 from voice_agent.acts import Guess
 
 POSSIBLE, CLEAR, SURE = LEVELS = (0.35, 0.6, 0.8)
+SURE_OF_SPARSE = 0.95
 RIVAL = 0.2
 """A second topic this likely is worth offering, if one of the two is clearly meant."""
 ACTIONS = {
@@ -32,12 +33,14 @@ STATES = {
 }
 
 
-def situation(guess: Guess) -> tuple[str, tuple[str, ...]]:
+def situation(guess: Guess, *, sparse: bool = False) -> tuple[str, tuple[str, ...]]:
+    """A `sparse` topic has too few examples to tell it from its neighbours, so its chance is too high."""
+    level = bisect_right(LEVELS, guess.confidence)
+    if sparse and guess.confidence < SURE_OF_SPARSE:
+        level = min(level, 1)
     second = guess.others[0][1] if guess.others else 0.0
     rival = second >= RIVAL and guess.confidence + second >= CLEAR
-    state = (
-        f"3 {bisect_right(LEVELS, guess.confidence)} {rival:d} {guess.value.startswith('transfer:'):d} 0 0 0"
-    )
+    state = f"3 {level} {rival:d} {guess.value.startswith('transfer:'):d} 0 0 0"
     return state, STATES[state]
 
 

@@ -30,12 +30,11 @@ class Topic(Task):
 
     def begin(self, response: Response) -> Next:
         guess = self._guess
-        match response.choose(*topics.situation(guess)):
+        match response.choose(*topics.situation(guess, sparse=guess.value in response.desk.sparse)):
             case "Serve":
                 return self._serve(response, guess.value)
             case "ConfTopic":
-                question = Question((Act("confirm_topic", "topic", (guess.value,)),), YES_NO)
-                return self.ask(response, "confirming", question)
+                return self._confirm(response)
             case "OfferTwo":
                 either = Act("either_topic", "topic", (guess.value, guess.others[0][0]))
                 return self.ask(response, "choosing", Question((either,), Listening(commands=ORDINALS[:2])))
@@ -53,6 +52,10 @@ class Topic(Task):
             return replace(heard, topics=(), command=ORDINALS[offered.index(best)])
         return heard if heard.answer == "no" else replace(heard, topics=(), answer="yes")
 
+    def _confirm(self, response: Response) -> Next:
+        question = Question((Act("confirm_topic", "topic", (self._guess.value,)),), YES_NO)
+        return self.ask(response, "confirming", question)
+
     def _confirmed(self, response: Response, heard: Heard) -> Next | None:
         if heard.answer == "yes":
             return self._serve(response, self._guess.value, heard)
@@ -61,6 +64,8 @@ class Topic(Task):
     def _chosen(self, response: Response, heard: Heard) -> Next | None:
         if heard.command in ORDINALS[:2]:
             return self._serve(response, self.question.acts[0].values[ORDINALS.index(heard.command)], heard)
+        if heard.answer == "yes" and not heard.slots:  # To one of the two, but which?
+            return self._confirm(response)
         return self._declined(response, heard)
 
     def _declined(self, response: Response, heard: Heard) -> Next | None:
