@@ -103,6 +103,8 @@ class Heard:
     """Further commands: "the phone number *and the address*"."""
     stretches: dict[str, Stretch] = field(default_factory=dict)
     """By slot: "after three" names no time, but narrows what is offered."""
+    further: Pairs = ()
+    """More rows to look up, after the one in `slots`: "orders 1234 *and 5678*"."""
     topics: tuple[Guess, ...] = ()
     """One for each thing asked for, in the order said: `answer:bins`, `transfer:clerk`, `task:renew`."""
     urgent: Guess | None = None

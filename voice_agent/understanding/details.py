@@ -17,6 +17,8 @@ DETAIL, UNTOLD = "detail:", "untold:"
 """A column's command begins with the first. The second marks what the table lacks or keeps back."""
 ODDS = 1.0
 """Log odds for a column, as nothing is likelier to be asked of a row."""
+POINTING = ("more", "first", "second", "third")
+"""Commands that say which row is meant, and leave open what is asked of it."""
 _ASKING_NOTHING = ("yes", "no", "thanks", "goodbye", "hello")
 
 
@@ -44,7 +46,12 @@ class Details:
     def take(self, heard: Heard, parsed: Parsed) -> None:
         """Before the row is found, what is asked of it goes into `heard.also`, for the task to keep."""
         spotted = [name for name in (heard.command, *heard.also) if name and name != "repeat"]
-        if not self or parsed.plain or len(parsed.words) > MOST_WORDS or set(spotted) - self._phrases.keys():
+        if not self or parsed.plain or len(parsed.words) > MOST_WORDS:
+            return
+        says_more = len(" ".join(heard.unexplained).split()) > 1
+        if self._lookups and heard.command in POINTING and says_more and not heard.also:
+            heard.also = tuple(guess.value for guess in self._meant(parsed) if guess.value in self._phrases)
+        if set(spotted) - self._phrases.keys():
             return
         if not spotted and sum(kinds_of(parsed.words)[kind] for kind in _ASKING_NOTHING) >= SURE:
             return

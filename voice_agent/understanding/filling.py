@@ -28,6 +28,8 @@ def fill(heard: Heard, parsed: Parsed, mentions: list[Mention], listened: Collec
             denied[slot, value] = None
             if slot in heard.slots and heard.slots[slot].value == value:
                 del heard.slots[slot]
+        elif _is_further_row(parsed, mention, heard.slots.get(slot)):
+            heard.further += ((slot, value),)
         elif not (mention.fallback and slot in heard.slots):
             if _is_second_item(parsed, mention, heard.slots.get(slot)):
                 heard.replies = (Act("one_only", slot),)
@@ -40,6 +42,16 @@ def fill(heard: Heard, parsed: Parsed, mentions: list[Mention], listened: Collec
     for slot in indifferent_slots(parsed, mentions):
         if slot in listened and parsed.slots[slot].any:
             heard.slots.setdefault(slot, Guess(ANY, 1.0))
+
+
+def _is_further_row(parsed: Parsed, mention: Mention, earlier: Guess | None) -> bool:
+    """ "1234 and 5678" are two orders, where "1234 or 5678" is a doubt about one."""
+    slot = parsed.slots[mention.slot]
+    if not (earlier and mention.rival and slot.identifies) or slot.secret or slot.type != "code":
+        return False
+    around = parsed.words[max(0, mention.start - 3) : mention.end + 1]
+    joined = "and" in around and "or" not in around
+    return joined and not earlier.others and earlier.value != mention.values[mention.slot]
 
 
 def _is_second_item(parsed: Parsed, mention: Mention, earlier: Guess | None) -> bool:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from voice_agent.acts import ANY, Act, Listening, Pairs
+from voice_agent.acts import ANY, Act, Heard, Listening, Pairs
 from voice_agent.dialogue.belief import values
 from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.tasks.feedback import close
+from voice_agent.dialogue.tasks.search.details import asked_details
 from voice_agent.dialogue.tasks.search.match import Taste
 from voice_agent.dialogue.tasks.search.narrowing import Narrowing
 from voice_agent.dialogue.tasks.search.results import Results
@@ -43,6 +44,10 @@ class Presenting(Narrowing):
     _priorities: tuple[str, ...] = ()
     _wanted: tuple[str, ...] = ()
     """The details that were asked for before the row was found."""
+    _waiting: tuple[Heard, ...] = ()
+    """Further numbers that the caller gave in one breath, to be looked up in turn."""
+    _looked_up: tuple[Pairs, ...] = ()
+    """The queries that have found a private row, in the order of the call."""
 
     @property
     def unplaced(self) -> bool:
@@ -69,6 +74,8 @@ class Presenting(Narrowing):
         if not ((results.targets or identifying) and len(rows) == 1):
             agreed = rows and all(self.belief[name].confirmed for name, _ in query)
             response.say(self._count("found", rows, () if agreed else query))
+        if identifying and query not in self._looked_up:
+            self._looked_up += (query,)
         if rows:
             self.showing = Showing(query, self._ranked(rows))
             return self._next_page(response)
@@ -130,11 +137,20 @@ class Presenting(Narrowing):
         for row in page:
             response.say(replace(head, subject=self._name(row, again)))
             response.say(*dated(response, self._informs([row], mention, again)))
+        if self._waiting:
+            return self._look_up_next(response)
         if not results.targets:
             return self._carry_on(response)
         if len(showing.rows) == 1 and response.query is not None:
             return self._put_through(response, page[0])
         return self._ask(response, "picking", "which_one" if page[1:] else "offer_transfer")
+
+    def _look_up_next(self, response: Response) -> Next:
+        heard, self._waiting = self._waiting[0], self._waiting[1:]
+        self.start_afresh()
+        self._wanted = asked_details(heard)
+        self.absorb(response, heard)
+        return self.begin(response)
 
     def _carry_on(self, response: Response) -> Next:
         showing, results, desk = self.showing, self.results, response.desk

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from voice_agent.acts import Heard
+from voice_agent.acts import Heard, Pairs
 from voice_agent.dialogue.tasks.search.inquiry import commands, unknown_words
 from voice_agent.dialogue.tasks.search.presenting import Showing
 from voice_agent.dialogue.tasks.search.results import Results
@@ -18,6 +18,7 @@ _PLACES = {
     "last": (-1,), "last_two": (-2, -1),
 }  # fmt: skip
 _SEVERAL = {"they", "their", "them", "those", "these"}
+_POINTING_BACK = re.compile(r"\b(?:the|that|my) (first|second|third|other|previous|earlier)\b")
 _BESIDE = ("and", "with", "to", "against", "versus", "vs", "than", "or", "compare")
 
 
@@ -70,6 +71,17 @@ def _counted(showing: Showing, places: Sequence[int], wants_detail: bool) -> tup
     if min(places, default=0) < 0:
         return showing.listed if showing.listed[1:] else showing.rows[: showing.said]
     return showing.rows[: showing.said] if wants_detail and not places[1:] else showing.rows
+
+
+def recalled(looked_up: Sequence[Pairs], current: Pairs, heard: Heard) -> Pairs:
+    """Of the caller's own rows that were told earlier, the one that they point back to, if any."""
+    pointer = _POINTING_BACK.search(heard.text.lower())
+    if not pointer or len(looked_up) < 2:
+        return ()
+    if pointer[1] in ORDINALS:
+        place = ORDINALS.index(pointer[1])
+        return looked_up[place] if place < len(looked_up) else ()
+    return [query for query in looked_up if query != current][-1]
 
 
 def names_a_stranger(heard: Heard, comparing: bool) -> bool:

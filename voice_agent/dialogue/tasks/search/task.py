@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
-from voice_agent.acts import Act, Heard
+from voice_agent.acts import Act, Guess, Heard
 from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.tasks.feedback import close
 from voice_agent.dialogue.tasks.reception import Reception
 from voice_agent.dialogue.tasks.search.advising import Advising
 from voice_agent.dialogue.tasks.search.details import about_cells, asked_details
 from voice_agent.dialogue.tasks.search.inquiry import Inquiry, read_inquiry
-from voice_agent.dialogue.tasks.search.references import named_rows, under_discussion
+from voice_agent.dialogue.tasks.search.references import named_rows, recalled, under_discussion
 from voice_agent.dialogue.tasks.task import Asking, Next, Steps
 from voice_agent.dialogue.tasks.transfer import give_up
+from voice_agent.understanding.details import POINTING
 
 
 class TableSearch(Advising):
@@ -30,6 +31,9 @@ class TableSearch(Advising):
     def read(self, response: Response, heard: Heard) -> Heard:
         """A question about a row sounds like a request for this task. In doubt, the gist is said again."""
         others = tuple(guess for guess in heard.topics if guess.value != self.topic)
+        asks_of_row = heard.command in (None, *POINTING) or asked_details(heard)
+        if self.passing and asks_of_row and not (heard.slots or others):
+            heard = self._pointed_back(heard)
         self._keep_wanted(heard)
         if (
             self.passing
@@ -47,6 +51,14 @@ class TableSearch(Advising):
             heard = replace(heard, topics=(), command=gist[0], also=tuple(gist[1:])) if gist else heard
         return super().read(response, heard)
 
+    def _pointed_back(self, heard: Heard) -> Heard:
+        """ "Who's delivering the first one?" is as good as saying its number again."""
+        query = recalled(self._looked_up, self.showing.query, heard)
+        if not query:
+            return heard
+        details = tuple(f"detail:{name}" for name in asked_details(heard))
+        return Heard(heard.text, {name: Guess(value, 1.0) for name, value in query}, also=details)
+
     def note(self, response: Response, heard: Heard) -> None:
         self._keep_wanted(heard)
         super().note(response, heard)
@@ -54,6 +66,12 @@ class TableSearch(Advising):
     def _keep_wanted(self, heard: Heard) -> None:
         if self._keys and (heard.slots or not self.passing):
             self._wanted += asked_details(heard)
+        if heard.further:  # They were heard no better than the first.
+            self._waiting = tuple(
+                replace(heard, slots={name: Guess(value, heard.slots[name].confidence)}, further=())
+                for name, value in heard.further
+                if name in heard.slots and name in self._keys
+            )
 
     def obey(self, response: Response, heard: Heard) -> Next | None:
         inquiry = read_inquiry(heard)
