@@ -190,3 +190,22 @@ def test_a_caller_is_told_that_their_order_is_in(tmp_path):
     for words in "two samosas", "that's all", "pickup", "Al Fox":
         line.say(words)
     assert "your order is in" in line.say("yes").say
+
+
+def test_a_message_about_an_order_begins_with_what_was_wanted(tmp_path):
+    caller = call(make(tmp_path, workbook(tmp_path, "Export"))[0])
+    turns = [caller.say(words) for words in ("I want to cancel order KT77041", "yes", "ring me about it")]
+    assert turns[-1].belief["message"] == "I want to cancel order KT77041: ring me about it"
+
+
+def test_an_answer_with_one_phrasing_is_offered_and_not_given_to_a_neighbouring_question(tmp_path):
+    questions = """Question|Answer
+        Where can I return books?|Use the book drop on Elm Street.
+        How do I renew a book?|Online or at the desk.
+        Do you accept book donations?|We take used books on Saturdays.
+        How do I borrow e-books?|Use the app.
+        How long can I borrow items?|Books go out for three weeks.
+        Can I book a meeting room?|Rooms are reserved on our website."""
+    agent, _ = make(tmp_path, workbook(tmp_path, FAQ=questions))
+    assert "Elm Street" not in call(agent).say("where are the reference books").say
+    assert "Elm Street" in call(agent).say("where do I return my books").say

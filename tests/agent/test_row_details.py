@@ -94,6 +94,44 @@ def test_a_caller_who_is_content_hears_no_column_and_can_go(shop, words):
     assert "oodbye" in reply(shop, "KT77041", words)
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "can you add a lamp to order KT77041",
+        "could you throw in a cushion with order KT77041",
+        "order KT77041 says delivered but I never got it",
+        "you've billed me double for order KT77041",
+        "I'd like to place an order",
+    ],
+)
+def test_what_a_status_cannot_settle_goes_to_a_person(shop, words):
+    said = reply(shop, words)
+    assert "I can't" in said and "put you through" in said
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["I placed an order last week", "my order still hasn't come", "I'm calling for my wife, about her order"],
+)
+def test_a_caller_who_is_waiting_is_asked_for_the_number(shop, words):
+    assert "order number" in reply(shop, words)
+
+
+def test_orders_named_in_one_breath_are_told_in_turn(shop):
+    assert re.search("on its way.*being packed", reply(shop, "can you check AB12345 and KT77041"))
+    assert re.search("on its way.*packed.*delivered", reply(shop, "check AB12345, KT77041 and MX90012"))
+    assert re.search("FedEx.*UPS", reply(shop, "who's delivering orders KT77041 and MX90012"))
+
+
+@pytest.mark.parametrize("words", ["what was in the first one", "and what's in the other order"])
+def test_a_caller_can_point_back_to_an_earlier_order(shop, words):
+    assert "wool rug" in reply(shop, "KT77041", "AB12345", words)
+
+
+def test_pointing_back_does_not_hide_a_cancellation(shop):
+    assert "can't change or cancel" in reply(shop, "KT77041", "AB12345", "I want to cancel the first one")
+
+
 def test_okay_thanks_asks_for_nothing_new(shop):
     assert "You're welcome" in reply(shop, "KT77041", "okay, thanks")
 

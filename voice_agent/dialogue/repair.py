@@ -172,7 +172,14 @@ def _amend(response: Response, heard: Heard) -> Next | None:
     response.say(Act("cannot_amend"))
     if form:
         form.drop(response)
-    return offer_help(response)
+    return offer_help(response, heard.text)
+
+
+def _refer(response: Response, heard: Heard) -> Next:
+    response.say(Act("cannot_do"))
+    if (form := _form(response)) and not form.unplaced:
+        form.drop(response)
+    return offer_help(response, heard.text)
 
 
 def _change(response: Response, heard: Heard) -> Next:
@@ -202,8 +209,7 @@ def _message(response: Response, heard: Heard) -> Next:
     while response.state.task.passing and not response.state.task.belief:
         response.pop()
     # Callers do not say twice whom it is for, nor what they began with: "tell Tom that I'll be late".
-    preface = " ".join(heard.text.split()).rstrip(".?!") if heard.unexplained else ""
-    return response.turn_to(response.desk.take_message(preface))
+    return response.turn_to(response.desk.take_message(heard.text if heard.unexplained else ""))
 
 
 OUTRANKING: dict[str, Repair] = {
@@ -211,6 +217,7 @@ OUTRANKING: dict[str, Repair] = {
     "message": _message,
     "start_over": _start_over,
     "amend": _amend,
+    "refer": _refer,
     "remove": _change,
 }
 YIELDING: dict[str, Repair] = {

@@ -7,16 +7,18 @@ from pathlib import Path
 from voice_agent.acts import Heard
 from voice_agent.files import SHIPPED
 from voice_agent.understanding import regression, remarks
-from voice_agent.understanding.details import DETAIL, EVERYDAY
+from voice_agent.understanding.details import DETAIL, EVERYDAY, POINTING
 from voice_agent.understanding.parsed import Parsed
 from voice_agent.understanding.regression import Regression
 from voice_agent.understanding.remarks import REMARKS, written
 from voice_agent.understanding.topics import CLEAR
 
 GRIEVANCES = SHIPPED / "grammars" / "grievances.toml"
+REFER = "refer"
+"""The command for a matter that only a person can see to."""
 BEFORE_HANGING_UP = 0.4
 """A no to "Anything else?" ends the call, so less doubt is enough to stop it."""
-_LOOKALIKES = ("", "cancel", "dont_know", "more")
+_LOOKALIKES = ("", "cancel", "dont_know", *POINTING)
 """Commands whose words may be part of one: "send it to a different address"."""
 
 
@@ -31,6 +33,12 @@ def take_grievance(heard: Heard, parsed: Parsed, lookups: Collection[str]) -> bo
     if covered or not (command in _LOOKALIKES or command.startswith(DETAIL)):
         return False
     chances = remarks.judged(model(), parsed.words)
+    if lookups and max(chances["dispute"], chances["purchase"]) >= CLEAR:
+        # The status of an order is no reply to either, though they sound like asking for it.
+        heard.command, heard.topics, heard.off_topic = REFER, (), False
+        heard.answer, heard.also = None, ()
+        return True
+    chances["complaint"] += chances.pop("dispute")
     kind = max(chances, key=chances.__getitem__)
     parting = listening.closing and heard.answer == "no" and not heard.about_slots
     if parting and kind == "content" and not command:

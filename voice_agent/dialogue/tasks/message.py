@@ -16,7 +16,7 @@ class TakeMessage(Task):
 
     def __init__(self, preface: str = "", notice: tuple[Act, ...] = ()) -> None:
         """`preface` was said already, such as whom it is for. `notice` is what callers must know first."""
-        self._preface, self._notice = preface, notice
+        self._preface, self._notice = " ".join(preface.split()).rstrip(".?!"), notice
 
     def steps(self) -> Steps:
         return {"taking": Asking(self._deliver, verbatim=True), "delivering": Awaiting(self._delivered)}

@@ -58,7 +58,8 @@ class Transfer(Task):
             response.say(Act("call_for_help"))
         if response.desk.messages:
             for_anyone = self._urgent or self._name == OPERATOR
-            return response.turn_to(OfferMessage(last=True, addressee="" if for_anyone else self._name))
+            preface = "" if for_anyone else f"For {self._name.replace('_', ' ')}"
+            return response.turn_to(OfferMessage(last=True, preface=preface))
         return response.finish(GOODBYE) if "gave_up" in response.state.measures else response.resume()
 
 
@@ -104,20 +105,23 @@ class OfferOperator(HelpOffer):
 class OfferMessage(HelpOffer):
     kind = "offer_message"
 
-    def __init__(self, *, last: bool = False, addressee: str = "") -> None:
+    def __init__(self, *, last: bool = False, preface: str = "") -> None:
         super().__init__(last=last)
-        self._addressee = addressee.replace("_", " ")
+        self._preface = preface
 
     def accepted(self, response: Response) -> Task:
-        return response.desk.take_message(f"For {self._addressee}" if self._addressee else "")
+        return response.desk.take_message(self._preface)
 
 
-def offer_help(response: Response) -> Next:
-    """For what the agent cannot do itself: a person, or a message if there is none or they have gone home."""
+def offer_help(response: Response, matter: str = "") -> Next:
+    """For what the agent cannot do itself: a person, or a message if there is none or they have gone home.
+
+    The message begins with the `matter` in the caller's words, as they will say "call me about this".
+    """
     desk = response.desk
     if OPERATOR in desk.targets and not (response.is_closed and desk.messages):
         return response.turn_to(OfferOperator())
-    return response.turn_to(OfferMessage()) if desk.messages else response.resume()
+    return response.turn_to(OfferMessage(preface=matter)) if desk.messages else response.resume()
 
 
 def give_up(response: Response) -> Next:
