@@ -119,6 +119,8 @@ def _needs_judging(parsed: Parsed, mention: Mention, bare: bool) -> bool:
 def _take_stance(parsed: Parsed, mention: Mention, judgement: stances.Judgement) -> None:
     chances, roles = judgement.stances, judgement.roles
     slots = [parsed.slots[name] for name in ([mention.slot] if mention.slot else mention.values)]
+    if slots[0].identifies and slots[0].type == "code" and not parsed.named("no", "not", "correction"):
+        return  # Nobody recites an order's number in passing.
     beside = {
         word
         for word, joint in ((mention.start - 1, mention.start), (mention.end,) * 2)
