@@ -16,7 +16,7 @@ _ALPHABET = (
     "alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike november "
     "oscar papa quebec romeo sierra tango uniform victor whiskey whisky xray yankee zulu zed zee"
 )
-_CODE_WORDS = set(_ALPHABET.split())
+CODE_WORDS = set(_ALPHABET.split())
 _SOUNDS = (
     "ay=A be=B bee=B see=C sea=C dee=D gee=G eye=I jay=J kay=K el=L em=M pee=P pea=P queue=Q cue=Q are=R "
     "tea=T tee=T you=U ex=X why=Y katie=KT casey=KC emmy=ME won=1 to=2 too=2 for=4 ate=8 niner=9"
@@ -59,7 +59,7 @@ def steps(said: Said, place: int) -> Iterator[SignRun]:
         yield from (SignRun(place + 1, sign) for sign in ("0O" if word == "oh" else "O0"))
     elif word.isdecimal() or word in numbers.VALUES or word in ("nought", "naught"):
         yield from _numbers(words, place)
-    elif word in _CODE_WORDS:
+    elif word in CODE_WORDS:
         yield SignRun(place + 1, word[0].upper())
     elif word in _SILENT:
         yield SignRun(place + 1, "")
@@ -79,7 +79,7 @@ def steps(said: Said, place: int) -> Iterator[SignRun]:
 def is_sign(word: str) -> bool:
     """Whether it can hardly be anything else."""
     letter = len(word) == 1 and word not in "ai"
-    return letter or word.isdecimal() or word in numbers.VALUES or word in _CODE_WORDS or word in _TIMES
+    return letter or word.isdecimal() or word in numbers.VALUES or word in CODE_WORDS or word in _TIMES
 
 
 def _numbers(words: Phrase, place: int) -> Iterator[SignRun]:
