@@ -41,6 +41,8 @@ _USUAL_FOLDER = re.compile(
 """These are folders even to a mailbox that has none of them."""
 _FOLDER = re.compile(rf"\bfolder\b|{_USUAL_FOLDER.pattern}")
 _VAGUE = {"details", "info", "information", "news", "update"}
+_VAGUE |= {"start", "starts", "starting", "begins", "ends", "arrives", "arriving", "coming", "happening"}
+_INTO = re.compile(r"\b(?:(?:back|go|over|switch) to|look(?:ing)? (?:at|in)|into)(?: my| the)?$")
 _KINDS = {"one", "ones", "mail", "emails", "messages", "stuff"}
 
 
@@ -106,6 +108,7 @@ def _tags(parsed: Parsed) -> list[str]:
         elif set(slots) == {"folder"}:  # "Back to the inbox", but not "how this works".
             before, after = words[: span.start], words[span.end : span.end + 1]
             goal = not after and (span.start < 2 or "to" in before[-3:] or "folder" in tags[: span.start])
+            goal |= bool(_INTO.search(" ".join(before))) and after in ((), ("and",), ("then",), ("please",))
             if goal or (before[-1:] in (("the",), ("my",)) and _KINDS.intersection(after)):
                 tags[span.start : span.end] = ["folder"] * len(places)
         elif len(places) > 1 or not uses or (uses <= RARE and (tag != PLAIN or "sender" in slots)):
@@ -177,11 +180,19 @@ def _named(parsed: Parsed, tags: list[str]) -> Heard:
                 named[tag].append(EITHER.strip())
             subject_end = end
         named.setdefault(tag, []).extend([written] if listed else re.split(r"\s*,\s*", written))
-    if telling := [part for part in named.get("subject", ()) if part.lower() not in _VAGUE]:
-        named["subject"] = telling  # "The details for the party"
+    if telling := [kept for part in named.get("subject", ()) if (kept := _telling(part, parsed))]:
+        named["subject"] = telling
     joints = {"sender": EITHER, "subject": " ", "folder": " "}
     slots = {slot: Guess(joint.join(named[slot]), 1.0) for slot, joint in joints.items() if slot in named}
     return Heard(parsed.text, slots, tuple((_slot_of(name, parsed), name) for name in named.get("not", ())))
+
+
+def _telling(subject: str, parsed: Parsed) -> str:
+    """Without the words that only ask, as in "the details for the party" and "when the party starts"."""
+    book = parsed.books.get("subject")
+    if book and split(subject) in book.meanings:
+        return subject
+    return " ".join(word for word in subject.split() if word.lower() not in _VAGUE)
 
 
 def _slot_of(name: str, parsed: Parsed) -> str:

@@ -20,11 +20,11 @@ def in_context(here: Browsing) -> tuple[Browsing, Query, str]:
     """The messages that are meant and the command, with a session that remembers them."""
     heard, session, command = here.request, here.session, _command(here)
     query = _query(here, command)
-    if query.sent and DAY_SHIFTS.keys() & heard.also:
+    if DAY_SHIFTS.keys() & heard.also:
         command = ""
     older = command == "previous" and "earlier" in heard.also and session.from_latest
     from_latest = older or command == "latest" or (session.from_latest and command in facts.QUESTIONS)
-    session = replace(session, asked=query, from_latest=from_latest)
+    session = replace(session, asked=query or session.asked, from_latest=from_latest)
     return replace(here, session=session), query, "next" if older else command
 
 
@@ -46,6 +46,11 @@ def points_at_nothing(here: Browsing) -> bool:
     """ "Read it", just after nothing was found."""
     missed = any(act.kind == "not_found" for act in here.session.said[-1:])
     return missed and not here.place.message and is_pointing(here)
+
+
+def is_about_all(here: Browsing) -> bool:
+    """ "Is that the only one?" asks about what was picked, and not about the rest of the folder."""
+    return not {"only", "all", "everything"}.isdisjoint(split(here.request.text))
 
 
 def is_pointing(here: Browsing) -> bool:

@@ -100,7 +100,7 @@ class Query:
             names = tuple(dict.fromkeys(f"{day:%A}" for day in ends))
             if len(names) == 1 or names == WEEKEND[1:]:
                 return replace(self, subject=EITHER.join(names), sent=None)
-        return self
+        return self.within(last) if "what_about" in also and last.sender and last.sent else self
 
     def is_met_by(self, message: Message, body: Body) -> bool:
         text = " ".join((message.subject, message.sender, *body.parts, *body.attachments))
@@ -114,7 +114,7 @@ class Query:
         if not self.subject or self.is_about_days:
             return
         timeless = replace(self, sent=None)
-        words = sorted(keywords(self.subject), key=len, reverse=True)[:MOST_WORDS]
+        words = sorted(keywords(self.subject.replace("'s", "")), key=len, reverse=True)[:MOST_WORDS]
         looser = [
             timeless,
             replace(timeless, sender=""),

@@ -32,9 +32,10 @@ def step(here: Browsing, by: int) -> MailReply:
     return read_at(here, selection, position) if position >= 0 else here.stay(Act("no_previous"))
 
 
-def left(here: Browsing) -> int:
+def left(here: Browsing, only_picked: bool) -> int:
     """How many follow the message in hand."""
-    return _neighbours(here).messages[::-1].index(here.place.message)
+    among = here.place.selection if only_picked else _neighbours(here)
+    return among.messages[::-1].index(here.place.message)
 
 
 def tell(here: Browsing, question: str) -> MailReply:

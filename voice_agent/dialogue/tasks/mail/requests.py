@@ -11,7 +11,13 @@ from voice_agent.dialogue.tasks.mail.browsing import (
     counts,
     entered,
 )
-from voice_agent.dialogue.tasks.mail.context import in_context, is_pointing, ordinal_in, points_at_nothing
+from voice_agent.dialogue.tasks.mail.context import (
+    in_context,
+    is_about_all,
+    is_pointing,
+    ordinal_in,
+    points_at_nothing,
+)
 from voice_agent.dialogue.tasks.mail.data import OPEN_FOLDER, SEARCH, Body, Findings, Folder, Message
 from voice_agent.dialogue.tasks.mail.listing import ORDINALS, SUMMARIZE_BY
 from voice_agent.dialogue.tasks.mail.names import named
@@ -120,7 +126,7 @@ def _obey(here: Browsing, command: str, new: bool) -> MailReply | None:
         case "read":
             return reading.read_at(here, place.selection, place.position or 0)
         case "left" if place.message:
-            left = reading.left(here)
+            left = reading.left(here, only_picked=is_about_all(here))
             return here.aside(Act("left", {0: "none", 1: "one"}.get(left, ""), (str(left),)))
         case "count" | "left":
             counted = here.moved(unread, "list") if new and unread.messages else place
