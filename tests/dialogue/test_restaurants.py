@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from tests.dialogue.calls import Call, shipped
@@ -100,7 +102,7 @@ def test_why_gives_what_decided_it_and_every_criterion():
 
 def test_it_is_admitted_once_that_others_are_ahead_on_what_the_caller_cares_about():
     call = Call("restaurants").say("service matters most", "cheap Thai, anywhere")
-    assert "I'd pick Amber Pepper, though it's not the best for service" in call.last.say
+    assert "I'd pick Amber Pepper in the south, though it's not the best for service" in call.last.say
     assert call.say("why").last.say.startswith("I'd pick Amber Pepper mainly for its excellent food.")
     assert call.last.say.endswith(". Anything else?")
 
@@ -172,3 +174,15 @@ def test_a_question_about_restaurants_gets_its_own_answer(turns, expected):
 def test_a_question_that_the_table_cannot_answer_gets_no_other_answer(question):
     call = Call("restaurants").say(ITALIAN, question)
     assert call.kinds[0] in ("unknown_topic", "no_such_name") and not call.last.final
+
+
+def test_among_a_few_rows_a_reason_is_something_on_which_the_pick_leads_them_all():
+    conversation = Call("restaurants").say("compare Jade Garden and Golden Table").text.conversation
+    results, rng = conversation.replies[-1].move.state.task.results, Random(4)
+    for _ in range(25):
+        rows = rng.sample(range(len(results.names)), 3)
+        call = Call("restaurants").say("compare {}, {} and {}".format(*(results.names[row] for row in rows)))
+        if "reason" in call.say("which is best", "why").kinds:
+            fact = next(act for act in call.acts if act.kind == "inform")
+            merits = {results.names[row]: results.merits[fact.slot][row] for row in rows}
+            assert merits.pop(fact.subject) > max(merits.values()), call.last.say

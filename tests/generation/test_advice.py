@@ -34,7 +34,7 @@ def test_a_drawback_is_conceded_and_never_a_reason(kind, slot, value):
 
 def test_a_lukewarm_word_justifies_nothing():
     for text in said([Act("best", subject="Ash"), *informs("Ash", decor="decent")]):
-        assert not re.search(r"\b(because|since|so)\b", text) and not CONTRAST.search(text)
+        assert not re.search(r"\b(because|since|so)\b", text) and CONTRAST.search(text)
 
 
 def test_a_lukewarm_word_beside_praise_is_conceded():
@@ -116,7 +116,7 @@ def test_however_needs_a_real_contrast():
     ash = {"food_quality": "excellent", "service": "very good"}
     assert not CONTRAST.search(" ".join(compared(Ash=ash, Elm={"food_quality": "good", "service": "good"})))
     trade = compared(Ash=ash, Elm={"food_quality": "good", "service": "excellent"})
-    assert any("However, for service, Elm is excellent" in text for text in trade)
+    assert any("However, Elm has better service" in text for text in trade)
 
 
 def test_a_comparison_names_the_rows_in_order_first():

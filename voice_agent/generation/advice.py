@@ -17,7 +17,17 @@ from voice_agent.generation.operations import (
     join,
     opened,
 )
-from voice_agent.generation.syntax import Clause, Linked, Passage, Predicate, Prep, RowMention, Sentence
+from voice_agent.generation.realizer import fragment
+from voice_agent.generation.syntax import (
+    Clause,
+    Constituent,
+    Linked,
+    Passage,
+    Predicate,
+    Prep,
+    RowMention,
+    Sentence,
+)
 from voice_agent.generation.textplan import SupportedAct
 from voice_agent.generation.words import listed
 
@@ -150,10 +160,17 @@ def _also(sentence: Sentence) -> Sentence:
 
 def trade_off(draw: Draw, message: SupportedAct) -> Passage:
     """Recommends a row that others beat on what counts most, and says so."""
-    act, informs = message.nucleus[0], [replace(inform, subject="") for inform in message.satellites]
-    spans = [Passage((draw.line(act.kind, act.slot, draw.name(act.subject)),), act.kind)]
+    act, informs = message.nucleus[0], list(message.satellites)
+    patterns, row = facts.pick_patterns(draw, informs), RowMention((draw.name(act.subject),))
+    named: Constituent = row
+    if plain := [inform for inform in informs if polarity(draw, inform) is None]:
+        claim = Passage((Clause("I", (Predicate("recommend", row),)),), act.kind)
+        match _with_what_it_is(draw, claim, plain, patterns).sentences:
+            case [Clause(_, (recommending,))]:  # `A, a Thai restaurant`.
+                named, informs = recommending.complement, [each for each in informs if each not in plain]
+    spans = [Passage((draw.line(act.kind, act.slot, fragment(named)),), act.kind)]
     if informs:
-        spans.append(facts.describe(draw, informs, facts.pick_patterns(draw, informs)))
+        spans.append(facts.describe(draw, [replace(inform, subject="") for inform in informs], patterns))
     return in_turn(spans, "elaboration")
 
 
@@ -168,13 +185,16 @@ def _by_weight(draw: Draw, claim: Passage, informs: Sequence[Act], patterns: Pat
     verdict = facts.weigh(draw, judged, patterns)
     if not plain and len(verdict.sentences) == 1 and all(polarity(draw, act) == 1 for act in judged):
         return join(claim, verdict, "justify", {"because": 2, "period": 1}, draw.rng)
+    verdicts = {polarity(draw, act) for act in judged if facts.quality(draw, act.slot)}
+    if verdicts and 1 not in verdicts:  # It would otherwise seem to be recommended for its faults.
+        return join(claim, verdict, "concession", {"although": 1e4, "however": 1}, draw.rng)
     return in_turn([claim, verdict], "elaboration")
 
 
 def _freely(draw: Draw, span: Passage, informs: Sequence[Act], patterns: Patterns) -> Passage:
     strengths = [act for act in informs if polarity(draw, act) == 1]
     lukewarm = [act for act in informs if polarity(draw, act) == 0 and facts.quality(draw, act.slot)]
-    drawbacks = [act for act in informs if polarity(draw, act) == -1 or (strengths and act in lukewarm)]
+    drawbacks = [act for act in informs if polarity(draw, act) == -1 or act in lukewarm]
     rest = [act for act in informs if act not in drawbacks]
     plain = [act for act in rest if polarity(draw, act) is None]
     placed = any(patterns[act.slot].form == "place" for act in plain)

@@ -83,10 +83,10 @@ def comparative(draw: Draw, top: Act, other: Act, patterns: Patterns, direction:
         be = "are" if is_plural(noun) else "is"
         said = f"the {said}: {_it_is(draw, top, _hedge(draw, top))}, {link} {possessive(rival)} {be} "
         said += facts.said(draw, other)
-    elif "ahead" in draw.kinds and not before:  # The caller asked which is better.
+    elif ("ahead" in draw.kinds and not before) or (opener and polarity(draw, other) == 1):
         said += f": {both_values(draw, top, other)}"
     elif polarity(draw, other) == 1:
-        opener = f"{opener} for {noun},".lstrip()
+        opener = f"for {noun},"
         subject = subject._replace(pronoun="the")  # It is named, as its rival is.
         verb, said = "be", f"{facts.said(draw, top)} and {rival} is {facts.said(draw, other)}"
     else:

@@ -160,7 +160,7 @@ def statement(draw: Draw, acts: Sequence[Act]) -> Passage:
     if draw.chance(0.1 if draw.lexicon.noun else 0.25) and plain:
         return _plainly(draw, acts)
     unclear = _unclear(draw, acts)
-    if len(acts) > 1 and not (unclear or draw.usual) and draw.chance(0.15):
+    if len(acts) > 1 and not (unclear or draw.usual or kind == "implicit") and draw.chance(0.15):
         cut = draw.rng.randrange(1, len(acts))
         halves = [statement(draw, acts[:cut]), statement(draw, acts[cut:])]
         return combine(halves, "infer", {"and": 1, "period": 2}, draw.rng)

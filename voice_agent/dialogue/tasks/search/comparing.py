@@ -107,17 +107,19 @@ class Comparing(Presenting):
         criteria = [criterion for criterion in taste.order if criterion in told]
         if level and (why or self._priorities):
             criteria = list(dict.fromkeys([*deciding[:1], *criteria[1:]]))
-        admitted = False
+        leads: list[str] = []
         if why and deciding:
             # It is picked for something that it leads on. A price that beats its rival's is no drawback.
-            leads = [each for each in deciding if not taste.is_beaten(pick, rows, each)][:1]
+            leads = [each for each in deciding if not taste.is_beaten(pick, rows, each)]
+            if len(rows) <= MOST_COMPARED:  # The caller has heard them all, and would notice a tie.
+                leads = [each for each in leads if all(each in taste.advantages(pick, r) for r in others)]
             dear = set(taste.weaknesses(pick)).intersection(deciding, self.results.figures)
-            criteria = list(dict.fromkeys([*leads, *(each for each in criteria if each not in dear)]))
-            admitted = bool(leads) and Act("trade_off", foremost, subject=name) in response.before.said
-        if taste.is_beaten(pick, rows) and not admitted:
+            criteria = list(dict.fromkeys([*leads[:1], *(each for each in criteria if each not in dear)]))
+        admitted = Act("trade_off", foremost, subject=name) in response.before.said
+        if taste.is_beaten(pick, rows) and not (leads and admitted):
             response.say(Act("trade_off", foremost, subject=name))
         else:
-            response.say(Act("option" if not others else "reason" if why else "best", subject=name))
+            response.say(Act("option" if not others else "reason" if leads else "best", subject=name))
         response.say(*self._informs([pick], criteria))
         return self._carry_on(response)
 
