@@ -1,6 +1,7 @@
 """Turns audio that arrives unevenly into one frame every 20 ms, with as little delay as the line allows."""
 
 from collections import deque
+from itertools import islice
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from voice_agent.audio.convert import Samples, silence
 FRAMES_A_SECOND = 50
 PATIENCE = 4
 """A missing frame counts as lost once this many later ones have come."""
-REVIEW_FRAMES = 100
-"""Delay that was not needed for this long is given back."""
+REVIEW_FRAMES, HURRIED_FRAMES = 100, 20
+"""Delay that was not needed for this long is given back: in any pause, and in one before a reply."""
 PAUSE_FRAMES = 10
 """Frames are skipped only this far into a pause, so that no speech is lost."""
 FADE_FRAMES = 3
@@ -29,10 +30,12 @@ class JitterBuffer:
         """The sample after the newest one."""
         self._offset: int | None = None
         self._last = self._silence = silence(self._size)
-        self._missed = self._quiet = self._spare = self._age = 0
-        self._least, self._ragged = REVIEW_FRAMES, False
+        self._missed = self._quiet = 0
         self._floor = 0.0
-        self._depths = deque([0], 2 * MOST_JITTER_FRAMES)
+        self._depths = deque([0], REVIEW_FRAMES)
+        """After each of the latest frames, less the delay that has been given back since."""
+        self._in_order = REVIEW_FRAMES
+        """The frames since a packet was last lost or late."""
 
     @property
     def depth(self) -> int:
@@ -42,16 +45,13 @@ class JitterBuffer:
     def spare_one(self) -> bool:
         """Whether a frame may be taken out of turn, since it held one more than it has lately needed."""
         sent_ahead = self.depth > MOST_JITTER_FRAMES
-        if sent_ahead or min(self._depths) < 1 or self._head not in self._frames:
-            return False
-        self._depths = deque((depth - 1 for depth in self._depths), self._depths.maxlen)
-        self._spare = 0
-        return True
+        return not sent_ahead and self._head in self._frames and self._give_back(HURRIED_FRAMES)
 
     def put(self, samples: Samples, timestamp: int | None = None) -> None:
         """Adds audio at the sender's `timestamp`, a count of samples, or else at the end."""
         start = self._end if timestamp is None else self._place(timestamp)
-        self._ragged |= start != self._end
+        if start != self._end:
+            self._in_order = 0
         self._end = max(self._end, start + len(samples))
         if len(samples) == self._size and start % self._size == 0 and start >= self._head * self._size:
             self._frames[start // self._size] = samples  # The usual packet, which needs no cutting.
@@ -65,10 +65,11 @@ class JitterBuffer:
 
     def take(self) -> Samples:
         frame = self._next()
-        if frame is not None and self._spare and self.depth and self._quiet > PAUSE_FRAMES:
-            self._spare -= 1
+        self._depths.append(self.depth)
+        self._in_order += 1
+        reserve = 0 if self._in_order > REVIEW_FRAMES else PATIENCE
+        if frame is not None and self._quiet > PAUSE_FRAMES and self._give_back(REVIEW_FRAMES, reserve):
             frame = self._next()
-        self._review()
         if frame is None:
             # Repeating the last frame, fainter each time, upsets the recognizer less than a hole does.
             self._missed += 1
@@ -104,10 +105,9 @@ class JitterBuffer:
             self._quiet = self._quiet + 1 if power < 8 * self._floor else 0
         return frame
 
-    def _review(self) -> None:
-        self._depths.append(depth := self.depth)
-        self._least = min(self._least, depth)
-        self._age += 1
-        if self._age == REVIEW_FRAMES:
-            self._spare = max(0, self._least - PATIENCE * self._ragged)
-            self._age, self._least, self._ragged = 0, REVIEW_FRAMES, False
+    def _give_back(self, frames: int, reserve: int = 0) -> bool:
+        """Writes off one frame of delay, if more than the `reserve` was held for so many `frames`."""
+        if any(depth <= reserve for depth in islice(reversed(self._depths), frames)):
+            return False
+        self._depths = deque((depth - 1 for depth in self._depths), REVIEW_FRAMES)
+        return True
