@@ -29,6 +29,18 @@ def test_free_times_are_offered_as_soon_as_any_other_reply(booking):
     assert 0 < booking.turns[-1].seconds["reply"] < 0.5
 
 
+def test_the_wait_for_a_slow_errand_counts_as_reply_time(booking, speech, monkeypatch):
+    sent = []
+    monkeypatch.setattr(speech, "send_out", lambda work: sent.append((Future(), work)) or sent[-1][0])
+    booking.say("Wednesday.")
+    booking.wait(2)
+    [(future, work)] = sent
+    future.set_result(work())
+    booking.until(lambda: booking.call.listening.asked == ("time",))
+    assert "reply" not in booking.turns[-2].seconds
+    assert 1.9 < booking.turns[-1].seconds["reply"] < 2.5
+
+
 def test_more_words_take_back_both_the_errand_and_its_reply(booking):
     before = len(booking.turns)
     booking.say("Next Wednesday.")

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from voice_agent.acts import Heard, Input, Outcome, Silence
 from voice_agent.audio.convert import Samples, count, silence
-from voice_agent.call.conversation import Conversation
+from voice_agent.call.conversation import Conversation, Reply
 from voice_agent.call.earshot import Earshot
 from voice_agent.call.jobs import Job, Perform, Prepare, ReadyReply, Recognize, Synthesize
 from voice_agent.call.keypad import Keypad
@@ -50,6 +50,8 @@ class CallLoop:
         """The input is in and was not speech, so speech cannot change it."""
         self._dictating = self._keyed_off = False
         self._quiet_since = 0
+        self._waiting_since: int | None = None
+        """The end of the caller's last words, until something is said to them."""
         self._prepare(None, settled=True)
 
     # Hear.
@@ -171,7 +173,7 @@ class CallLoop:
 
     def _commit(self, draft: ReadyReply, *, aloud: bool = True) -> None:
         call, utterance, playback = self.conversation, self._turns.utterance, self.playback
-        seconds = self._seconds | draft.seconds | (self._waited() if aloud and draft.reply.say else {})
+        seconds = self._seconds | draft.seconds | (self._reply_time(draft.reply) if aloud else {})
         if utterance and self._dictating:
             self.dictation = self._earshot.sound(*utterance.span)
         self._void()
@@ -192,10 +194,14 @@ class CallLoop:
             self._owed.inquiry = Perform(self._owed.errand)
             self.jobs.append(self._owed.inquiry)
 
-    def _waited(self) -> dict[str, float]:
-        """Since the caller spoke, if they have heard nothing since: an errand may have come between."""
-        spoken = self._turns.utterance or (None if self.playback.text else self._turns.answered)
-        return {"reply": (self.now - spoken.end) / RATE} if spoken else {}
+    def _reply_time(self, reply: Reply) -> dict[str, float]:
+        """It goes to the first reply that says something, however long the errands before it took."""
+        if not isinstance(reply.given, Outcome):
+            self._waiting_since = self._turns.utterance.end if self._turns.utterance else None
+        if self._waiting_since is None or not reply.say:
+            return {}
+        since, self._waiting_since = self._waiting_since, None
+        return {"reply": (self.now - since) / RATE}
 
     def _expect_dictation(self) -> None:
         self._dictating, self._turns.timing = expected(self.conversation, self.timing)
