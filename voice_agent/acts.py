@@ -123,6 +123,8 @@ class Heard:
     """The recognizer's raw scores behind each confidence, so that calibration needs no audio."""
     model: str = ""
     """The model that gave those scores."""
+    broken_off: bool = False
+    """The words stop at a correction, at one like "and", or at some that mean nothing yet."""
     kind: Literal["heard"] = "heard"
 
     @property

@@ -36,9 +36,11 @@ def patience(heard: Heard, speech: Samples, call: Conversation, timing: Timing) 
     kinds = [language.slots[name].kind for name in (*heard.slots, *refused)]
     at_letter = any(len(word) == 1 for word in split(heard.text)[-1:])
     spelling = any(kind.lettered or (kind.spellable and at_letter) for kind in kinds)
-    whole = bool(listening.asked) and all(_is_whole(heard, language, name) for name in listening.asked)
-    if whole and any(kind.wordy and kind.pause == "signs" for kind in kinds) and not spelling:
-        return LONGEST_SECONDS  # A flat or a town may follow a street, however final that sounded.
+    whole = bool(listening.asked) and all(_has_whole_value(heard, language, name) for name in listening.asked)
+    # However final it sounded, a flat or a town may follow a street, and a number may follow "sorry, I mean".
+    may_grow = any(kind.pause == "signs" and (kind.wordy or heard.broken_off) for kind in kinds)
+    if whole and may_grow and not spelling:
+        return LONGEST_SECONDS
     if spelling or not (heard.matched and (heard.complete or whole)):
         pauses = {language.slots[name].kind.pause for name in listening.asked}
         if "thoughts" in pauses:
@@ -48,7 +50,7 @@ def patience(heard: Heard, speech: Samples, call: Conversation, timing: Timing) 
     return hold(clues(heard, speech, language, listening)) if heard.matched else timing.no_match_seconds
 
 
-def _is_whole(heard: Heard, language: Language, slot: str) -> bool:
+def _has_whole_value(heard: Heard, language: Language, slot: str) -> bool:
     """Digits in doubt may be half of a number. Words are often in doubt only for their spelling."""
     if not (guess := heard.slots.get(slot)):
         return False

@@ -94,15 +94,21 @@ def _answer_flag(parsed: Parsed, heard: Heard) -> None:
                 heard.answer = None
 
 
+def is_broken_off(parsed: Parsed, heard: Heard) -> bool:
+    if heard.unexplained and " ".join(parsed.words).endswith(heard.unexplained[-1]):
+        return True
+    if not parsed.spans or (last := parsed.spans[-1]).end < len(parsed.words):
+        return False
+    dangling = last.name == "filler" and parsed.words[-1] in DANGLING
+    return dangling or last.name in ("not", "correction", "prefix")
+
+
 def is_complete(parsed: Parsed, heard: Heard, mentions: list[Mention]) -> bool:
     """Whether more words are unlikely."""
     listening, slots = parsed.listening, parsed.slots
-    if not heard.matched or heard.unexplained or not parsed.spans:
+    if not heard.matched or heard.unexplained or heard.broken_off:
         return False
-    last = parsed.spans[-1]
-    if last.end < len(parsed.words) or last.name in ("not", "correction", "prefix"):
-        return False
-    if last.name == "filler" and parsed.words[-1] in DANGLING:
+    if not parsed.spans or parsed.spans[-1].end < len(parsed.words):
         return False
     for mention in mentions:
         if slots[mention.slot].kind.open_ended or slots[mention.slot].kind.wordy:

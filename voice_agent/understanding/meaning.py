@@ -8,7 +8,7 @@ from voice_agent.understanding.candidates import Mention
 from voice_agent.understanding.choices import Choices
 from voice_agent.understanding.commands import find_commands, find_remark, with_ordinals
 from voice_agent.understanding.dictation import MESSAGE
-from voice_agent.understanding.filling import fill, is_complete
+from voice_agent.understanding.filling import fill, is_broken_off, is_complete
 from voice_agent.understanding.limits import Limit, within_limits
 from voice_agent.understanding.mentions import find_mentions
 from voice_agent.understanding.parsed import COMMAND, PHRASED, SLOT, Parsed, in_question
@@ -75,6 +75,7 @@ def interpret(
         if not (heard.command or refusals):
             _take_described(heard, parsed, choices, passing)
             heard.off_topic = _is_off_topic(heard, parsed)
+    heard.broken_off = is_broken_off(parsed, heard)
     heard.complete = is_complete(parsed, heard, mentions)
     return heard
 
