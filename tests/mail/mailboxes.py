@@ -36,12 +36,10 @@ def write_maildir(path, messages, seen=()):
 
 def write_mbox(path, messages, seen=()):
     postmark = b"From someone@example.org Mon Jan  5 09:00:00 2026\n"
-    path.write_bytes(
-        b"".join(
-            postmark + b"Status: RO\n" * (number in seen) + raw.replace(b"\nFrom ", b"\n>From ") + b"\n"
-            for number, raw in enumerate(messages)
-        )
-    )
+    with path.open("wb") as mbox:
+        for number, raw in enumerate(messages):
+            status = b"Status: RO\n" if number in seen else b""
+            mbox.write(postmark + status + raw.replace(b"\nFrom ", b"\n>From ") + b"\n")
     return path
 
 

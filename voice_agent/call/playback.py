@@ -21,12 +21,13 @@ class Playback:
         """None once the voice has made them all."""
         self.paused = False
         self.restarts = 0
+        self.ready = 0
+        """The samples that are made and have yet to play."""
         self._sentence: list[Piece] = []
         """The pieces that have played of the current sentence."""
         self._waiting: deque[Piece] = deque()
         self._offset = 0
         """Into the first waiting piece."""
-        self._left = 0
         self._said = 0
         """Characters in the sentences that have played."""
 
@@ -36,16 +37,11 @@ class Playback:
             self.pieces = None
         else:
             self._waiting.append(piece)
-            self._left += len(piece.samples)
+            self.ready += len(piece.samples)
 
     @property
     def hungry(self) -> bool:
-        return self.pieces is not None and self._left < AHEAD
-
-    @property
-    def ready(self) -> int:
-        """The samples that are made and have yet to play."""
-        return self._left
+        return self.pieces is not None and self.ready < AHEAD
 
     @property
     def finished(self) -> bool:
@@ -57,7 +53,7 @@ class Playback:
         return self.pieces is not None and not self._waiting
 
     def ends_within(self, samples: int) -> bool:
-        return self.pieces is None and self._left <= samples
+        return self.pieces is None and self.ready <= samples
 
     def play(self, length: int) -> Samples:
         out, filled = silence(length), 0
@@ -72,7 +68,7 @@ class Playback:
                 self._offset = 0
                 if piece.last:
                     self._said, self._sentence, self.restarts = piece.sentence[1], [], 0
-        self._left -= filled
+        self.ready -= filled
         return out
 
     def pause(self, *, insist: bool = False) -> None:
@@ -82,7 +78,7 @@ class Playback:
     def resume(self) -> None:
         """From the start of the sentence that was cut off."""
         if self.paused and not (self._waiting and self._waiting[0].last):
-            self._left += self._position
+            self.ready += self._position
             self._waiting.extendleft(reversed(self._sentence))
             self._sentence, self._offset = [], 0
             self.restarts += 1

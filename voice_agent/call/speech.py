@@ -37,6 +37,18 @@ def recognize(
     return credible(heard, {name for name, slot in agent.spec.slots.items() if slot.optional})
 
 
+def _settle(future: Future[T], work: Callable[[], T]) -> None:
+    try:
+        if future.set_running_or_notify_cancel():
+            future.set_result(work())
+    except Exception as error:  # It is raised again in the call that asked for the work.
+        future.set_exception(error)
+
+
+def _at_once(work: Work) -> None:
+    work()
+
+
 def _on_new_thread(work: Work) -> None:
     threading.Thread(target=work, name="errand").start()
 
@@ -64,37 +76,32 @@ class Speech:
         return self.foresight and self.executor is not None and not self.busy
 
     def submit(self, work: Callable[[], T]) -> Future[T]:
-        return self._hand_over(work, self.executor.submit if self.executor else None)
+        return self._keep_busy(work, self.executor.submit if self.executor else _at_once)
 
     def enqueue(self, work: Callable[[], T], needed_in: float | None = None) -> Future[T]:
         """Heavy work waits for a core, the longer if it is only `needed_in` some seconds."""
         if not self.deadlines:
             return self.submit(work)
-        return self._hand_over(work, functools.partial(self.deadlines.submit, needed_in=needed_in))
+        return self._keep_busy(work, functools.partial(self.deadlines.submit, needed_in=needed_in))
 
     def send_out(self, work: Callable[[], T]) -> Future[T]:
         """Work that waits on the outside world gets a thread of its own, so that it holds up no call."""
-        future = self._hand_over(work, _on_new_thread if self.executor else None)
-        self._running.discard(future)
+        future: Future[T] = Future()
+        start = _on_new_thread if self.executor else _at_once
+        start(lambda: _settle(future, work))
         return future
 
-    def _hand_over(self, work: Callable[[], T], start: Callable[[Work], object] | None) -> Future[T]:
+    def _keep_busy(self, work: Callable[[], T], start: Callable[[Work], object]) -> Future[T]:
         future: Future[T] = Future()
 
         def run() -> None:
             try:
-                if future.set_running_or_notify_cancel():
-                    future.set_result(work())
-            except Exception as error:  # It is raised again in the call that asked for the work.
-                future.set_exception(error)
+                _settle(future, work)
             finally:
                 self._running.discard(future)
 
         self._running.add(future)
-        if start:
-            start(run)
-        else:
-            run()
+        start(run)
         return future
 
     def expect(self, agent: Agent) -> None:
