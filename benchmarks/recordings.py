@@ -50,7 +50,8 @@ def main() -> None:
     parser.add_argument("--sounds", type=Path, default=Path("/usr/share/asterisk"))
     folder = parser.parse_args().sounds
     speech = Speech(load_recognizer(), PromptCache(load_voice()))
-    paths = [*sorted(folder.glob("moh/*.wav")), *(folder / f"sounds/en/{name}.wav" for name in ANNOUNCEMENTS)]
+    spoken = [folder / f"sounds/en_US_f_Allison/{name}.wav" for name in ANNOUNCEMENTS]
+    paths = [*sorted(folder.glob("moh/*.wav")), *spoken]
     rows = [
         [path.stem, agent, *outcome(speech, agent, read_audio(path))]
         for path, agent in zip(paths, itertools.cycle(AGENTS))

@@ -26,7 +26,7 @@ def test_hold_music_is_silence(phone):
 
 def test_a_voicemail_greeting_is_hung_up_on_and_leaves_no_message(speech):
     phone = Phone(load_agent("town-hall").rehearsal(), speech)
-    phone.send(recording("sounds/en/vm-intro.wav"))
+    phone.send(recording("sounds/en_US_f_Allison/vm-intro.wav"))
     phone.until(lambda: phone.line.ended)
     assert phone.events[-1].measures["recording"] == 1
     assert not any(reply.move.errand for reply in phone.call.replies)
@@ -37,6 +37,6 @@ def test_words_that_keep_stopping_a_prompt_come_to_count_as_a_turn(speech):
     phone = Phone(load_agent("town-hall").rehearsal(), speech)
     phone.answer("What can you do?")
     for _ in range(3):
-        phone.send(np.pad(recording("sounds/en/vm-mailboxfull.wav"), (count(1.5), 0)))
+        phone.send(np.pad(recording("sounds/en_US_f_Allison/vm-mailboxfull.wav"), (count(1.5), 0)))
     phone.wait(1)
     assert "mailbox" in phone.turns[-1].given.text
