@@ -1,5 +1,6 @@
 """A real `serve` process on loopback, for the capacity benchmark and the tests."""
 
+import itertools
 import json
 import os
 import random
@@ -22,12 +23,14 @@ T = TypeVar("T")
 ROOT = Path(__file__).parent.parent
 HOST = "127.0.0.1"
 TOKEN = "a-token-for-loopback"
+_PORTS = itertools.cycle(random.SystemRandom().sample(range(20_002, 32_000, 2), 5_000))
+"""Each is given out once, since a port that a dead node has freed may still be sent to."""
 
 
 def free_port() -> int:
     """Free for TCP and UDP, as is the next one. Below the ports that the kernel hands out by itself."""
     while True:
-        port = random.SystemRandom().randrange(20_002, 32_000, 2)
+        port = next(_PORTS)
         try:
             for kind in (socket.SOCK_STREAM, socket.SOCK_DGRAM):
                 for number in (port, port + 1):

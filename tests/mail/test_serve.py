@@ -12,6 +12,7 @@ import httpx
 import numpy as np
 import soundfile
 
+from benchmarks.nodes import free_port
 from tests.conftest import ROOT
 from tests.mail.mailboxes import message, snapshot, write_maildir
 from voice_agent.audio.convert import PHONE_RATE, resample, silence
@@ -53,11 +54,6 @@ class Phone:
                 if any(act.kind in kinds for act in turn.acts):
                     return turn
         raise AssertionError(f"the agent never said {kinds}")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextlib.contextmanager
