@@ -11,7 +11,7 @@ from voice_agent.errors import InputError
 
 TARGET = "sip:{Extension}@pbx.example.org"
 PEOPLE = """First name|Last name|Department|Extension
-    Maria|Alvarez|Loans|101
+    Maria|Alvarez|Youth Services|101
     Tom|Becker|Reference|102
     Helen|Wood|Reference|103
     Helen|Okafor|Archives|104
@@ -36,6 +36,8 @@ def last(agent, *lines):
     [
         ("can I speak to Maria please", 101),
         ("Becker", 102),
+        ("I need the youth department", 101),
+        ("Tom left me a voicemail", 102),
         ("could you put me through to the reference desk", 102),
         ("this is Maria Lopez, could I talk to Tom", 102),
         ("I want to speak to someone in archives", 104),

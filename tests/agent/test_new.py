@@ -209,3 +209,11 @@ def test_an_answer_with_one_phrasing_is_offered_and_not_given_to_a_neighbouring_
     agent, _ = make(tmp_path, workbook(tmp_path, FAQ=questions))
     assert "Elm Street" not in call(agent).say("where are the reference books").say
     assert "Elm Street" in call(agent).say("where do I return my books").say
+
+
+def test_a_caller_whom_the_line_cannot_help_is_led_to_a_message_and_not_back_to_the_question(tmp_path):
+    agent, _ = make(tmp_path, workbook(tmp_path, "Export"))
+    assert "message?" in call(agent).say("can I speak to a person").say
+    caller = call(agent)
+    turns = [caller.say(words) for words in ("where is my order", "I don't know it", "yes", "ring me")]
+    assert "still" in turns[-1].say and "order number" not in turns[-1].say

@@ -151,6 +151,7 @@ def test_words_that_agree_to_a_read_back_may_turn_down_a_transfer(shop, words, p
 
 def test_another_order_is_asked_for_as_the_first_was(shop):
     assert "B for boy" not in reply(shop, "KT77041 or KT77042", "yes", "and the other one?")
+    assert "order number" in reply(shop, "KT77041", "and can you check another one")
 
 
 def test_a_described_answer_is_not_taken_for_a_request_to_wait():

@@ -35,7 +35,7 @@ SOONEST = (
 )  # fmt: skip
 OWN_NUMBER = ("this number", "this one", "this phone", "same number", "calling from", "calling on")
 AMEND = ("cancel my", "cancel a", "cancel an", "reschedule", "rebook", "postpone", "move my")
-ANOTHER = ("another", "a different", "other one", "other order", "second order", "one more")
+ANOTHER = ("another", "another one", "a different", "other one", "other order", "second order", "one more")
 MESSAGES = ("leave a message", "take a message", "leave word", "voicemail", "voice mail")
 
 

@@ -9,10 +9,11 @@ from voice_agent.dialogue.desk import OPERATOR
 from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.state import CallState
 from voice_agent.dialogue.tasks.form import Form
+from voice_agent.dialogue.tasks.message import TakeMessage
 from voice_agent.dialogue.tasks.reception import Reception, abilities
 from voice_agent.dialogue.tasks.task import Next
 from voice_agent.dialogue.tasks.topic import start
-from voice_agent.dialogue.tasks.transfer import Transfer, offer_help
+from voice_agent.dialogue.tasks.transfer import HelpOffer, Transfer, offer_help
 
 Repair: TypeAlias = Callable[[Response, Heard], Next | None]
 
@@ -196,10 +197,12 @@ def _change(response: Response, heard: Heard) -> Next:
 
 
 def _operator(response: Response, heard: Heard) -> Next | None:
-    if OPERATOR not in response.desk.targets:
-        return _saying("no_operator")(response, heard)
     if any(guess.value.startswith("transfer:") for guess in heard.topics):
         return None  # "Put me through to someone in planning."
+    if OPERATOR not in response.desk.targets:
+        response.say(Act("no_operator"))
+        can_offer = response.desk.messages and not isinstance(response.state.task, (HelpOffer, TakeMessage))
+        return offer_help(response) if can_offer else _ask_again(response)
     untroubled = not response.state.measures.get("rejections")
     return response.turn_to(Transfer(OPERATOR, wanted=untroubled))
 

@@ -45,7 +45,9 @@ class People:
         if not chances:
             return False
         meant = min(chances, key=lambda spot: chances[spot]["mention"])
-        if MESSAGE in parsed.slots and (heard.command == MESSAGE or chances[meant]["message"] >= CLEAR):
+        # "Tom left me a voicemail" has the command's word, and asks for Tom.
+        commanded = heard.command == MESSAGE and chances[meant]["call"] < CLEAR
+        if MESSAGE in parsed.slots and (commanded or chances[meant]["message"] >= CLEAR):
             heard.command, heard.topics, heard.confidence = MESSAGE, (), 1.0
             heard.unexplained = (parsed.written(meant.start, meant.end),)
         elif (wanted := 1 - chances[meant]["mention"]) >= (SURE if heard.slots or heard.topics else CLEAR):

@@ -15,6 +15,7 @@ from voice_agent.tables import Row, column_key
 _UNIT = "department|dept|team|division|section"
 _ROLE = "job_title|role|position|job"
 _TITLE = re.compile(r"^(dr|doctor|mr|mrs|ms|miss|prof|professor)\.? ", re.IGNORECASE)
+_GENERIC = re.compile(r" (services?|department|dept|team|office|desk|section)$", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"\{(.+?)\}")
 _RESERVED = (OPERATOR, "emergency")
 
@@ -39,7 +40,7 @@ def add_directory(draft: Draft, sources: Sequence[Source], target: str) -> None:
             names = [name, *_short_names(name), row.cells.get(role_column, "")]
             if column_key(unit) not in units:
                 units.add(column_key(unit))
-                names.append(unit)
+                names += [unit, _GENERIC.sub("", unit)]
             routes[_free_key(name, [*routes, *_RESERVED])] = {
                 "to": to,
                 "names": list(dict.fromkeys(filter(None, names))),

@@ -263,6 +263,8 @@ class Form(Offering):
                 self.believe(asked.name, self.belief[asked.name]._replace(tries=2))
                 return self.request(response, asked, "AskM", self.examples(asked.name))
             response.say(Act("cannot_without", asked.name))
+            # After a message, or a no to one, the same question would lead nowhere.
+            self.put_aside = response.desk.messages and not response.desk.only_task
             return offer_help(response)
         return super().obey(response, heard)
 
