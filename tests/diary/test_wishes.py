@@ -66,6 +66,13 @@ def test_a_service_added_at_the_read_back_does_not_replace_the_first(caller):
     assert caller.diary == ["05 11:00 check-up", "06 09:00 nail trim"]
 
 
+def test_a_question_does_not_lose_the_next_appointment(caller):
+    caller.say("I need a check-up and a nail trim on Friday at 11 am", *WHO, "yes")
+    assert "next one" in caller.say("what time do you close")
+    caller.say("yes", "yes")
+    assert caller.diary == ["05 11:00 check-up", "05 11:30 nail trim"]
+
+
 def test_the_next_appointment_can_be_declined(caller):
     caller.say("I need a check-up and a nail trim on Friday at 11 am", *WHO, "yes", "no")
     assert caller.kinds[-1] == "anything_else"
@@ -119,6 +126,33 @@ def test_ruling_out_the_only_one_who_does_it_is_answered(caller):
 def test_a_change_counts_from_the_booking(booked, sentence, after):
     booked.say(sentence, "yes")
     assert booked.diary == [after], booked.told
+
+
+def test_what_may_be_a_move_is_not_booked_unasked(caller):
+    caller.say("I'm stuck at work on Thursday morning, any chance of the afternoon instead? It's his booster")
+    assert "date" not in caller.turn.belief
+
+
+def test_a_missed_appointment_is_booked_anew(caller):
+    caller.say("I missed my appointment yesterday, can I make another one for a check-up on Friday at 10 am")
+    caller.say(*WHO, "yes")
+    assert caller.diary == ["05 10:00 check-up"]
+
+
+def test_asking_in_so_many_words_starts_a_booking(booked):
+    booked.say("can I book my other dog in right after?", "a nail trim", "yes")
+    assert booked.diary == ["04 10:00 vaccination", "04 10:15 nail trim"], booked.told
+
+
+def test_a_move_can_be_called_off(booked):
+    booked.say("I need to move my appointment", "no, leave it")
+    assert booked.kinds[-1] == "anything_else"
+
+
+def test_a_weekday_says_which_booking_is_to_move(booked):
+    booked.say("I'd like to book a nail trim on Friday at 2 pm", "yes")
+    booked.say("I need to change the Friday appointment to Saturday at 11 am", "yes")
+    assert booked.diary == ["04 10:00 vaccination", "06 11:00 nail trim"]
 
 
 def test_a_change_of_person_keeps_the_time(booked):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from voice_agent.acts import Act, Heard, Listening, Pairs
+from voice_agent.acts import Act, Guess, Heard, Listening, Pairs
 from voice_agent.dialogue.belief import Belief, Evidence, values
 from voice_agent.dialogue.desk import MAIN
 from voice_agent.dialogue.response import Response
@@ -70,9 +70,9 @@ class Form(Offering):
 
     # Coming and going.
 
-    def claims(self, response: Response, heard: Heard) -> bool:
-        """Whether the words ask for this task, though their meaning or values point to the one that leads."""
-        return False
+    def claims(self, response: Response, heard: Heard) -> Guess | None:
+        """Its topic, if the words have cues for it, though their meaning or values point to another task."""
+        return None
 
     def open(self, response: Response, heard: Heard) -> None:
         """Starts with what the call already knows, and what the caller has just said."""

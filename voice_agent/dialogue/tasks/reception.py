@@ -46,8 +46,8 @@ class Reception(Task):
     def read(self, response: Response, heard: Heard) -> Heard:
         """A task's own cues, or else values, say more than a likeness that is too faint to ask about."""
         for task in response.desk.tasks.values():
-            if task.claims(response, heard):
-                return replace(heard, topics=(Guess(task.topic, 1.0),), off_topic=False)
+            if claim := task.claims(response, heard):
+                return replace(heard, topics=(claim,), off_topic=False)
         faint = [g for g in heard.topics if g.value.startswith("task:") and g.confidence < POSSIBLE]
         if heard.slots and faint and any(task.leads for task in response.desk.tasks.values()):
             return replace(heard, topics=tuple(guess for guess in heard.topics if guess not in faint))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from voice_agent.acts import ANY, Act, Guess, Heard, Outcome, Pairs
 from voice_agent.dialogue.belief import Evidence, confirm, values
 from voice_agent.dialogue.response import Response
-from voice_agent.dialogue.tasks.diary.cues import names_booking
+from voice_agent.dialogue.tasks.diary.cues import asks_to_book, names_booking, was_missed
 from voice_agent.dialogue.tasks.diary.relative import beside, following, shifted
 from voice_agent.dialogue.tasks.diary.several import TWO_SERVICES, Further, apart, head_count
 from voice_agent.dialogue.tasks.diary.shared import DiaryTask, told
@@ -43,8 +43,13 @@ class Book(DiaryTask):
         """In "cancel that", the booking that is meant is the one being made."""
         if [guess.value for guess in heard.topics] == ["task:cancel"] and _THAT.search(heard.text):
             heard = replace(heard, topics=(), command="cancel")
-        if self.step == "going on":
-            return heard
+        if self.step == "going on":  # "Book it" is a yes.
+            others = tuple(guess for guess in heard.topics if guess.value != self.topic)
+            return (
+                heard
+                if others == heard.topics
+                else replace(heard, topics=others, answer=heard.answer or "yes")
+            )
         if self.begun and heard.about_slots and not names_booking(heard.text):  # "Can we do Friday instead?"
             heard = replace(
                 heard, topics=tuple(guess for guess in heard.topics if guess.value != "task:move")
@@ -74,6 +79,14 @@ class Book(DiaryTask):
         if slot.name == "dob" and same_person and self.belief["dob"] == Evidence():
             self.believe("dob", confirm(Evidence(), self.previous["dob"]))
         return super().prepare(response, slot)
+
+    def claims(self, response: Response, heard: Heard) -> Guess | None:
+        """An appointment that has gone by cannot be moved."""
+        topics = {guess.value for guess in heard.topics}
+        if heard.command or not topics <= {self.topic, "task:move"}:
+            return None
+        anew = "task:move" in topics and was_missed(heard.text)
+        return Guess(self.topic, 1.0) if anew or asks_to_book(heard.text) else None
 
     def may_skip(self, slot: Slot) -> bool:
         """A name that cannot be made out is no reason to lose a booking: its number finds it."""
@@ -118,6 +131,12 @@ class Book(DiaryTask):
     def _next_service(self) -> str:
         wanted = self.further[0].wishes.slots.get("service")
         return wanted.value if wanted else self.previous["service"]
+
+    def resume(self, response: Response) -> Next:
+        if self.step != "going on":
+            return super().resume(response)
+        self.put_aside = False
+        return self.ask_again(response)
 
     def note(self, response: Response, heard: Heard) -> None:
         if self.step == "going on" and heard.about_slots:

@@ -12,6 +12,8 @@ from voice_agent.dialogue.tasks.diary.cues import (
     asks_to_move,
     changes_it,
     is_booked_day,
+    is_new_day,
+    may_be_move,
     replaces,
 )
 from voice_agent.dialogue.tasks.diary.existing import IDENTITY, Existing, agreement, named, without
@@ -22,7 +24,8 @@ from voice_agent.dialogue.tasks.topic import start
 from voice_agent.slots.slot import Slot
 
 _CANCEL_IT = re.compile(r"(?<!n't )(?<!not )(?<!want to )\bcancel\b", re.IGNORECASE)
-_EVERY = re.compile(r"\b(both|all (of|my|the))\b|^all\W*$", re.IGNORECASE)
+_LEAVE_IT = re.compile(r"(?<!n't )\b(leave|keep) it( as it is| where it is| then)?(?! \w)", re.IGNORECASE)
+_EVERY = re.compile(r"\b(both|everything|all (of|my|the))\b|^all\W*$", re.IGNORECASE)
 
 
 class Check(Existing):
@@ -145,17 +148,23 @@ class MoveBooking(Change):
     def action_errand(self, response: Response, request: dict[str, str]) -> Errand:
         return super().action_errand(response, request | {"service": self.service})
 
-    def claims(self, response: Response, heard: Heard) -> bool:
+    def claims(self, response: Response, heard: Heard) -> Guess | None:
         alike = ("task:book", "task:check") if changes_it(heard.text) else ("task:book",)
         if heard.command or any(guess.value not in alike for guess in heard.topics):
-            return False
+            return None
         just_told = response.state.done[-1:] in (("book",), ("check",), ("move",))
-        return asks_to_move(heard.text) or (just_told and changes_it(heard.text))
+        if asks_to_move(heard.text) or (just_told and changes_it(heard.text)):
+            return Guess(self.topic, 1.0)
+        if heard.about_slots and may_be_move(heard.text):  # A wrong guess would leave them with two bookings.
+            return Guess(self.topic, 0.5, (("task:book", 0.5),))
+        return None
 
     @property
     def naming(self) -> Heard:
         """A day or time that is wanted is the new one, even if another booking falls on it."""
-        return replace(self.clues, slots=without(self.clues.slots, ("date", "time")), stretches={})
+        clues, days = self.clues, [date.fromisoformat(one["date"]) for one in self.found]
+        old = tuple(("date", day.isoformat()) for day in days if is_booked_day(clues.text, day.weekday()))
+        return Heard(slots=without(clues.slots, ("date", "time")), denied=clues.denied or old)
 
     def prepare(self, response: Response, slot: Slot) -> Next | None:
         if slot.name not in IDENTITY and not self.chosen:
@@ -168,6 +177,8 @@ class MoveBooking(Change):
         return bool(self.belief[name].scores or self.belief[name].denied or name in self.stretches)
 
     def read(self, response: Response, heard: Heard) -> Heard:
+        if self.chosen and _LEAVE_IT.search(heard.text) and not heard.about_slots:
+            return Heard(heard.text, command="cancel")
         if self.chosen:
             heard = shifted(heard, {**self.chosen, **self.when})
             if heard.answer != "yes":
@@ -182,6 +193,9 @@ class MoveBooking(Change):
         stretches = {name: s for name, s in said.stretches.items() if appointment[name] not in s}
         if "date" in new and _is_its_weekday(said, appointment):
             del new["date"]
+        for day, _ in said.slots["date"].others if "date" in said.slots else ():
+            if day != ANY and is_new_day(said.text, date.fromisoformat(day).weekday()):
+                new["date"] = Guess(day, 1.0)  # "Change the Friday one to Saturday" was heard as either.
         if "service" in new and replaces(said.text):
             self._new_service = new["service"].value
         if (self._new_service or "staff" in new) and not {"date", "time"} & {*new, *stretches}:

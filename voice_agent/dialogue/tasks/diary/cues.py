@@ -16,6 +16,10 @@ _CHANGING = re.compile(
 )
 _REPLACING = re.compile(r"\b(?:instead|make (?:it|that) an?|(?:change|switch|swap) (?:it|that) (?:to|for))\b")
 _CHANGING_IT = re.compile(r"(?<!n't )(?<!not )\b(?:make|change|move|switch) (?:it|that)\b|\binstead\b")
+_INSTEAD = re.compile(r"\binstead\b(?! of)")
+_WANTING = re.compile(r"\b(?:book|schedule|(?:make|need|like|want|get|have) an?)\b")
+_MISSED = re.compile(r"\bmissed (?:my|our|his|her|the|an|\w+'s) (?:\w+ )?(?:appointment|booking)\b")
+_BOOKING = re.compile(r"\b(?:(?:can|could|may) (?:i|we|you)|(?:like|want) to) book\b")
 _PUTTING_OFF = re.compile(r"\b(?:put|push|bump|shift)\b")
 
 
@@ -38,6 +42,24 @@ def asks_to_move(text: str) -> bool:
     return bool(puts_off) or (names_booking(text) and asks_for_change(text))
 
 
+def may_be_move(text: str) -> bool:
+    """ "Is there any chance of the afternoon instead?" """
+    return bool(_INSTEAD.search(_plain(text))) and not _WANTING.search(_plain(text))
+
+
+def asks_to_book(text: str) -> bool:
+    """In so many words, and with nothing said of changing a booking."""
+    return bool(_BOOKING.search(_plain(text))) and not (names_booking(text) or asks_for_change(text))
+
+
+def was_missed(text: str) -> bool:
+    return bool(_MISSED.search(_plain(text)))
+
+
+def is_new_day(text: str, weekday: int) -> bool:
+    return bool(re.search(rf"\bto (?:\w+ )?{WEEKDAYS[weekday]}", _plain(text)))
+
+
 def changes_it(text: str) -> bool:
     """It asks for a change to whatever was last spoken of."""
     return bool(_CHANGING_IT.search(_plain(text)))
@@ -53,4 +75,6 @@ def is_booked_day(text: str, weekday: int) -> bool:
     day = WEEKDAYS[weekday]
     before = r"(?:my|our|from|(?:appointment|booking|booked(?: in)?)(?: is)?(?: on| for)?)"
     wanted = re.search(rf"\b(?:to|till|until) (?:\w+ )?{day}", _plain(text))
-    return not wanted and bool(re.search(rf"\b{before} {day}|\b{day}'s\b", _plain(text)))
+    return not wanted and bool(
+        re.search(rf"\b{before} {day}|\b{day}(?:'s| appointment| booking| one)\b", _plain(text))
+    )
