@@ -165,3 +165,8 @@ def test_say_takes_relations_and_shows_the_tree(tmp_path, capsys):
     path.write_text(json.dumps(content | {"relation": "irony"}))
     with pytest.raises(InputError, match=r"acts\.json: act 1: relation"):
         say(path, "restaurants")
+
+
+def test_a_menu_of_keys_after_a_miss_says_what_it_is_for():
+    acts = [Act("no_match"), Act("keypad", "area", ("north", "south"))]
+    assert all("Please pick the part of town." in text for text in texts("restaurants", acts))

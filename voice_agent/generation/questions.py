@@ -14,6 +14,8 @@ from voice_agent.generation.textplan import SupportedAct
 from voice_agent.generation.words import is_plural, listed, participle
 from voice_agent.slots.kinds import KINDS
 
+_BREAKS_THE_THREAD = {"no_match", "silence", "okay"}
+"""After these, a menu of keys has to say again what it is for."""
 _WANTS = ("want", "would like")
 _TOLD: dict[str, str] = {name: kind.question for name, kind in KINDS.items()}
 _TOLD["full date"] = "tell_year"
@@ -59,7 +61,9 @@ def _echo(draw: Draw, acts: Sequence[Act], wish: Description) -> str:
         if len(preps) == 1 and preps[0].word in ("from", "to") and acts[0].kind == "implicit" and wish.verb:
             return f"{participle(wish.verb)} {text}"  # `Okay, to Dallas` is no sentence.
         text = text if phrased else text.removeprefix("for ")
-        return text.removeprefix("with ") if text.startswith("with any ") else text
+        if phrased or not text.startswith(("with any ", "in any ")):
+            return text
+        return text.partition(" ")[2]  # `Okay, any part of town`.
     return fragment(_wanted(wish))
 
 
@@ -345,4 +349,6 @@ def keypad(draw: Draw, message: SupportedAct) -> Passage:
             sentences = [f"for {said}, press {key}" for key, said in keys]
         case _:
             sentences = ["press " + listed([f"{key} for {said}" for key, said in keys], "or")]
+    if _BREAKS_THE_THREAD.intersection(draw.kinds) and "request" not in draw.kinds:
+        sentences.insert(0, draw.line("keypad_menu", act.slot))
     return Passage(tuple(sentences), f"keypad/{form}")

@@ -15,7 +15,9 @@ from voice_agent.generation.planner import NEED_VALUES
 from voice_agent.generation.textplan import Related, Relation
 
 MOST_VALUES, MOST_NESTING = 500, 10
-_NEED_SLOT = ("request", "confirm", "implicit", "order", "inform", "needed", "level", "trade_off")
+_NEED_SLOT = (
+    "request", "confirm", "implicit", "order", "inform", "needed", "level", "matches_level", "trade_off",
+)  # fmt: skip
 
 
 class _Written(BaseModel):

@@ -43,7 +43,8 @@ class Advising(Comparing):
                 return move
         if "compare" in asked or (rows[1:] and not inquiry.details):
             if len(rows := self._to_compare(response, rows)) < 2:
-                return self._decline(response, "only_one" if self.showing.rows else "compare_few")
+                response.say(self._only_one() if self.showing.rows else Act("compare_few"))
+                return self.ask_again(response)
             return self._compare(response, rows, inquiry.attributes)
         if inquiry.attributes and (current := rows or self.showing.current):
             return self._tell(response, current, inquiry.attributes)
@@ -54,6 +55,11 @@ class Advising(Comparing):
     def _decline(self, response: Response, kind: str) -> Next:
         response.say(Act(kind))
         return self.ask_again(response)
+
+    def _only_one(self, form: str = "") -> Act:
+        """A row from a looser search is never said to match."""
+        loosened = self.showing.rows and not set(self._query()) <= set(self.showing.query)
+        return Act("only_one", "near" if loosened else form)
 
     def _advise(self, response: Response, inquiry: Inquiry, rows: tuple[int, ...]) -> Next | None:
         """The questions that need criteria. None leaves it a plain comparison, or a question of fact."""
@@ -82,7 +88,7 @@ class Advising(Comparing):
             if among[1:] and (criteria or inquiry.direction < 0):
                 return self._single_out(response, among, criteria or self._taste.order[:1], inquiry.direction)
             if among == showing.rows == current and not (among[1:] or rows):
-                response.say(Act("only_one"))
+                response.say(self._only_one())
             return None if criteria else self._choose(response, rows if len(rows) == 1 else among)
         if relative:
             self._focus(*current)
@@ -99,7 +105,7 @@ class Advising(Comparing):
         showing = self.showing
         among = rows if rows[1:] else showing.listed if showing.listed[1:] else showing.rows
         if among == (row,):
-            response.say(Act("only_one", "why"))
+            response.say(self._only_one("why"))
             return self._tell(response, among, self._taste.order)
         if self._singled and self._singled[0] == row and not against:
             response.say(Act("reason", subject=self._name(row)), *self._informs([row], self._singled[1:]))

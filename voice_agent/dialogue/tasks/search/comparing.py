@@ -69,6 +69,8 @@ class Comparing(Presenting):
         self._singled = (self._ranked(front)[0], criteria[0]) if direction > 0 else None
         if len(rows) <= MOST_COMPARED:
             self._list(tuple(sorted(rows, key=lambda row: -direction * merits[row])))
+            if rows[1:] and len(front) == len(rows) and not criteria[1:]:
+                response.say(Act("tie"))
             response.say(*self._side_by_side(kind, rows, criteria))
             self._focus(*front)
             return self._carry_on(response)
@@ -89,6 +91,10 @@ class Comparing(Presenting):
         taste = self._taste
         pick, *others = self._ranked(rows)
         just_compared = set(rows) == set(self.showing.listed) == set(self.showing.current)
+        all_heard = rows != self.showing.rows or set(rows) <= {
+            *self.showing.listed,
+            *rows[: self.showing.said],
+        }
         if len(rows) == 2 or rows != self.showing.rows:
             self._list(rows)
         self.showing = self.showing._replace(current=(pick,), earlier=())
@@ -98,7 +104,7 @@ class Comparing(Presenting):
         merits = self.results.merits[foremost]
         level = bool(others) and all(merits[row] == merits[pick] for row in others)
         if level and (why or self._priorities):
-            response.say(Act("level", foremost))
+            response.say(Act("level" if all_heard else "matches_level", foremost))
         if len(others) == 1 and deciding:
             pressed = why or Act("best", subject=name) in response.before.said
             self._prefer(response, pick, others[0], in_full=pressed, conceding=not (just_compared or pressed))
@@ -118,6 +124,8 @@ class Comparing(Presenting):
         admitted = Act("trade_off", foremost, subject=name) in response.before.said
         if taste.is_beaten(pick, rows) and not (leads and admitted):
             response.say(Act("trade_off", foremost, subject=name))
+        elif why and deciding and not leads:  # To recommend it again would be no answer.
+            response.say(Act("all_round"))
         else:
             response.say(Act("option" if not others else "reason" if leads else "best", subject=name))
         response.say(*self._informs([pick], criteria))

@@ -35,7 +35,10 @@ ADVICE = {
     "last_two": ("the last two", "last two", "the last 2"),
 }  # fmt: skip
 """Commands, with what callers say for them."""
-SOMETHING_ELSE = ("not that one", "not this one", "somewhere else", "the next best", "the runner up")
+SOMETHING_ELSE = (
+    "not that one", "not this one", "somewhere else", "the next best", "the runner up", "what are the others",
+    "what are the other ones", "what are the other options",
+)  # fmt: skip
 
 DEGREES = {"better": 1, "best": 1, "worse": -1, "worst": -1}
 """Each criterion has a command of these kinds, as in `worst:service`, and every column an `aspect:`."""

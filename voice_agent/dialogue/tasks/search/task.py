@@ -133,4 +133,10 @@ class TableSearch(Advising):
             return self.begin(response)
         if command == "more" or (heard.answer == "yes" and self.step == "offering more"):
             return self._next_page(response)
-        return self._answer(response, heard)
+        if move := self._answer(response, heard):
+            return move
+        if command and self.results.merits and self.step == "offering more" and not showing.said:
+            # To ask about a row that is on offer is to want its details.
+            self.showing = showing._replace(rows=self._ranked(showing.rows))
+            return self._next_page(response)
+        return None
