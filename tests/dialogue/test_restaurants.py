@@ -107,6 +107,12 @@ def test_it_is_admitted_once_that_others_are_ahead_on_what_the_caller_cares_abou
     assert call.last.say.endswith(". Anything else?")
 
 
+@pytest.mark.parametrize("words", ["decor and service matter most", "I care about decor and service"])
+def test_two_priorities_in_one_breath_count_in_their_order(words):
+    call = Call("restaurants").say("cheap Thai, anywhere", words)
+    assert [act.slot for act in call.acts if act.kind == "inform"] == ["area", "decor", "service"]
+
+
 def test_a_better_row_from_a_looser_search_says_what_was_given_up():
     call = Call("restaurants").say("moderate French food in the east", "anything cheaper")
     assert call.last.say.startswith(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import permutations, product
 from pathlib import Path
 
 from voice_agent.acts import ANY
@@ -10,7 +11,13 @@ from voice_agent.agent.spec import ResultsSpec, Spec
 from voice_agent.agent.table import Table, value_key
 from voice_agent.agent.topics import build_topics
 from voice_agent.dialogue.desk import MESSAGE
-from voice_agent.dialogue.tasks.search.inquiry import ADVICE, SOMETHING_ELSE, aspect_phrases, degree_phrases
+from voice_agent.dialogue.tasks.search.inquiry import (
+    ADVICE,
+    AND,
+    SOMETHING_ELSE,
+    aspect_phrases,
+    degree_phrases,
+)
 from voice_agent.errors import InputError
 from voice_agent.slots.slot import Slot
 from voice_agent.understanding.commands import NAMED
@@ -25,6 +32,10 @@ PRIORITY = (
     "{} matters most", "{} matters", "{} is most important", "{} is the most important", "{} is important",
     "care about {}", "care about the {}", "care most about {}", "care most about the {}", "priority is {}",
     "best {}", "good {}", "great {}",
+)  # fmt: skip
+PRIORITIES = (
+    "{} matter", "{} matter most", "{} are important", "{} are most important", "care about {}",
+    "care most about {}", "priorities are {}",
 )  # fmt: skip
 REDO = ("change the {}", "wrong {}", "the {} is wrong", "a different {}")
 CHANGE = ("{}", "the {}")
@@ -107,9 +118,17 @@ def _commands(
         }
         if spec.results.criteria:
             in_context |= _advice(spec.results, slots, in_context.get("more", ()))
-        for name, criterion in spec.results.criteria.items():
-            always[f"priority:{name}"] = _phrases(PRIORITY, criterion.priority or [_words(name)])
+            always |= _priorities(spec.results)
     return always, in_context
+
+
+def _priorities(results: ResultsSpec) -> dict[str, tuple[str, ...]]:
+    called = {name: criterion.priority or [_words(name)] for name, criterion in results.criteria.items()}
+    commands = {f"priority:{name}": _phrases(PRIORITY, names) for name, names in called.items()}
+    for first, second in permutations(called, 2):
+        both = map(" and ".join, product(called[first], called[second]))
+        commands[f"priority:{first}{AND}{second}"] = _phrases(PRIORITIES, both)
+    return commands
 
 
 def _advice(

@@ -40,6 +40,8 @@ SOMETHING_ELSE = (
     "what are the other ones", "what are the other options",
 )  # fmt: skip
 
+AND = "+"
+"""Parts the arguments of one command, as in `priority:decor+service`."""
 DEGREES = {"better": 1, "best": 1, "worse": -1, "worst": -1}
 """Each criterion has a command of these kinds, as in `worst:service`, and every column an `aspect:`."""
 _ASPECT = (
@@ -98,7 +100,7 @@ def commands(heard: Heard) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for command in filter(None, (heard.command, *heard.also)):
         kind, _, argument = command.partition(":")
-        found.setdefault(kind, []).append(argument)
+        found.setdefault(kind, []).extend(argument.split(AND))
     return found
 
 
