@@ -70,6 +70,15 @@ what's in the massaman | how much is it | okay add that = 1 massaman curry
 a green curry | what's in the massaman | I'll have that instead = 1 massaman curry
 is the green curry gluten free? | one of those, not too spicy, add broccoli = 1 green curry +broccoli ~spicy
 no peanuts and add broccoli | the green curry = 1 green curry +broccoli -peanuts
+how much is the green curry | sounds good = 1 green curry
+what's in the massaman | oh go on then = 1 massaman curry
+what's in the massaman | yeah, that sounds great = 1 massaman curry
+a coke | how much is the green curry | yes please = 1 coke; 1 green curry
+a coke | how much is the green curry | okay = 1 coke
+a coke | how much is a coke | sounds good = 1 coke
+a coke | how much is the green curry | sounds good but no thanks = 1 coke
+a coke | pickup | how much is the green curry | yes please = 1 coke
+a green curry without rice = 1 green curry
 a massaman with rice | jasmine = 1 massaman curry; 1 jasmine rice
 a massaman and rice | the jasmine one = 1 massaman curry; 1 jasmine rice
 a green curry with chicken = 1 green curry
@@ -149,6 +158,7 @@ def test_the_order_is_what_was_meant(thai, case):
         ("a coke for 6:30", "set time"),
         ("a coke | pickup in half an hour", "set time"),
         ("a coke | pickup | yes, can you have it ready by 7pm", "set time"),
+        ("a green curry without rice", "can't put that down as without rice"),
         ("two spring rolls", "two orders of four Spring Rolls"),
         ("six dumplings", "six orders of six Dumplings"),
         ("a tofu pad thai medium", "Tofu Pad Thai, medium"),
@@ -164,6 +174,21 @@ def test_the_caller_is_told_and_nothing_is_placed(thai, turns, said):
     last = call(thai(), turns).last
     assert said in last.say
     assert last.query is None
+
+
+@pytest.mark.parametrize(
+    ("words", "name", "order"),
+    [
+        ("Change the name to Pepper", "Pepper", "1 large margherita"),
+        ("no, the name is Olive", "Olive", "1 large margherita"),
+        ("change the name to Pepper and add a coke", "Pepper", "1 large margherita; 1 coke"),
+    ],
+)
+def test_a_name_is_no_topping(words, name, order):
+    belief = call(
+        shipped("takeaway"), f"a large margherita | that's all | pickup | Sam | {words}"
+    ).last.belief
+    assert (belief["name"], short(belief["order"])) == (name, order)
 
 
 def test_talk_round_an_order_is_no_question(thai):

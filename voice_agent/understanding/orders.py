@@ -17,7 +17,7 @@ from voice_agent.understanding import due_times
 from voice_agent.understanding.language import MAX_CHARACTERS, Language, _Prompt
 from voice_agent.understanding.parsed import SLOT
 from voice_agent.understanding.rules import COSTS
-from voice_agent.understanding.topics import CLEAR
+from voice_agent.understanding.topics import CLEAR, SURE
 
 PIECE_COST, REBATE = 0.35, 0.3
 """In nats. An order has so many pieces that at their usual price the recognizer would give it up as free
@@ -39,6 +39,12 @@ class OrderingLanguage(Language):
     def _only_orders(self) -> bool:
         """It has no other task, which might be to look an order up."""
         return sum(name.startswith("task:") for name in self.topics.examples) < 2
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        """Of names and addresses, each with its slot. A note may well be about the food."""
+        slots = [slot for slot in self.slots.values() if slot.kind.wordy and not slot.secret]
+        return {" ".join(phrase): slot.name for slot in slots for phrase in slot.name_phrases}
 
     @cached_property
     def _takes_times(self) -> bool:
@@ -64,6 +70,7 @@ class OrderingLanguage(Language):
             asked=name in listening.asked,
             wary=any(slot.kind.free or slot.kind.wordy or slot.dictated for slot in others),
             checking=name in dict(listening.confirming) or f"change:{name}" in listening.commands,
+            labels=tuple(self._labels),
         )
         taken = take(self._items.glossary, text, setting)
         rest, cues = _without(text, said, taken.used), taken.cues
@@ -79,6 +86,11 @@ class OrderingLanguage(Language):
         if heard.topics and cues["unknown"] <= FEW_WORDS and cues.keys().isdisjoint(_QUESTION_CUES):
             plain = super().skim(rest, about_rest, today)  # "For delivery" is no question about delivery.
             heard = replace(plain, urgent=heard.urgent) if plain.slots else heard
+        for label, places in taken.labelled.items():  # Out of the blue, "Pepper" would not pass for a name.
+            slot, value = self._labels[label], text[said.places[places[0]][0] : said.places[places[-1]][1]]
+            if slot not in heard.slots and (guess := read(value, Listening((slot,)), today).slots.get(slot)):
+                heard.slots[slot], heard.off_topic = guess, False
+                heard.unexplained = tuple(run for run in heard.unexplained if value not in run)
         self._add(heard, taken)
         only_done = cues["done"] and _FAREWELLS.isdisjoint(said.words) and not (heard.slots or heard.topics)
         if cues["done"] and name in listening.asked and listening.yes_no and taken.lines is None:
@@ -109,7 +121,7 @@ class OrderingLanguage(Language):
 
     def _name_strangers(self, heard: Heard, text: str, said: Utterance, taken: Taken) -> None:
         """Words that stand where an item would, and that nothing else explains, are not on the menu."""
-        for words, phrase in taken.strangers:
+        for words, phrase, left_out in taken.strangers:
             unknown = set(said.words[words.start : words.stop])
             runs = [run for run in heard.unexplained if unknown.intersection(split(run))]
             # Left on its own, the first word of "cherry coke" passes for a name, and "nuts" for a topic.
@@ -118,9 +130,16 @@ class OrderingLanguage(Language):
                 for name, guess in heard.slots.items()
                 if taken.used and self.slots[name].kind.wordy and unknown >= set(split(guess.value))
             ]
-            if runs or names or (taken.used and heard.topics and len(words) == taken.cues["unknown"]):
+            if (
+                runs
+                or names
+                or left_out
+                or (taken.used and heard.topics and len(words) == taken.cues["unknown"])
+            ):
                 written = text[said.places[phrase.start][0] : said.places[phrase.stop - 1][1]]
-                heard.replies += (Act("not_on_menu", values=(written,)),)
+                heard.replies += (Act("cannot_leave_out" if left_out else "not_on_menu", values=(written,)),)
+                if left_out:  # "Without rice" sounds a little like a question about allergies.
+                    heard.topics = tuple(guess for guess in heard.topics if guess.confidence >= SURE)
                 heard.slots = {name: guess for name, guess in heard.slots.items() if name not in names}
                 heard.unexplained = tuple(run for run in heard.unexplained if run not in runs)
                 heard.off_topic, heard.discussed = False, heard.discussed or to_value([GAP])

@@ -7,6 +7,11 @@ EARLIER = (
     "where's my order, where is my order"
 )
 """They speak of an order that was placed before this call."""
+ASSENTS = (
+    "yes please", "yeah please", "sounds good", "sounds great", "sounds nice", "sounds lovely",
+    "sounds perfect", "sounds delicious", "go on then", "go for it", "let's do it", "that works",
+)  # fmt: skip
+"""They take what was just priced or described. A bare "yes" or "okay" only says that it was heard."""
 _CUES = {
     # How much of an option
     "with": "with, along with, including, include, topped with, put, just, only, that has, don't forget, "
@@ -80,7 +85,7 @@ _CUES = {
     "that'll be it, that will be it, that should do it, that's everything, that's the lot, nothing else",
     "foreign": "yes, yeah, yep, yup, okay, right, sure, correct, alright, no thanks, no thank you, bye, "
     "goodbye, to go, take out, for here, pick up, a second, one second, a moment, one moment, a minute, "
-    "a question, thanks a lot, is that all, that's right",
+    "a question, thanks a lot, is that all, that's right, " + ", ".join(ASSENTS),
     "street": "street, st, road, rd, avenue, ave, lane, drive, court, boulevard, terrace, apartment, apt",
 }
 CUES = {phrase: kind for kind, phrases in reversed(_CUES.items()) for phrase in phrases.split(", ")}

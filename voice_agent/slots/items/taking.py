@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, dropwhile, groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from voice_agent.acts import Act
 from voice_agent.slots.items import replies
 from voice_agent.slots.items.basket import Basket
-from voice_agent.slots.items.cues import CLOCK_WORDS, EARLIER
+from voice_agent.slots.items.cues import ASSENTS, CLOCK_WORDS, EARLIER
 from voice_agent.slots.items.glossary import Glossary, Term
 from voice_agent.slots.items.menu import Menu
 from voice_agent.slots.items.order import OrderLine
-from voice_agent.slots.items.senses import COUNTING, Senses
+from voice_agent.slots.items.senses import COUNTING, NOUNS, Senses
 from voice_agent.slots.items.wishes import QUESTIONS, Wish, find_wishes
 
 _ASKING = {"price", "stock", "sizes", "recap"}
@@ -40,6 +40,8 @@ class Stranger(NamedTuple):
     words: range
     phrase: range
     """With the menu's word that they are next to: "diet coke"."""
+    left_out: bool = False
+    """It is on the menu, but as nothing that a dish can be had without."""
 
 
 class Setting(NamedTuple):
@@ -50,6 +52,8 @@ class Setting(NamedTuple):
     wary: bool = False
     """Something else was asked for, which any words could be: an address or a name."""
     checking: bool = False
+    labels: Sequence[str] = ()
+    """What callers call the other slots that any words could fill, such as "name"."""
 
 
 @dataclass(slots=True)
@@ -64,13 +68,18 @@ class Taken:
     used: set[int] = field(default_factory=set)
     """The places of the words that this accounts for."""
     strangers: list[Stranger] = field(default_factory=list)
+    labelled: dict[str, range] = field(default_factory=dict)
+    """By label, the places of the menu's words that were given as another slot's value."""
     cues: Counter[str] = field(default_factory=Counter)
     """How many terms of each kind the utterance has."""
 
 
 def take(glossary: Glossary, text: str, setting: Setting) -> Taken:
-    menu, (held, discussed, asked, wary, checking) = glossary.menu, setting
-    senses = Senses(menu, glossary.terms(text), held)
+    menu, (held, discussed, asked, wary, checking, labels) = glossary.menu, setting
+    cut = glossary.terms(text)
+    labelled = _labelled(cut, labels)
+    theirs = {term.start for value in labelled.values() for term in value}
+    senses = Senses(menu, [replace(t, kind="foreign") if t.start in theirs else t for t in cut], held)
     terms, ordered = list(_clear_cut(senses.terms)) if wary else senses.terms, senses.ordered
     kinds = {term.kind for term in terms}
     counts = asked or (bool(discussed and discussed.item) and not wary)
@@ -78,11 +87,14 @@ def take(glossary: Glossary, text: str, setting: Setting) -> Taken:
     wishes = [
         wish for wish in found if _meant(wish, counts, kinds, ordered) or _points(wish, found, terms, setting)
     ]
+    if not wishes and _assents(terms, setting):
+        wishes = [Wish(marks={"that"}, used=list(terms))]
     anew = "anew" in kinds and any(wish.item or wish.count for wish in wishes)
     taken, basket = (
         Taken(cues=Counter(term.kind for term in senses.terms)),
         Basket(menu, () if anew else held, discussed, checking),
     )
+    taken.labelled = {label: range(value[0].start, value[-1].end) for label, value in labelled.items()}
     used = [term for wish in wishes for term in wish.used]
     if "half" in kinds and wishes:
         return Taken(replies=[Act("no_halves")], used=_claimed(terms, used))
@@ -114,6 +126,28 @@ def take(glossary: Glossary, text: str, setting: Setting) -> Taken:
     if "aside" not in kinds and (asked or used or not kinds.isdisjoint(_WANTING)):
         taken.strangers = list(_strangers(terms, bool(used)))
     return taken
+
+
+def _labelled(terms: Sequence[Term], labels: Sequence[str]) -> dict[str, list[Term]]:
+    """In "change the name to Pepper", the rest of the clause is the name, whatever is on the menu."""
+    found: dict[str, list[Term]] = {}
+    for place in range(len(terms)):
+        said = " " + " ".join(each.words for each in terms[: place + 1]).removesuffix("'s")
+        if label := next((label for label in labels if said.endswith(f" {label}")), ""):
+            rest = terms[place + 1 :]
+            clause = takewhile(lambda each: not (each.paused or each.kind in ("and", "but")), rest)
+            found[label] = list(dropwhile(lambda each: each.kind in ("on", "be", "change", "filler"), clause))
+    return {label: value for label, value in found.items() if any(term.kind in NOUNS for term in value)}
+
+
+def _assents(terms: Sequence[Term], setting: Setting) -> bool:
+    """Whether "sounds good" is all that is said, and of an item that is not in the order yet."""
+    item = setting.discussed.item if setting.discussed else ""
+    if not (item and setting.asked) or setting.checking or any(line.item == item for line in setting.held):
+        return False
+    small = ("yes", "yeah", "yep", "okay", "sure", "alright", "that", "it", "then")
+    others = [term for term in terms if term.kind != "filler" and term.value not in small]
+    return bool(others) and all(term.value in ASSENTS for term in others)
 
 
 def _clear_cut(terms: Sequence[Term]) -> Iterator[Term]:
@@ -256,4 +290,4 @@ def _strangers(terms: Sequence[Term], ordering: bool) -> Iterator[Stranger]:
             opening.kind in (*COUNTING, "size", "portion", "extra", "light", "stock")
             or opening is not padded[place - 1]
         ) or (ordering and opening.kind in ("with", "not", "and", "or", "option", "also")):
-            yield Stranger(words, words)
+            yield Stranger(words, words, left_out=opening.kind == "not" and bool(term.items))
