@@ -132,6 +132,13 @@ def test_pointing_back_does_not_hide_a_cancellation(shop):
     assert "can't change or cancel" in reply(shop, "KT77041", "AB12345", "I want to cancel the first one")
 
 
+@pytest.mark.parametrize(
+    "words", ["why's it taking so long", "how come it's taking this long", "why the delay", "why so slow"]
+)
+def test_a_caller_who_asks_about_the_wait_is_told_the_status(shop, words):
+    assert "being packed" in reply(shop, "KT77041", words)
+
+
 def test_okay_thanks_asks_for_nothing_new(shop):
     assert "You're welcome" in reply(shop, "KT77041", "okay, thanks")
 

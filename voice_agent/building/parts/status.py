@@ -21,6 +21,7 @@ WHEN = [
     "I'm still waiting for my delivery", "the shoes I bought haven't come", "where is it",
     "I bought a kettle a while ago and it still isn't here", "it's been two weeks and nothing has come",
     "I'm calling about a purchase", "where are my things", "I need tracking information",
+    "what is taking so long",
 ]  # fmt: skip
 
 
