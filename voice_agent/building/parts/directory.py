@@ -1,5 +1,6 @@
 """Transfers by name, from a sheet of staff."""
 
+import html
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -16,6 +17,8 @@ _UNIT = "department|dept|team|division|section"
 _ROLE = "job_title|role|position|job"
 _TITLE = re.compile(r"^(dr|doctor|mr|mrs|ms|miss|prof|professor)\.? ", re.IGNORECASE)
 _GENERIC = re.compile(r" (services?|department|dept|team|office|desk|section)$", re.IGNORECASE)
+_ASIDE = re.compile(r"<[^<>]*>|\([^()]*\)|\[[^\[\]]*\]|[*\N{DAGGER}]")
+_LETTERS = re.compile(r"(,? (Jr|Sr|II|III|Esq|Ph\.?D)\.?|, ?(M\.?D|D\.?D\.?S|DMD|DVM|RN|CPA|MBA|MLIS)\.?)+$")
 _PLACEHOLDER = re.compile(r"\{(.+?)\}")
 _RESERVED = (OPERATOR, "emergency")
 
@@ -46,6 +49,8 @@ def add_directory(draft: Draft, sources: Sequence[Source], target: str) -> None:
                 "names": list(dict.fromkeys(filter(None, names))),
                 "offer": f"to speak to {name}" + (f" in {unit}" if unit and everyone[name] > 1 else ""),
             }
+    if not routes:
+        raise InputError(f"{sources[0].place}: no row has both a name and a number to dial")
     draft.add({"transfer": routes})
     draft.notes.append(
         f"Transfers: {len(routes):,}, now in agent.toml. A department's calls go to the first person in it."
@@ -67,8 +72,14 @@ def _name(source: Source, row: Row) -> str:
     """As it is said: `Okafor, Ada` is Ada Okafor."""
     parts = next((parts for parts in NAME_PARTS if set(parts) <= row.cells.keys()), None)
     if parts:
-        return " ".join(row.cells[part] for part in parts).strip()
-    return " ".join(reversed(row.cells[source.column("name")].split(", ", 1)))
+        return " ".join(_bare(row.cells[part]) for part in parts).strip()
+    return " ".join(part.strip() for part in reversed(_bare(row.cells[source.column("name")]).split(",", 1)))
+
+
+def _bare(cell: str) -> str:
+    """Without markup, remarks and letters after the name, any of which would pass for the surname."""
+    text = " ".join(_ASIDE.sub(" ", html.unescape(cell)).split())
+    return _LETTERS.sub("", text).strip(" ,")
 
 
 def _short_names(name: str) -> list[str]:
