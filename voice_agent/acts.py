@@ -125,6 +125,8 @@ class Heard:
     """The model that gave those scores."""
     broken_off: bool = False
     """The words stop at a correction, at one like "and", or at some that mean nothing yet."""
+    holds_message: bool = False
+    """With the command to take a message: the words are that message already."""
     kind: Literal["heard"] = "heard"
 
     @property

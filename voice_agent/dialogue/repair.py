@@ -211,7 +211,9 @@ def _message(response: Response, heard: Heard) -> Next:
     response.state.previous = response.before
     while response.state.task.passing and not response.state.task.belief:
         response.pop()
-    # Callers do not say twice whom it is for, nor what they began with: "tell Tom that I'll be late".
+    if heard.holds_message:  # Asked for it again, a caller may well hang up.
+        return response.turn_to(TakeMessage(given=heard))
+    # Callers do not say twice whom it is for, nor what it is about.
     return response.turn_to(response.desk.take_message(heard.text if heard.unexplained else ""))
 
 

@@ -54,7 +54,7 @@ def hint(language: Language, listening: Listening, seconds: float) -> str:
         return (
             written(sorted(names))
             if 0 < len(names) <= FEW_COMMANDS
-            else _as_list([*_subjects(language), *listed])
+            else _as_list([*_subjects(language), *_listed([language.people]), *listed])
         )
     if slot.birth:
         return _BIRTHS

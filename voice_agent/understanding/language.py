@@ -24,6 +24,7 @@ from voice_agent.understanding.dictation import MESSAGE, dictated, interrupts, m
 from voice_agent.understanding.found import with_found
 from voice_agent.understanding.limits import Limit
 from voice_agent.understanding.meaning import interpret
+from voice_agent.understanding.messages import holds_message
 from voice_agent.understanding.parsed import PHRASED, Parsed, in_question
 from voice_agent.understanding.parts import with_parts
 from voice_agent.understanding.people import People
@@ -117,6 +118,11 @@ class Language:
         """The topics' short phrases, the urgent ones first, and people's names."""
         return (*self.topics.keywords, *self._people.names)
 
+    @property
+    def people(self) -> tuple[str, ...]:
+        """The names that transfers are asked for by."""
+        return self._people.names
+
     def prepare(self) -> None:
         """Loads now what the first free sentence of a call would otherwise wait for."""
         mentions.prepare(self.slots.values())
@@ -136,6 +142,7 @@ class Language:
         if not (self._people.take(heard, parsed) or grievances.take_grievance(heard, parsed, self._lookups)):
             self._details.take(heard, parsed)
             take_closing(heard, parsed)
+            heard.holds_message = heard.command == MESSAGE and holds_message(parsed)
         heard.urgent = find_urgent(parsed, self.topics)
         heard.off_topic &= not heard.urgent
         return heard

@@ -13,6 +13,7 @@ from voice_agent.grammar.words import Phrase, split
 from voice_agent.understanding import regression, remarks
 from voice_agent.understanding.dictation import MESSAGE
 from voice_agent.understanding.keywords import Keywords, Spotted, most_specific
+from voice_agent.understanding.messages import holds_message
 from voice_agent.understanding.parsed import Parsed, in_question
 from voice_agent.understanding.regression import Regression
 from voice_agent.understanding.remarks import written
@@ -22,6 +23,7 @@ PEOPLE = SHIPPED / "grammars" / "people.toml"
 NAMED_ONE, BYSTANDER = "sam", "jo"
 """What stands for the name that is judged, and for any other, as in the model's sentences."""
 MOST_NAMES = 4
+_OPENING_WORDS = 15
 _REPLACED = (None, "operator", "hello", "thanks", "wrong_task", MESSAGE)
 """Commands that say less than the name does: "put me through to someone in Sales"."""
 
@@ -34,11 +36,15 @@ class People:
 
     def take(self, heard: Heard, parsed: Parsed) -> bool:
         """Says whether that settles what was meant."""
-        if not self.names or heard.command not in _REPLACED or len(parsed.words) > MOST_WORDS:
+        if not self.names or heard.command not in _REPLACED:
             return False
         if MESSAGE in heard.slots or not heard.slots.keys().isdisjoint(in_question(parsed.listening)):
             return False  # A caller's own name, or their choice of doctor.
         spots = most_specific(self._keywords.spot(parsed))
+        if (
+            is_long := len(parsed.words) > MOST_WORDS
+        ):  # Only a message runs on so, and it opens with the name.
+            spots = [spot for spot in spots if spot.end <= _OPENING_WORDS]
         places = list(dict.fromkeys((spot.start, spot.end) for spot in spots))[:MOST_NAMES]
         judged = {place: _purposes(parsed, place, places) for place in places}
         chances = {spot: judged[spot[1:3]] for spot in spots if spot[1:3] in judged and not spot.denied}
@@ -50,6 +56,9 @@ class People:
         if MESSAGE in parsed.slots and (commanded or chances[meant]["message"] >= CLEAR):
             heard.command, heard.topics, heard.confidence = MESSAGE, (), 1.0
             heard.unexplained = (parsed.written(meant.start, meant.end),)
+            heard.holds_message = holds_message(parsed, meant.end)
+        elif is_long:
+            return False
         elif (wanted := 1 - chances[meant]["mention"]) >= (SURE if heard.slots or heard.topics else CLEAR):
             namesakes = [spot.name for spot in chances if spot[1:3] == meant[1:3]]
             share = (min(wanted, CLEAR) if _may_be_another(parsed, meant) else wanted) / len(namesakes[:2])
@@ -71,7 +80,7 @@ class People:
 
 def _purposes(parsed: Parsed, place: tuple[int, int], places: Sequence[tuple[int, int]]) -> dict[str, float]:
     """Going by the whole turn, or by its last part if that asks more plainly."""
-    words = list(parsed.words)
+    words = list(parsed.words[:MOST_WORDS])
     for start, end in sorted(places, reverse=True):
         words[start:end] = [NAMED_ONE if (start, end) == place else BYSTANDER]
     readings = [tuple(words)]

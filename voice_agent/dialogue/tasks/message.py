@@ -14,21 +14,29 @@ class TakeMessage(Task):
     _urgent: Guess | None = None
     """What the message named, to be acted on once it is delivered."""
 
-    def __init__(self, preface: str = "", notice: tuple[Act, ...] = ()) -> None:
-        """`preface` was said already, such as whom it is for. `notice` is what callers must know first."""
+    def __init__(self, preface: str = "", notice: tuple[Act, ...] = (), given: Heard | None = None) -> None:
+        """`preface` was said already, such as whom it is for. `notice` is what callers must know first.
+
+        A turn that is `given` was the whole message, so none is asked for.
+        """
+        self._given = given
         self._preface, self._notice = " ".join(preface.split()).rstrip(".?!"), notice
 
     def steps(self) -> Steps:
         return {"taking": Asking(self._deliver, verbatim=True), "delivering": Awaiting(self._delivered)}
 
     def begin(self, response: Response) -> Next:
+        if self._given:
+            return self._send(response, self._given, " ".join(self._given.text.split()))
         response.say(*self._notice)
         return self.ask(response, "taking", TAKE_MESSAGE)
 
     def _deliver(self, response: Response, heard: Heard) -> Next | None:
         if MESSAGE not in heard.slots:
             return None
-        words = heard.slots[MESSAGE].value
+        return self._send(response, heard, heard.slots[MESSAGE].value)
+
+    def _send(self, response: Response, heard: Heard, words: str) -> Next:
         response.state.message = f"{self._preface}: {words}" if self._preface else words
         self._urgent = heard.urgent
         if heard.cut:
