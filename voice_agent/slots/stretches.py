@@ -18,6 +18,20 @@ def is_stretch(value: str) -> bool:
     return value != "/" and bool(_INTERVAL.fullmatch(value))
 
 
+def narrowed(earlier: str, later: str) -> str | None:
+    """What two stretches come to when both are wanted. None unless they are stretches that meet.
+
+    A bound that is given twice is put more exactly the second time: "after work, like after three".
+    """
+    if not (is_stretch(earlier) and is_stretch(later)):
+        return None
+    (first, last), (then_first, then_last) = earlier.split("/"), later.split("/")
+    if not (first or then_first) or not (last or then_last):
+        return later
+    first, last = max(first, then_first), min(filter(None, (last, then_last)))
+    return interval(first, last) if first < last else None
+
+
 def with_stretches(heard: Heard) -> Heard:
     """Moves the intervals out of the slots. "Not before ten" is the rest of the day, and no denial."""
     stretches = dict(heard.stretches)

@@ -4,9 +4,10 @@ from collections.abc import Collection
 
 from voice_agent.acts import ANY, Act, Guess, Heard
 from voice_agent.slots.flags import truth
+from voice_agent.slots.stretches import narrowed
 from voice_agent.understanding.candidates import Mention
 from voice_agent.understanding.indifference import indifferent_slots
-from voice_agent.understanding.parsed import Parsed
+from voice_agent.understanding.parsed import CANCEL, Parsed
 
 DOUBTFUL = 0.4
 """Less likely than not, so that no policy may accept the value without a question."""
@@ -18,7 +19,7 @@ DANGLING = set(_UNFINISHED.split())
 def fill(heard: Heard, parsed: Parsed, mentions: list[Mention], listened: Collection[str]) -> None:
     listening = parsed.listening
     denied: dict[tuple[str, str], None] = {}
-    for mention in mentions:
+    for previous, mention in zip([None, *mentions], mentions, strict=False):
         slot, value = mention.slot, mention.values[mention.slot]
         if mention.withdrawn:
             continue
@@ -28,6 +29,8 @@ def fill(heard: Heard, parsed: Parsed, mentions: list[Mention], listened: Collec
             denied[slot, value] = None
             if slot in heard.slots and heard.slots[slot].value == value:
                 del heard.slots[slot]
+        elif _adds_to(parsed, previous, mention) and (both := _narrowed(heard.slots.get(slot), value)):
+            heard.slots[slot] = both
         elif _is_further_row(parsed, mention, heard.slots.get(slot)):
             heard.further += ((slot, value),)
         elif not (mention.fallback and slot in heard.slots):
@@ -42,6 +45,22 @@ def fill(heard: Heard, parsed: Parsed, mentions: list[Mention], listened: Collec
     for slot in indifferent_slots(parsed, mentions):
         if slot in listened and parsed.slots[slot].any:
             heard.slots.setdefault(slot, Guess(ANY, 1.0))
+
+
+def _adds_to(parsed: Parsed, previous: Mention | None, mention: Mention) -> bool:
+    """It is no correction of the value just before it, and no alternative to that."""
+    if not previous or previous.slot != mention.slot:
+        return False
+    marks = parsed.between(previous.end, mention.start) & {"correction", "otherwise", "no", CANCEL}
+    around = (*parsed.words[previous.end : mention.start], *parsed.words[mention.end : mention.end + 1])
+    return not marks and {"or", "instead", "about"}.isdisjoint(around)
+
+
+def _narrowed(earlier: Guess | None, value: str) -> Guess | None:
+    """ "After two but before four" is one stretch."""
+    if earlier and not earlier.others and (both := narrowed(earlier.value, value)):
+        return Guess(both, earlier.confidence)
+    return None
 
 
 def _is_further_row(parsed: Parsed, mention: Mention, earlier: Guess | None) -> bool:
