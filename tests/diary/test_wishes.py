@@ -5,7 +5,8 @@ The sentences are model-written. Doctor Patel and Doctor Chen both do check-ups.
 
 import pytest
 
-from tests.diary.calls import BORN, PHONE, Caller
+from tests.diary.calls import BORN, MONDAY, PHONE, Caller
+from voice_agent.acts import Listening, Stretch
 from voice_agent.api import load_agent
 from voice_agent.dialogue.tasks.diary.several import head_count
 from voice_agent.slots.renaming import renamed
@@ -90,6 +91,12 @@ def test_the_next_appointment_can_be_declined(caller):
         ("Tuesday and Friday, they both work", 1),
         ("it's for my dog and my number is 555 0100", 1),
         ("at two thanks", 1),
+        ("I have two kids so I need a morning cleaning", 1),
+        ("I need a check-up before I pick up my two boys", 1),
+        ("I've got two kids to pick up at three", 1),
+        ("we adopted three kittens and they all need microchipping", 3),
+        ("two of my teeth hurt", 1),
+        ("me and my wife talked about it", 1),
     ],
 )
 def test_only_those_who_are_coming_are_counted(sentence, count):
@@ -232,3 +239,91 @@ def test_asking_for_the_soonest_time_starts_a_booking(caller):
 )
 def test_one_word_of_a_name_is_corrected_alone(sentence, name):
     assert renamed("John Moon", sentence) == name
+
+
+@pytest.mark.parametrize(
+    ("sentence", "first", "last"),
+    [
+        ("after two but before four", "14:00", "15:59"),
+        ("before four and, um, after two", "14:00", "15:59"),
+        ("not before two and not after four", "14:00", "16:00"),
+        ("in the morning, after ten", "10:00", "11:59"),
+        ("after work, like after three", "15:00", ""),
+        ("before four, no, after two", "14:00", ""),
+        ("after two or before four", "14:00", ""),
+    ],
+)
+def test_two_stretches_narrow_each_other_unless_one_replaces_the_other(vet, sentence, first, last):
+    heard = vet.language.parse(sentence, Listening(asked=("time",)), MONDAY.date())
+    assert heard.stretches == {"time": Stretch(first, last)}
+
+
+@pytest.mark.parametrize(
+    "sentence", ["Can we make it two?", "could you move it to 2 please", "I can't do ten, can we make it two"]
+)
+def test_a_bare_number_is_the_new_hour_of_a_booking(booked, sentence):
+    booked.say(sentence, "yes")
+    assert booked.diary == ["04 14:00 vaccination"]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["Who am I seeing on Thursday?", "what time am I coming on Thursday", "Am I booked for Thursday?"],
+)
+def test_a_question_that_takes_a_booking_for_granted_finds_it(booked, sentence):
+    assert "Doctor Chen" in booked.say(sentence)
+    assert booked.kinds[-1] == "anything_else"
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        ("my cat is called Luna and I'm John Smith",),
+        ("John Smith and the dog is Max",),
+        ("the dog's name is Max", "John Smith"),
+        ("Rufus", "John Smith"),
+    ],
+)
+def test_a_booking_goes_under_the_name_of_the_pets_owner(caller, answers):
+    said = caller.say("I need a check-up for my dog Rufus on Friday at 11 am", *answers, BORN, PHONE)
+    assert "John Smith" in said
+
+
+def test_a_caller_who_insists_on_the_pets_name_has_it(caller):
+    caller.say("I need a check-up for my dog Max on Friday at 11 am", "Max")
+    assert "owners_name" in caller.kinds
+    assert "Max" in caller.say("Max", BORN, PHONE)
+
+
+@pytest.mark.parametrize(
+    ("lines", "reply"),
+    [
+        (("How long does a nail trim take?",), "about 15 minutes"),
+        (("How long does an appointment take?",), "from 15 minutes to 30 minutes"),
+        (("I need a check-up on Friday", "How long does it take?"), "about 30 minutes"),
+        (("I'd like to book a check-up, how long will it take?",), "about 30 minutes"),
+        (("I need a check-up on Friday at 11 am", *WHO, "yes", "how long is it?"), "about 30 minutes"),
+    ],
+)
+def test_the_diary_says_how_long_a_service_takes(caller, lines, reply):
+    assert caller.say(*lines).count(reply) == 1
+
+
+def test_asking_how_long_changes_and_places_nothing(caller):
+    caller.say("I need a check-up on Friday at 11 am", "how long does a nail trim take?", *WHO)
+    assert "30 minutes" in caller.say("yes, how long does it take?")
+    assert caller.diary == []
+    caller.say("yes")
+    assert caller.diary == ["05 11:00 check-up"]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "How long does a vaccination last?",
+        "How long is the wait for a check-up?",
+        "How long does it take to get there?",
+    ],
+)
+def test_other_lengths_of_time_are_not_that_of_the_appointment(caller, sentence):
+    assert "minutes" not in caller.say(sentence)

@@ -20,6 +20,8 @@ DELAY = re.compile(r"PT(\d+)M")
 """So many minutes from now. delays.py makes a time of it."""
 HALF_DAY = 720
 """In minutes."""
+DAYTIME = 7 * 60
+"""With nothing else to go by, an earlier time on the clock is in the afternoon."""
 LUNCH_ENDS = "13:00"
 _OWN_WORDS = {"hour", "hours", "minute", "minutes", "mins", "half", "quarter", "past", "o'clock", "pm"}
 _MEASURES = {
@@ -47,6 +49,11 @@ def on_the_clock(hour: int, minute: int) -> str:
     """`9`, `9:30`, or `9 oh 5`, since a voice reads `9:05` as "nine zero five"."""
     minutes = "" if minute == 0 else f" oh {minute}" if minute < 10 else f":{minute}"
     return f"{hour % 12 or 12}{minutes}"
+
+
+def in_daytime(hour: int) -> str:
+    """An hour from 1 to 12, said with no am or pm."""
+    return _written(DAYTIME + (hour * 60 - DAYTIME) % HALF_DAY)
 
 
 class Time(SlotKind):
@@ -203,4 +210,4 @@ def _clock(heard: Said, span: Span) -> str | None:
         return am if period.endswith("night") and (clock < 240 or clock >= 720) else pm
     if (am in offered) != (pm in offered):
         return am if am in offered else pm
-    return am if 7 * 60 <= clock < 720 else pm
+    return am if DAYTIME <= clock < HALF_DAY else pm

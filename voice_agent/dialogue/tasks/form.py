@@ -74,6 +74,10 @@ class Form(Offering):
         """Its topic, if the words have cues for it, though their meaning or values point to another task."""
         return None
 
+    def inform(self, response: Response, heard: Heard) -> Heard:
+        """Adds the reply to a question that the task can answer without being begun."""
+        return heard
+
     def open(self, response: Response, heard: Heard) -> None:
         """Starts with what the call already knows, and what the caller has just said."""
         state = response.state

@@ -46,6 +46,7 @@ class Reception(Task):
     def read(self, response: Response, heard: Heard) -> Heard:
         """A task's own cues, or else values, say more than a likeness that is too faint to ask about."""
         for task in response.desk.tasks.values():
+            heard = task.inform(response, heard)
             if claim := task.claims(response, heard):
                 return replace(heard, topics=(claim,), off_topic=False)
         faint = [g for g in heard.topics if g.value.startswith("task:") and g.confidence < POSSIBLE]

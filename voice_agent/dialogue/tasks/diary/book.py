@@ -8,6 +8,7 @@ from voice_agent.acts import ANY, Act, Guess, Heard, Outcome, Pairs
 from voice_agent.dialogue.belief import Evidence, confirm, values
 from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.tasks.diary.cues import asks_to_book, names_booking, was_missed
+from voice_agent.dialogue.tasks.diary.pets import owners_name, pet_names
 from voice_agent.dialogue.tasks.diary.relative import beside, following, shifted
 from voice_agent.dialogue.tasks.diary.several import TWO_SERVICES, Further, apart, head_count
 from voice_agent.dialogue.tasks.diary.shared import DiaryTask, told
@@ -27,6 +28,10 @@ class Book(DiaryTask):
     """The booking that this call has just made."""
     _counted = False
     """The caller has said how many are coming, and may well say it again."""
+    _pets: frozenset[str] = frozenset()
+    """What the caller's animals may be called."""
+    _asked_for_owner = False
+    """Once is enough: after that, the booking goes under whatever name is given."""
 
     def steps(self) -> Steps:
         return {**super().steps(), "going on": Asking(self._go_on, self._stop)}
@@ -41,6 +46,7 @@ class Book(DiaryTask):
 
     def read(self, response: Response, heard: Heard) -> Heard:
         """In "cancel that", the booking that is meant is the one being made."""
+        heard = self._without_pets(self.inform(response, heard))
         if [guess.value for guess in heard.topics] == ["task:cancel"] and _THAT.search(heard.text):
             heard = replace(heard, topics=(), command="cancel")
         if self.step == "going on":  # "Book it" is a yes.
@@ -61,6 +67,20 @@ class Book(DiaryTask):
             if asked in ("name", "dob") and asked in self.previous and _SAME_NAME.search(heard.text):
                 heard = Heard(heard.text, {asked: Guess(self.previous[asked], 1.0)})
         return super().read(response, heard)
+
+    def _without_pets(self, heard: Heard) -> Heard:
+        self._pets |= pet_names(heard.text)
+        if "name" not in heard.slots:
+            return heard
+        if name := owners_name(heard.slots["name"], self._pets):
+            return replace(heard, slots=heard.slots | {"name": name})
+        rest = replace(heard, slots={slot: guess for slot, guess in heard.slots.items() if slot != "name"})
+        if self.step != "asking" or self.question.slot != "name":
+            return rest if "name" not in dict(self.question.listening.confirming) else heard
+        if self._asked_for_owner:
+            return heard
+        self._asked_for_owner = True
+        return replace(rest, replies=(*heard.replies, Act("owners_name")))
 
     def _set_aside(self, heard: Heard) -> Heard:
         """Keeps the further appointments that are asked for, and says so."""

@@ -10,10 +10,12 @@ from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.tasks.diary.cues import (
     asks_for_change,
     asks_to_move,
+    asks_what_is_booked,
     changes_it,
     is_booked_day,
     is_new_day,
     may_be_move,
+    new_hour,
     replaces,
 )
 from voice_agent.dialogue.tasks.diary.existing import IDENTITY, Existing, agreement, named, without
@@ -22,6 +24,7 @@ from voice_agent.dialogue.tasks.diary.shared import DESCRIBED, Appointment, desc
 from voice_agent.dialogue.tasks.task import ORDINALS, PAGE, Next, Question
 from voice_agent.dialogue.tasks.topic import start
 from voice_agent.slots.slot import Slot
+from voice_agent.slots.times import in_daytime
 
 _CANCEL_IT = re.compile(r"(?<!n't )(?<!not )(?<!want to )\bcancel\b", re.IGNORECASE)
 _LEAVE_IT = re.compile(r"(?<!n't )\b(leave|keep) it( as it is| where it is| then)?(?! \w)", re.IGNORECASE)
@@ -32,6 +35,11 @@ class Check(Existing):
     @property
     def unplaced(self) -> bool:
         return False
+
+    def claims(self, response: Response, heard: Heard) -> Guess | None:
+        if heard.command or any(guess.value not in (self.topic, "task:book") for guess in heard.topics):
+            return None
+        return Guess(self.topic, 1.0) if asks_what_is_booked(heard.text) else None
 
     def filled(self, response: Response) -> Next:
         return self.seek(response)
@@ -179,6 +187,8 @@ class MoveBooking(Change):
     def read(self, response: Response, heard: Heard) -> Heard:
         if self.chosen and _LEAVE_IT.search(heard.text) and not heard.about_slots:
             return Heard(heard.text, command="cancel")
+        if "time" not in heard.slots and (hour := new_hour(heard.text)):
+            heard = replace(heard, slots=heard.slots | {"time": Guess(in_daytime(hour), 1.0)}, off_topic=False)
         if self.chosen:
             heard = shifted(heard, {**self.chosen, **self.when})
             if heard.answer != "yes":

@@ -3,6 +3,7 @@
 import re
 
 from voice_agent.dialogue.tasks.diary.relative import shift_in
+from voice_agent.grammar.numbers import cardinal
 from voice_agent.slots.almanac import WEEKDAYS
 
 _BOOKED = re.compile(
@@ -20,6 +21,17 @@ _INSTEAD = re.compile(r"\binstead\b(?! of)")
 _WANTING = re.compile(r"\b(?:book|schedule|(?:make|need|like|want|get|have) an?)\b")
 _MISSED = re.compile(r"\bmissed (?:my|our|his|her|the|an|\w+'s) (?:\w+ )?(?:appointment|booking)\b")
 _BOOKING = re.compile(r"\b(?:(?:can|could|may) (?:i|we|you)|(?:like|want) to) book\b")
+_ARRANGED = re.compile(
+    r"\b(?:who|when|what time|what day|which \w+)(?:'s| am| is| are) (?:i|we|he|she|my \w+) "
+    r"(?:(?:supposed|meant|going) to (?:be|come|see)|seeing|coming|booked|scheduled|due in|down for|with)\b"
+    r"|\b(?:am i|are we) (?:still )?(?:booked|scheduled|down for|seeing)\b"
+    r"|\b(?:do (?:i|we) (?:still )?have|have (?:i|we) got) (?:an appointment|a booking|anything booked)\b"
+)
+_HOURS = {said: hour for hour in range(1, 13) for said in (cardinal(hour), str(hour))}
+_NEW_HOUR = re.compile(
+    rf"(?<!n't )(?<!not )\b(?:make (?:it|that)|(?:move|change|switch|push) (?:it|that) to|(?:we|you|i) do)"
+    rf" ({'|'.join(_HOURS)})(?= instead| please| then| on | tomorrow| \w+day\b|[,.?!](?!\d)|\s*$)"
+)
 _PUTTING_OFF = re.compile(r"\b(?:put|push|bump|shift)\b")
 
 
@@ -50,6 +62,17 @@ def may_be_move(text: str) -> bool:
 def asks_to_book(text: str) -> bool:
     """In so many words, and with nothing said of changing a booking."""
     return bool(_BOOKING.search(_plain(text))) and not (names_booking(text) or asks_for_change(text))
+
+
+def asks_what_is_booked(text: str) -> bool:
+    """ "Who am I seeing on Thursday?" takes a booking for granted."""
+    return bool(_ARRANGED.search(_plain(text))) and not asks_for_change(text)
+
+
+def new_hour(text: str) -> int | None:
+    """The number of "make it two", which only a booking in hand shows to be a time."""
+    found = _NEW_HOUR.search(_plain(text))
+    return _HOURS[found[1]] if found else None
 
 
 def was_missed(text: str) -> bool:

@@ -59,6 +59,9 @@ class Existing(DiaryTask):
         if not any(self.belief[name].scores for name in IDENTITY[1:] if name in self.slots):
             response.say(Act("finding_booking"))
 
+    def read(self, response: Response, heard: Heard) -> Heard:
+        return super().read(response, self.inform(response, heard))
+
     def absorb(self, response: Response, heard: Heard, confirming: Pairs = ()) -> bool:
         if self.chosen and "date" in self.slots:
             return super().absorb(

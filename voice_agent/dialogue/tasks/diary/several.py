@@ -21,6 +21,11 @@ _PAIR = re.compile(
     rf"|both (?:of )?(?:my |our |the )?(?:{_COMING})|(?:my|our|the) twins"
     r"|for (?:me|myself|my \w+) and (?:me|myself|i(?=\W*$| on| please)|(?:for )?my \w+\b(?! is|')))\b"
 )
+_BROUGHT = re.compile(r"\b(?:for|bring|bringing|book|get|see|fit)(?: in)?(?: all| both)?(?: my| our| the)? $")
+_IN_NEED = re.compile(
+    r"(?:^|\b(?:that|who|which|they|both|all|each))(?:'re| are)? (?:need|needing|due|want|have to)\b"
+    r"|^ (?:to (?:be|book|bring)|for)\b|\b(?:bring|book|get|see|for|have) them\b|\btheir\b"
+)
 _ONE_OF_THEM = re.compile(r"\b(?:one of|(?:only|just|but|and) (?:the )?one|(?:older|younger|other) one)\b")
 _AS_WELL = re.compile(r"\b(?:also|plus|as well|too(?! \w+)|too (?:please|while|for|on|at))\b")
 _SOMEONE_ELSE = re.compile(r"\b(?:for (?:my|our|the other)|(?:my|our) other)\b")
@@ -39,9 +44,16 @@ def head_count(text: str) -> int:
     text = text.lower()
     if _ONE_OF_THEM.search(text):
         return 1
-    if counted := _COUNTED.search(text):
+    if (counted := _COUNTED.search(text)) and _are_coming(counted):
         return _COUNTS[counted[1]]
     return 2 if _PAIR.search(text) else 1
+
+
+def _are_coming(counted: re.Match[str]) -> bool:
+    """The children of "I have two kids, so mornings are best" are only a reason."""
+    before, after = counted.string[: counted.start()], counted.string[counted.end() :]
+    plainly = counted[0].endswith(("appointments", "bookings", "people", " us", " them"))
+    return plainly or bool(_BROUGHT.search(before) or _IN_NEED.search(after))
 
 
 def apart(heard: Heard, in_hand: str) -> tuple[Heard, tuple[Further, ...]]:

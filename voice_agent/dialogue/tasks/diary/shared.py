@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from voice_agent.acts import ANY, Act, Errand, Heard, Outcome, Pairs, Stretch
 from voice_agent.dialogue.belief import values
 from voice_agent.dialogue.response import Response
+from voice_agent.dialogue.tasks.diary.lengths import with_length
 from voice_agent.dialogue.tasks.message import failure
 from voice_agent.dialogue.tasks.request import Request
 from voice_agent.dialogue.tasks.task import Next
@@ -60,6 +61,14 @@ class DiaryTask(Request):
 
     def action_errand(self, response: Response, request: dict[str, str]) -> Errand:
         return self.errand(response, "action", request, number=response.state.requests)
+
+    def inform(self, response: Response, heard: Heard) -> Heard:
+        """A yes beside the question places nothing, as the reply may change the caller's mind."""
+        in_hand = self.service or values(response.state.concluded).get("service", "")
+        informed = with_length(heard, self.minutes, in_hand)
+        if informed is not heard and self.step == "reading back" and heard.answer == "yes":
+            return replace(informed, answer=None)
+        return informed
 
     def read(self, response: Response, heard: Heard) -> Heard:
         """In "yes, move it", asking for this task again adds nothing to the answer."""
