@@ -327,3 +327,13 @@ def test_asking_how_long_changes_and_places_nothing(caller):
 )
 def test_other_lengths_of_time_are_not_that_of_the_appointment(caller, sentence):
     assert "minutes" not in caller.say(sentence)
+
+
+def test_a_greeting_is_no_name(caller):
+    said = caller.say("Hiya, Pepper's due her booster and I was hoping she could come on Friday", "ten")
+    assert "Hiya" not in said
+
+
+def test_a_bare_number_is_the_new_hour_at_the_read_back(caller):
+    caller.say("I need a check-up on Friday at 11 am", *WHO, "can we make it two?", "yes")
+    assert caller.diary == ["05 14:00 check-up"]

@@ -15,7 +15,7 @@ from voice_agent.understanding.spotting import Tagged
 
 ASKED, VOLUNTEERED = 0.25, 0.7
 """The chance that the tagger must give a name or an address."""
-_OUTSIDE = {"and", "at", "for", "is", "of", "on", "to", "with", "please"}
+_OUTSIDE = {"and", "at", "for", "is", "of", "on", "to", "with", "please", "hi", "hiya", "hello", "hey"}
 _OPENING = {"a", "my", "our", "his", "her", "their", "the"}
 _JOINING = ("and", "plus", "with")
 _PAIRS = ("couple", "couples", "parents", "grandparents", "twins")

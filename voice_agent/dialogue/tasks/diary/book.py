@@ -11,7 +11,7 @@ from voice_agent.dialogue.tasks.diary.cues import asks_to_book, names_booking, w
 from voice_agent.dialogue.tasks.diary.pets import owners_name, pet_names
 from voice_agent.dialogue.tasks.diary.relative import beside, following, shifted
 from voice_agent.dialogue.tasks.diary.several import TWO_SERVICES, Further, apart, head_count
-from voice_agent.dialogue.tasks.diary.shared import DiaryTask, told
+from voice_agent.dialogue.tasks.diary.shared import DiaryTask, told, with_new_hour
 from voice_agent.dialogue.tasks.task import YES_NO, Asking, Next, Question, Steps
 from voice_agent.slots.slot import Slot
 
@@ -56,6 +56,8 @@ class Book(DiaryTask):
                 if others == heard.topics
                 else replace(heard, topics=others, answer=heard.answer or "yes")
             )
+        if "time" in self.when:
+            heard = with_new_hour(heard)
         if self.begun and heard.about_slots and not names_booking(heard.text):  # "Can we do Friday instead?"
             heard = replace(
                 heard, topics=tuple(guess for guess in heard.topics if guess.value != "task:move")

@@ -15,16 +15,14 @@ from voice_agent.dialogue.tasks.diary.cues import (
     is_booked_day,
     is_new_day,
     may_be_move,
-    new_hour,
     replaces,
 )
 from voice_agent.dialogue.tasks.diary.existing import IDENTITY, Existing, agreement, named, without
 from voice_agent.dialogue.tasks.diary.relative import beside, shifted
-from voice_agent.dialogue.tasks.diary.shared import DESCRIBED, Appointment, describe, told
+from voice_agent.dialogue.tasks.diary.shared import DESCRIBED, Appointment, describe, told, with_new_hour
 from voice_agent.dialogue.tasks.task import ORDINALS, PAGE, Next, Question
 from voice_agent.dialogue.tasks.topic import start
 from voice_agent.slots.slot import Slot
-from voice_agent.slots.times import in_daytime
 
 _CANCEL_IT = re.compile(r"(?<!n't )(?<!not )(?<!want to )\bcancel\b", re.IGNORECASE)
 _LEAVE_IT = re.compile(r"(?<!n't )\b(leave|keep) it( as it is| where it is| then)?(?! \w)", re.IGNORECASE)
@@ -187,8 +185,7 @@ class MoveBooking(Change):
     def read(self, response: Response, heard: Heard) -> Heard:
         if self.chosen and _LEAVE_IT.search(heard.text) and not heard.about_slots:
             return Heard(heard.text, command="cancel")
-        if "time" not in heard.slots and (hour := new_hour(heard.text)):
-            heard = replace(heard, slots=heard.slots | {"time": Guess(in_daytime(hour), 1.0)}, off_topic=False)
+        heard = with_new_hour(heard)
         if self.chosen:
             heard = shifted(heard, {**self.chosen, **self.when})
             if heard.answer != "yes":

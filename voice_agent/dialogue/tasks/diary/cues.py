@@ -23,7 +23,7 @@ _MISSED = re.compile(r"\bmissed (?:my|our|his|her|the|an|\w+'s) (?:\w+ )?(?:appo
 _BOOKING = re.compile(r"\b(?:(?:can|could|may) (?:i|we|you)|(?:like|want) to) book\b")
 _ARRANGED = re.compile(
     r"\b(?:who|when|what time|what day|which \w+)(?:'s| am| is| are) (?:i|we|he|she|my \w+) "
-    r"(?:(?:supposed|meant|going) to (?:be|come|see)|seeing|coming|booked|scheduled|due in|down for|with)\b"
+    r"(?:(?:supposed|meant) to be )?(?:seeing|coming|booked|scheduled|due in|down for|with)\b"
     r"|\b(?:am i|are we) (?:still )?(?:booked|scheduled|down for|seeing)\b"
     r"|\b(?:do (?:i|we) (?:still )?have|have (?:i|we) got) (?:an appointment|a booking|anything booked)\b"
 )

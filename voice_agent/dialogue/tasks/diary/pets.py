@@ -12,7 +12,7 @@ _ANIMAL = (
 _LINK = "(?:his|her|its|whose|who|he|she|name|is|called|named)"
 _WORDINGS = (
     re.compile(rf"\b{_ANIMAL}(?:'s)?,?(?: {_LINK}(?:'s)?)* (?!{_LINK}\b)(\w+)"),
-    re.compile(rf"\b(\w+)(?:'s| is|,? (?:he|she|that)(?:'s| is)|,)? (?:my|our|the) {_ANIMAL}\b(?!'| is)"),
+    re.compile(rf"\b(\w+)(?:'s| is|,? (?:he|she|that)(?:'s| is)|,)? (?:my|our|the) {_ANIMAL}(?= and|[,.]|$)"),
 )
 
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any, TypeAlias
 
-from voice_agent.acts import ANY, Act, Errand, Heard, Outcome, Pairs, Stretch
+from voice_agent.acts import ANY, Act, Errand, Guess, Heard, Outcome, Pairs, Stretch
 from voice_agent.dialogue.belief import values
 from voice_agent.dialogue.response import Response
+from voice_agent.dialogue.tasks.diary.cues import new_hour
 from voice_agent.dialogue.tasks.diary.lengths import with_length
 from voice_agent.dialogue.tasks.message import failure
 from voice_agent.dialogue.tasks.request import Request
@@ -16,6 +17,7 @@ from voice_agent.dialogue.tasks.task import Next
 from voice_agent.dialogue.tasks.transfer import OfferMessage, offer_help
 from voice_agent.slots.almanac import WEEKDAYS
 from voice_agent.slots.slot import Slot
+from voice_agent.slots.times import in_daytime
 
 Appointment: TypeAlias = Mapping[str, str]
 """A booking as the diary tells of it: its id, name, service, staff, date and time."""
@@ -150,6 +152,12 @@ def _with_weekdays(heard: Heard, held: Mapping[str, Stretch]) -> Heard:
     weekdays = [day for day in ruled_out if WEEKDAYS[day.weekday()] in heard.text.lower()]
     within = [first + timedelta((day - first).days % 7) for day in weekdays if day < first]
     return replace(heard, denied=(*heard.denied, *(("date", day.isoformat()) for day in within)))
+
+
+def with_new_hour(heard: Heard) -> Heard:
+    if "time" in heard.slots or not (hour := new_hour(heard.text)):
+        return heard
+    return replace(heard, slots=heard.slots | {"time": Guess(in_daytime(hour), 1.0)}, off_topic=False)
 
 
 def describe(kind: str, appointment: Appointment) -> Act:
