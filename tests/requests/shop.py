@@ -28,6 +28,7 @@ CALLER = "+12015550100"
 STEP = 0.02
 WORDS = ["a latte", "yes", "thanks bye", "no wait", "and a garlic bread", "leave a message", "my tap leaks"]
 WORDS += ["ring me on 555 0123", *(f"item {number}" for number in range(40))]
+WORDS += ["take a message that the boiler is cold as well"]
 AGENT = """
 name = "shop"
 action = "hooks.py:take"

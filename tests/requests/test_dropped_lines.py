@@ -147,3 +147,14 @@ def test_a_message_is_kept_as_spoken_only_if_the_agent_says_so(shop, keys, kept)
     if flac:
         (shop.folder / "message.flac").write_bytes(flac)
         assert (read_audio(shop.folder / "message.flac") > 0.05).sum() == 32_000
+
+
+def test_a_message_given_outright_does_not_get_the_sound_of_the_one_before(shop):
+    keys = 'message_sound = true\ntasks.order = { when = ["order a drink"], slots = ["drink"] }'
+    shop = Shop(shop.folder, shop.store, AGENT.replace('action = "hooks.py:take"', "") + keys)
+    caller = Caller(shop, message_seconds=1).begin("leave a message")
+    caller.run(("my tap leaks", 2), (None, 15))
+    caller.run(("take a message that the boiler is cold as well", 2), (None, 5)).hang_up()
+    stored = shop.store.requests
+    sounds = {"boiler" in str(request): bool(stored.sound(request.key)) for request in stored.find()}
+    assert sounds == {False: True, True: False}

@@ -176,6 +176,8 @@ class CallLoop:
         seconds = self._seconds | draft.seconds | (self._reply_time(draft.reply) if aloud else {})
         if utterance and self._dictating:
             self.dictation = self._earshot.sound(*utterance.span)
+        elif isinstance(draft.reply.given, Heard) and draft.reply.given.holds_message:
+            self.dictation = b""  # The caller was not told that it would be recorded.
         self._void()
         if not isinstance(draft.reply.given, Outcome):
             self._turns.answer()
