@@ -23,7 +23,7 @@ QUICK = {
     "simulation": "--calls 10",
     "spoken_calls": "--calls 1",
     "ranking": "",
-    "console": "--calls 1000 --desk-calls 50",
+    "console": "--calls 1000 --desk-calls 400",
     "mail": "--messages 100",
     "mail_requests": "",
     "mail_strategies": "--calls 300",

@@ -44,7 +44,7 @@ def write_staff(path, size, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--calls", type=int, default=100)
+    parser.add_argument("--calls", type=int, default=40)
     parser.add_argument("--data", help="Not used.")
     parser.add_argument("--seed", type=int, default=2027)
     arguments = parser.parse_args()
