@@ -12,6 +12,7 @@ from voice_agent.understanding.mail.days import find_coming, find_days
 from voice_agent.understanding.mail.models import PLAIN, RARE, runs, tags_of, usage
 from voice_agent.understanding.mail.retractions import ruled_out, taken_back
 from voice_agent.understanding.mail.wishes import (
+    CORRECTING,
     NONE,
     PICK,
     POINTERS,
@@ -30,7 +31,6 @@ INSTEAD = "instead"
 """Marks a request that corrects a part of the one before."""
 MOST_WORDS = 40
 SURE = 0.8
-_CORRECTING = re.compile(r"\bi (?:meant?|said)\b|\bmake that\b")
 _ANOTHER = re.compile(r"\bor\b|\band (?:the|my|about)\b")
 _A_WHILE = re.compile(r"(?i)\b(?:a|one) second\b(?! (?:one|message|email|time))")
 """It names no place in a list."""
@@ -71,7 +71,7 @@ class MailLanguage(Language):
         known = any(tags[span.start] != PLAIN for span in _listed(parsed))
         heard.also = qualifiers(parsed.words, tags)
         request, chance = request_in(parsed, tags, heard, known)
-        if _CORRECTING.search(" ".join(parsed.words)):
+        if CORRECTING.search(" ".join(parsed.words)):
             heard.also += (INSTEAD,)
         if chance < SURE or request == NONE:
             # What can be said to any agent is known from far more examples.

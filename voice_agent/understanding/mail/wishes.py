@@ -35,15 +35,16 @@ _QUALIFIERS = {
     "whats_new": r"\bunread\b|\bnew (?:ones?|messages?|emails?|mail|stuff)\b|(?:'s|\bis|\bare) new\b",
     "with_attachments": r"\b(?:with|has|have|any(?:one|body) sen[dt]) (?:\w+ ){0,2}attach(?:ed|ments?)\b",
     "of_those": r"\bthe (?:new|unread) ones?\b|\bof (?:those|these|them)\b|\b(?:only|just) the ones?\b"
-    r"|\bmany (?:is|was) that\b",
+    r"|\bmany (?:is|was) that\b|^(?:\w+ )?(?:only|just) (?:from )?(?:sender|sent)\b|\b(?:sender|sent) only$",
     "day_after": r"\bthe (?:day after|next day|following day)(?: that)?$",
     "day_before": r"\bthe (?:day before|previous day)(?: that)?$",
     "what_about": r"^(?:\w+ )?(?:(?:what|how) about|and) (?:on )?sent\b",
     "and_from": r"^and (?:from )?sender$",
     "earlier": r"\b(?:one|message|email|and) before\b",
+    "urgent": r"\b(?:urgent|important|pressing|priority)\b",
 }
 """Words that narrow any request, by the command that they amount to."""
-_HINTS = ("what_about", "and_from", "earlier")
+_HINTS = ("what_about", "and_from", "earlier", "urgent")
 """These amount to none."""
 _CHANGING = re.compile(
     r"(?:^|\b(?:please|you|and|just|now|okay|then|want to|like to) )"
@@ -67,6 +68,11 @@ _QUESTION_WORDS = {
 }
 _PRONOUNS = {"he", "she", "him", "her"}
 POINTERS = _PRONOUNS | {"it", "that", "this"}
+CORRECTING = re.compile(
+    r"\bi (?:meant?|said)\b|(?<!\bi )(?<!he )(?<!we )(?<!they )\bmake that\b"
+    r"|(?:^|\b(?:actually|no|sorry|oh|wait|okay|please|let's) )make it\b"
+)
+"""Not "can she make it", which is a question."""
 _SENDING = re.compile(
     r"\b(?:sent|send|wr[io]t\w+|c[ao]me|arriv\w+|receiv\w+|get|got|land\w*|show\w*|touch|miss|have i"
     r"|read|play|go through|list|summar\w+|old|recent|date|from|since|\w*mail\w*|messages?|ones?"
@@ -77,7 +83,9 @@ _SENDING = re.compile(
 
 def is_about_sending(words: Phrase, day: int) -> bool:
     """`day` is where a day is named. With next to nothing before it, it can only be that of sending."""
-    return bool(_SENDING.search(" ".join(words))) or (day < 2 and len(words) - day <= 3) or "'s" in words[day]
+    text = " ".join(words)
+    tied = _SENDING.search(text) or CORRECTING.search(text)
+    return bool(tied) or (day < 2 and len(words) - day <= 3) or "'s" in words[day]
 
 
 def qualifiers(words: Phrase, tags: Sequence[str]) -> tuple[str, ...]:

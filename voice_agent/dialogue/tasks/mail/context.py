@@ -13,6 +13,7 @@ from voice_agent.grammar.words import split
 from voice_agent.understanding.mail.language import INSTEAD
 
 _MAIL = re.compile(r"(?i)\b(?:messages?|e?mails?)\b")
+_RETURNING = re.compile(r"(?i)\b(?:back|return) to\b")
 _READING = re.compile(r"(?i)\b(?:read|play|it say|message|email)\b")
 
 
@@ -46,6 +47,12 @@ def points_at_nothing(here: Browsing) -> bool:
     """ "Read it", just after nothing was found."""
     missed = any(act.kind == "not_found" for act in here.session.said[-1:])
     return missed and not here.place.message and is_pointing(here)
+
+
+def asks_for_a_judgement(heard: Heard, command: str) -> bool:
+    """ "Anything urgent?" does, and "not important, next" does not."""
+    picking = ("", "whats_new", "read_new", "read", "count", "summarize", "of_those", *SUMMARIZE_BY)
+    return "urgent" in heard.also and command in picking
 
 
 def is_about_all(here: Browsing) -> bool:
@@ -88,6 +95,8 @@ def _command(here: Browsing) -> str:
         return "who" if command == "by_sender" else "title"
     if command == "first" and "oldest" in heard.also:  # "The first one that came today"
         return "oldest"
+    if command == "last" and place.message and not heard.about_slots and _RETURNING.search(heard.text):
+        return "last_heard"
     if command == "last" and not _ends_a_list(here):
         return "latest"
     if command == "by_both" and place.just_listed and {"by", "sender"}.isdisjoint(split(heard.text)):

@@ -35,6 +35,9 @@ _SIGNS = {
 _ASKING = terms("say says said tell mention number phone time day date where place again why many much long")
 """Words that belong to the question, and are no clue to its answer."""
 _OPENING = re.compile(r"(?i)\b(?:open|read|play|says?|(?:what's|is) in)\b")
+_WHO_ACTS = re.compile(r"(?i)\bwho\b(?! \w+ (?:i|we|you|he|she|they)\b)")
+"""Not "who do I call", where someone else acts."""
+_WRITER = re.compile(r"\b(?:I|[Ww]e|me|us|[Mm]y|[Oo]ur)\b")
 OF_HEADERS = ("who", "title", "when", "address")
 OF_TEXT = (*_SIGNS, "attached")
 QUESTIONS = (*OF_HEADERS, *OF_TEXT)
@@ -66,6 +69,14 @@ def from_text(question: str, words: str, body: Body) -> list[Act]:
     if question in ("place", "content") and short:
         return [Act("all_it_says"), Act("quote", values=body.parts)]
     return [Act("not_told", question)]
+
+
+def may_be_the_sender(words: str, body: Body) -> bool:
+    """Asked "who is organizing it?", the text may say "I", or name nobody."""
+    if not _WHO_ACTS.search(words):
+        return False
+    found = telling("content", words, body)
+    return not found or any(_WRITER.search(sentence) for sentence in found)
 
 
 def telling(question: str, words: str, body: Body) -> list[str]:

@@ -50,7 +50,10 @@ def summarize(here: Browsing, selection: Selection, command: str) -> MailReply:
 
 
 def count(here: Browsing, picked: Selection) -> MailReply:
-    return here.go(here.moved(picked, "list"), Act("tally", "message", (str(len(picked.messages)),)))
+    """It names the folder, since the others are not counted."""
+    number = len(picked.messages)
+    act = Act("counted", "one" if number == 1 else "", (str(number), here.place.folder.title))
+    return here.go(here.moved(picked, "list"), act)
 
 
 def position(here: Browsing, ordinal: str) -> int:

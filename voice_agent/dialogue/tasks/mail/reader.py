@@ -124,7 +124,8 @@ class Reader(Task):
         self.session = session = step.session
         response.state.misses = 0
         if step.errand:
-            response.say(Act("one_moment"))
+            if self.step == "browsing":  # An errand that follows another is part of the same wait.
+                response.say(Act("one_moment"))
             return self.send(response, step.errand.name, step.errand)
         response.state.measures = response.state.measures | session.measures
         self.belief = {slot: Evidence(((value, 1.0),)) for slot, value in session.place.picked.items()}

@@ -1,17 +1,22 @@
 """One message: reading it out, stepping to its neighbours, and answering questions about it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from voice_agent.acts import Act, Errand
+from voice_agent.acts import Act, Errand, Heard
 from voice_agent.dialogue.spaces.elvis import Headway
 from voice_agent.dialogue.tasks.mail import facts
 from voice_agent.dialogue.tasks.mail.browsing import Browsing, MailReply, counts
 from voice_agent.dialogue.tasks.mail.data import FETCH_BODIES, Body
-from voice_agent.dialogue.tasks.mail.names import terms, widened
+from voice_agent.dialogue.tasks.mail.names import widened
 from voice_agent.dialogue.tasks.mail.query import Query, Selection
 
 FETCHED_AT_ONCE = 5
+READ_AT_ONCE = 3
+_SEVERAL = re.compile(
+    r"(?i)\b(?:both|(?:them|those|these) all|(?:all|each|two|three) of (?:them|those|these)|all three)\b"
+)
 
 
 def read_at(here: Browsing, selection: Selection, position: int) -> MailReply:
@@ -20,6 +25,37 @@ def read_at(here: Browsing, selection: Selection, position: int) -> MailReply:
     if position >= len(selection.messages):
         return here.stay(Act("no_next"))
     return read_out(_at(here, selection, position % len(selection.messages)))
+
+
+def wants_several(request: Heard) -> bool:
+    return bool(_SEVERAL.search(request.text))
+
+
+def read_several(here: Browsing, selection: Selection) -> MailReply:
+    return _read_on(_at(here, selection, 0)) if selection.messages else read_at(here, selection, 0)
+
+
+def _read_on(here: Browsing) -> MailReply:
+    """Reads from the message in hand, and stops at one that is long or has not been fetched."""
+    reply, body, selection = read_out(here), here.body(), here.place.selection
+    following = (here.place.position or 0) + 1
+    if body is None or body.parts[1:] or following == len(selection.messages):
+        return reply
+    here = replace(here, session=reply.session, lead=reply.acts)
+    if following >= READ_AT_ONCE or here.body_of(selection.messages[following]) is None:
+        return here.stay(how_many_left(here, only_picked=True))
+    there = _at(here, selection, following)
+    return _read_on(replace(there, place=replace(there.place, before=here.place.before)))
+
+
+def read_last_heard(here: Browsing) -> MailReply:
+    """The message that was in hand before this one, wherever it lies."""
+    place = here.place.before
+    while place and place.message in (None, here.place.message):
+        place = place.before
+    if place is None:
+        return step(here, -1)
+    return read_out(replace(here, place=replace(place, part=0, before=here.place)))
 
 
 def step(here: Browsing, by: int) -> MailReply:
@@ -32,10 +68,11 @@ def step(here: Browsing, by: int) -> MailReply:
     return read_at(here, selection, position) if position >= 0 else here.stay(Act("no_previous"))
 
 
-def left(here: Browsing, only_picked: bool) -> int:
+def how_many_left(here: Browsing, only_picked: bool) -> Act:
     """How many follow the message in hand."""
     among = here.place.selection if only_picked else _neighbours(here)
-    return among.messages[::-1].index(here.place.message)
+    left = among.messages[::-1].index(here.place.message)
+    return Act("left", {0: "none", 1: "one"}.get(left, ""), (str(left),))
 
 
 def tell(here: Browsing, question: str) -> MailReply:
@@ -47,8 +84,7 @@ def tell(here: Browsing, question: str) -> MailReply:
     if body is None:
         return _fetch(here, question)
     answer = facts.from_text(question, here.request.text, body)
-    if question == "content" and "who" in terms(here.request.text) and not here.lead:
-        # "Who is organizing it?" The text may say "I", or name nobody.
+    if question == "content" and not here.lead and facts.may_be_the_sender(here.request.text, body):
         answer.insert(0, facts.from_headers("who", message, here.session.time))
     return here.go(here.place, *answer, progress=Headway.MESSAGE)
 
@@ -75,7 +111,10 @@ def fetched(here: Browsing, bodies: Mapping[str, Body] | None) -> MailReply:
     if now.body() is None:
         return now.stay(Act("cannot_open", "message"))
     question = here.session.then.command
-    return tell(now, question) if question else read_out(now)
+    if question:
+        return tell(now, question)
+    from_the_first = now.place.position == 0 and wants_several(now.request)
+    return _read_on(now) if from_the_first else read_out(now)
 
 
 def read_out(here: Browsing) -> MailReply:

@@ -12,6 +12,7 @@ from voice_agent.dialogue.tasks.mail.browsing import (
     entered,
 )
 from voice_agent.dialogue.tasks.mail.context import (
+    asks_for_a_judgement,
     in_context,
     is_about_all,
     is_pointing,
@@ -40,6 +41,8 @@ def answer(here: Browsing, heard: Heard) -> MailReply | None:
         return here.stay(Act("read_only"))
     if "folder" in heard.slots and (name := heard.slots["folder"].value) != place.folder.name:
         return _open(here, name, heard)
+    if asks_for_a_judgement(heard, command):
+        here = here.saying(Act("cannot_judge"))
     if command == "elsewhere":
         wanted = query or here.session.missed or place.selection.query
         return _search(here, wanted, place.folder.others, "") if wanted else listing.list_folders(here, 0)
@@ -70,7 +73,8 @@ def searched(here: Browsing, findings: Findings | None) -> MailReply:
     if findings is None:
         return here.stay(Act("cannot_open", "search"))
     if findings.folder is None:
-        told = [] if here.lead else [_nothing(query)]
+        said_so = any(act.kind == "nothing_else" for act in here.lead)
+        told = [] if said_so else [_nothing(query)]
         return here.stay(*told, *([] if findings.thorough else [Act("not_all_searched")]))
     picked = Selection(findings.messages, query)
     if findings.near:
@@ -117,6 +121,9 @@ def _obey(here: Browsing, command: str, new: bool) -> MailReply | None:
     match command:
         case "whats_new" if unread.messages:
             return listing.summarize(here.saying(counts(folder)), unread, "summarize")
+        case "read" | "read_new" if reading.wants_several(here.request):
+            only_new = new or (place.moment == "top" and unread.messages)
+            return reading.read_several(here, unread if only_new else place.rivals or place.selection)
         case "whats_new" | "read_new":
             return reading.read_at(here, unread, 0)
         case "read" if not new and points_at_nothing(here):
@@ -126,13 +133,14 @@ def _obey(here: Browsing, command: str, new: bool) -> MailReply | None:
         case "read":
             return reading.read_at(here, place.selection, place.position or 0)
         case "left" if place.message:
-            left = reading.left(here, only_picked=is_about_all(here))
-            return here.aside(Act("left", {0: "none", 1: "one"}.get(left, ""), (str(left),)))
+            return here.aside(reading.how_many_left(here, only_picked=is_about_all(here)))
         case "count" | "left":
             counted = here.moved(unread, "list") if new and unread.messages else place
             return here.go(counted, counts(folder), Act("total", values=(str(len(folder.messages)),)))
         case "next" | "previous":
             return reading.step(here, 1 if command == "next" else -1)
+        case "last_heard":
+            return reading.read_last_heard(here)
         case "more":
             return moving.more(here)
         case "back" | "cancel":
@@ -211,12 +219,19 @@ def _use(here: Browsing, picked: Selection, command: str) -> MailReply:
         return reading.read_at(here, picked, ORDINALS[command])
     if command in facts.QUESTIONS and (position := _answering(here, picked, command)) is not None:
         return reading.tell_of(here, picked, position, command)
+    if command in ("", "read", "read_new") and _wants_all(here, picked):
+        return reading.read_several(here, picked)
     first, *others = picked.messages
     body, subject = here.body_of(first), picked.query.subject
     if subject and body and body.parts[1:] and not (others or picked.query.among([first])):
         # What was found deep in a long message should not have to be waited for.
         return reading.tell_of(replace(here, request=Heard(subject)), picked, 0, "content")
     return listing.present(here, picked)
+
+
+def _wants_all(here: Browsing, picked: Selection) -> bool:
+    """In "from both Kim and Noah", the word joins names."""
+    return reading.wants_several(here.request) and not (picked.query.senders[1:] or picked.query.subjects[1:])
 
 
 def _answering(here: Browsing, picked: Selection, question: str) -> int | None:
