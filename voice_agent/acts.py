@@ -8,6 +8,8 @@ ANY = "any"
 
 Pairs: TypeAlias = tuple[tuple[str, str], ...]
 """Slots with their values, in order."""
+PROPOSED: Pairs = (("chosen_by", "agent"),)
+"""The `about` of a value that is said back, though the caller left it open."""
 
 SlotType: TypeAlias = Literal[
     "choice", "date", "time", "number", "digits", "spelled", "text",

@@ -157,7 +157,7 @@ PAIR = "compare Jade Garden and Golden Table"
         (["what's wrong with Golden Table"], "mediocre"),
         (
             ["compare Amber Door, Blue Door, Lucky Oven and Little Kettle"],
-            "Little Kettle's food is very good",
+            "Little Kettle, at 40 dollars, has very good food",
         ),
         ([ITALIAN, "which is the cheapest"], "Painted Lantern is the cheapest, at 15 dollars per person."),
         ([ITALIAN, "why not Blue Door"], "while Blue Door's is only decent"),

@@ -75,7 +75,7 @@ def test_a_day_away_is_read_as_a_spreadsheet_saves_it(read, away):
 def test_a_price_is_said_with_its_currency(read, column, cell, zone, said):
     top = TOP.replace(' "America/New_York"', f'\N{NO-BREAK SPACE}"{zone}"')
     spec, _ = read(SHEETS, f'Service,Minutes,{column}\ncut,30,"{cell}"', top=top)
-    assert spec.answers["prices"].say == f"Our prices: cut is {said}."
+    assert spec.answers["prices"].say == f"A cut is {said}."
 
 
 def test_lengths_and_staff_are_read_as_people_write_them(read):

@@ -82,7 +82,7 @@ def test_what_a_price_is_per_is_said_once_after_the_first():
 def test_the_frame_of_a_long_comparison_is_said_once():
     rows = {"Ash": "excellent", "Elm": "good", "Oak": "decent", "Yew": "mediocre"}
     for text in compared(**{name: {"service": word, "cost": "20"} for name, word in rows.items()}):
-        assert text.count("service") == 2 and "Oak's is only decent, at 20 dollars, and Yew's is" in text
+        assert text.count("service") == 2 and "Oak, at 20 dollars, is only decent, and Yew, at" in text
 
 
 def test_praise_of_the_row_that_is_behind_is_conceded():

@@ -19,6 +19,7 @@ from voice_agent.dialogue.tasks.diary.book import Book
 from voice_agent.dialogue.tasks.diary.changes import Cancel, Check, MoveBooking
 from voice_agent.dialogue.tasks.diary.when import EXAMPLES, PRICES, WITH_SERVICE
 from voice_agent.errors import InputError
+from voice_agent.generation.words import capitalized, indefinite, is_plural, listed
 from voice_agent.tables import read_number
 
 S = TypeVar("S", bound=Section)
@@ -157,12 +158,16 @@ def _joined(given: Any, own: Any) -> Any:
 
 
 def _prices(services: Mapping[str, ServiceSpec], currency: str) -> dict[str, FixedAnswer]:
-    priced = [f"{name} is {_price(s.price, currency)}" for name, s in services.items() if s.price]
+    priced = [f"{_one_is(name)} {_price(s.price, currency)}" for name, s in services.items() if s.price]
     if not priced:
         return {}
     when = (*PRICES, *(f"how much is a {name}" for name in list(services)[:MOST_NAMED]))
-    say = f"Our prices: {', '.join(priced)}."
+    say = f"{capitalized(listed(priced))}."
     return {"prices": FixedAnswer(when=when, offer="to hear our prices", say=say)}
+
+
+def _one_is(service: str) -> str:
+    return f"{service} are" if is_plural(service) else f"{indefinite(service)} is"
 
 
 def _price(written: str, currency: str) -> str:

@@ -88,11 +88,14 @@ def does_better(draw: Draw, message: SupportedAct) -> Passage:
         offer = _with_what_it_is(draw, offer, plain, patterns)
     spans = [_cued(offer, "but") if "widened" in draw.kinds else offer]
     verb, said = degrees.degree(draw, act.slot, 1, of_two=True)
+    # After `a cheap restaurant`, `it is cheaper` adds nothing to the price.
+    evident = any(said == f"{facts.said(draw, inform)}er" for inform in plain)
     if gain:
         link = ", rated" if facts.quality(draw, act.slot) else ", at" if verb == "be" else ":"
         said += f"{link} {facts.said(draw, gain)}"
     rest = [inform for inform in informs if inform != gain and inform not in plain]
-    spans.append(Passage((Clause(row, (Predicate(verb, said),)),), ("comparative:contrast", "inform/value")))
+    better = Passage((Clause(row, (Predicate(verb, said),)),), ("comparative:contrast", "inform/value"))
+    spans.append(facts.fact(draw, gain, patterns[gain.slot]) if gain and evident else better)
     if rest:
         told = facts.describe(draw, rest, patterns)
         verdicts = {polarity(draw, inform) for inform in rest if facts.quality(draw, inform.slot)}

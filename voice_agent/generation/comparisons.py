@@ -12,7 +12,7 @@ from voice_agent.generation.operations import DIFFER, LIST_APART, OPPOSE, combin
 from voice_agent.generation.realizer import realize
 from voice_agent.generation.syntax import Passage
 from voice_agent.generation.textplan import SupportedAct
-from voice_agent.generation.words import listed, possessive
+from voice_agent.generation.words import listed
 from voice_agent.grammar.numbers import cardinal
 
 Groups: TypeAlias = list[list[Act]]
@@ -187,10 +187,12 @@ def _in_tiers(draw: Draw, names: Sequence[str], informs: Sequence[Act], patterns
     spans: list[Passage] = []
     tiers = by_slot[judged[0]]
     for before, (first, *others) in pairwise([[], *tiers]):
-        if before and not others:  # The frame has been heard, so `B's is good, at 13 dollars` is enough.
-            noun = f" {facts.quality(draw, first.slot)}" if len(spans) == 1 or before[1:] else ""
-            said = f"{possessive(draw.name(first.subject))}{noun} {degrees.graded(draw, first)}"
-            said += f", at {facts.said(draw, prices[first.subject])}"
+        if before and not others:  # The frame has been heard, so `B, at 13 dollars, is good` is enough.
+            noun = facts.quality(draw, first.slot) if len(spans) == 1 or before[1:] else ""
+            said = f"{draw.name(first.subject)}, at {facts.said(draw, prices[first.subject])}, "
+            said += (
+                f"has {degrees.hedged(draw, first)} {noun}" if noun else f"is {degrees.hedged(draw, first)}"
+            )
             if not noun and first in tiers[-1]:
                 said = f"{spans.pop().sentences[0]}, and {said}"
             spans.append(Passage((said,), ("gapping:list", "inform/value", "inform/value")))

@@ -34,10 +34,14 @@ def beats(draw: Draw, one: Act, other: Act) -> bool:
     return own is not None and rival is not None and own > rival
 
 
+def hedged(draw: Draw, act: Act) -> str:
+    """`only decent`, where a bare `decent` would sound like praise."""
+    return f"{'only ' if polarity(draw, act) == 0 else ''}{facts.said(draw, act)}"
+
+
 def graded(draw: Draw, act: Act) -> str:
-    """`is only decent`, where a bare `decent` would sound like praise."""
     be = "are" if is_plural(facts.quality(draw, act.slot)) else "is"
-    return f"{be} {'only ' if polarity(draw, act) == 0 else ''}{facts.said(draw, act)}"
+    return f"{be} {hedged(draw, act)}"
 
 
 def _it_is(draw: Draw, act: Act, hedge: str = "") -> str:
@@ -76,6 +80,7 @@ def comparative(draw: Draw, top: Act, other: Act, patterns: Patterns, direction:
     if not noun:
         if cue == "too":
             said = f"also {said}" if verb == "be" else f"{said}, too"
+            subject = subject._replace(pronoun="the")  # `It` would be the rival, which was named last.
         than = "" if before else f" than {rival}"
         said += f"{than}{', at' if verb == 'be' else ':'} {both_values(draw, top, other)}"
     elif direction < 0:

@@ -145,8 +145,19 @@ def alike(
     for name, informs in rows.items():
         if seed is not None:
             draw.rng.seed(seed)
-        spans.append(describe(draw, informs, patterns, (openings or {}).get(name)))
+        opening = (openings or {}).get(name)
+        spans.append(_figures_first(draw, informs, patterns) or describe(draw, informs, patterns, opening))
     return spans
+
+
+def _figures_first(draw: Draw, informs: Sequence[Act], patterns: Patterns) -> Passage | None:
+    """For a row with only faults and figures. After `A's decor is poor`, `it costs` would be of the decor."""
+    figures = [act for act in informs if draw.lexicon.scale(act.slot).direction]
+    faults = [act for act in informs if act not in figures]
+    if not (figures and faults) or any(polarity(draw, act) in (None, 1) for act in faults):
+        return None
+    blame = gathered(draw, faults, patterns, against=True)
+    return join(gathered(draw, figures, patterns), blame, "infer", {"and": 1}, draw.rng)
 
 
 def as_list(draw: Draw, spans: list[Passage]) -> Passage:

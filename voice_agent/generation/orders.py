@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from voice_agent.acts import Act
 from voice_agent.errors import InputError
 from voice_agent.generation import questions
 from voice_agent.generation.draw import Draw
+from voice_agent.generation.operations import in_turn
 from voice_agent.generation.syntax import Passage, PlanTree
 from voice_agent.generation.textplan import SupportedAct
 from voice_agent.generation.words import indefinite, is_plural, listed, plural
@@ -33,6 +35,27 @@ def lines(draw: Draw, message: SupportedAct) -> Passage:
     said, tree = _lines_of(draw, act)
     rest = [draw.spoken("total", value) for value in act.values[1:]]
     return Passage((draw.line(act.kind, act.slot, said, *rest),), (act.kind, tree))
+
+
+def costs(draw: Draw, message: SupportedAct) -> Passage:
+    """A thing is named once for all its sizes."""
+    spans = []
+    for thing, group in groupby(message.nucleus, _in_any_size):
+        acts = list(group)
+        if thing is None or not acts[1:]:
+            spans += [lines(draw, SupportedAct([act])) for act in acts]
+            continue
+        each = [f"{draw.spoken('total', a.values[1])} for the {_read(a)[0].size}" for a in acts]
+        said = draw.line("costs", acts[0].slot, _line(draw, thing), listed(each, "or"))
+        spans.append(Passage((said,), ("costs", "items/line")))
+    return in_turn(spans, "sequence")
+
+
+def _in_any_size(act: Act) -> OrderLine | None:
+    match _read(act):
+        case [line] if line.size and act.values[1:]:
+            return replace(line, size="", price=None)
+    return None
 
 
 def confirm(draw: Draw, message: SupportedAct) -> Passage:
@@ -64,7 +87,7 @@ def amounts(draw: Draw, message: SupportedAct) -> Passage:
 
 
 PLANS: dict[str, Callable[[Draw, SupportedAct], Passage]] = {
-    **dict.fromkeys(("items", "added", "changed", "removed", "so_far", "costs", "order_help"), lines),
+    **dict.fromkeys(("items", "added", "changed", "removed", "so_far", "order_help"), lines),
     **dict.fromkeys(
         (
             "on_menu",
@@ -78,14 +101,19 @@ PLANS: dict[str, Callable[[Draw, SupportedAct], Passage]] = {
         names,
     ),
     **dict.fromkeys(("total", "total_so_far", "prices_from", "surcharge", "fee"), amounts),
+    "costs": costs,
     "confirm": confirm,
     "order_details": details,
 }
 
 
 def _lines_of(draw: Draw, act: Act) -> tuple[str, PlanTree]:
+    return _order(draw, _read(act))
+
+
+def _read(act: Act) -> Sequence[OrderLine]:
     try:
-        return _order(draw, from_value(act.values[0]))
+        return from_value(act.values[0])
     except (IndexError, ValueError):
         raise InputError(f"{act.kind}: needs an order, as a JSON list of lines in a string") from None
 

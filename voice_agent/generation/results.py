@@ -102,6 +102,9 @@ def _what_changed(draw: Draw, wanted: Act, near: Act) -> Passage | None:
     open_ended = [entry.any[0] for entry in entries]
     if draw.lexicon.lookup("near") or not entries or not all(p.before.startswith("any ") for p in open_ended):
         return None
+    if all(entry.phrases and entry.phrases[0].form == "noun" for entry in entries):
+        others = _counted(draw, replace(near, about=()))[0]._replace(adjectives=("other",))
+        return Passage((draw.line("elsewhere", "", fragment(others)),), "near/changed")
     changes = []
     for pattern in open_ended:
         name = pattern.before.removeprefix("any ")
@@ -169,6 +172,7 @@ def _elided(clause: Clause) -> Clause:
 
 def _rows(draw: Draw, acts: Sequence[Act], count: str = "") -> Passage:
     """What all the rows have in common is said once, after the rest."""
+    acts = [act for act in acts if not _is_in_name(draw, act, acts)]
     patterns = pick_patterns(draw, acts)
     shared, rows = factor(by_row(acts))
     if not shared:
@@ -178,6 +182,18 @@ def _rows(draw: Draw, acts: Sequence[Act], count: str = "") -> Passage:
     rest = [act for name, informs in rows.items() for act in informs or [Act("option", subject=name)]]
     common = together(draw, list(rows), shared, patterns, named=False)
     return in_turn([_each(draw, rest, patterns, count), common], "elaboration")
+
+
+def _is_in_name(draw: Draw, act: Act, acts: Sequence[Act]) -> bool:
+    """Nobody who is offered Elm Park needs to hear that it is a park."""
+    if act.kind != "inform" or Act("option", subject=act.subject) not in acts:
+        return False
+    is_noun = draw.lexicon.entry(act.slot).facts[0].form == "noun"
+    return (
+        is_noun
+        and not act.values[1:]
+        and act.subject.casefold().endswith(f" {draw.spoken(act.slot, act.values[0]).casefold()}")
+    )
 
 
 def _each(draw: Draw, acts: Sequence[Act], patterns: Patterns, count: str) -> Passage:

@@ -1,10 +1,10 @@
 """The text plan: which acts belong together, how they relate, and what comes last."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias
 
-from voice_agent.acts import ANY, Act
+from voice_agent.acts import ANY, PROPOSED, Act
 from voice_agent.generation.formats import for_the_ear, plain
 from voice_agent.generation.lexicon import Lexicon
 from voice_agent.generation.words import plural
@@ -59,6 +59,8 @@ def text_plan(acts: Sequence[Act | Related], lexicon: Lexicon) -> list[Supported
             host = next((m for m in messages if m.kind == act.kind), None)
         elif act.kind == "near":
             host = messages[-1] if messages and messages[-1].kind == "found" else None
+        elif act.kind == "costs":
+            host = messages[-1] if messages and messages[-1].kind == "costs" else None
         else:
             family = FACTS if act.kind in FACTS else ("tally",) if act.kind == "tally" else ()
             host = messages[-1] if messages and messages[-1].kind in family else None
@@ -68,7 +70,7 @@ def text_plan(acts: Sequence[Act | Related], lexicon: Lexicon) -> list[Supported
             host.nucleus.append(act)
     kinds = {message.kind for message in messages}
     # Examples for a new slot come after the last one.
-    folding = "request" in kinds and not kinds & {"examples", "offer", "answer"}
+    folding = "request" in kinds and not kinds & {"examples", "offer", "answer", "proposed"}
     messages.sort(key=lambda message: (_asks(message, lexicon), folding and message.kind == "implicit"))
     for index, message in enumerate(messages):
         for act in list(message.nucleus):
@@ -78,8 +80,20 @@ def text_plan(acts: Sequence[Act | Related], lexicon: Lexicon) -> list[Supported
     return [message for message in messages if message.nucleus]
 
 
+def _with_proposals(acts: Sequence[Act | Related]) -> Sequence[Act | Related]:
+    """A value that the agent picked is put forward after the caller's own, and not as one of them."""
+    said_back = {at: act for at, act in enumerate(acts) if isinstance(act, Act) and act.kind == "implicit"}
+    picked = [act for act in said_back.values() if act.about == PROPOSED]
+    if not picked:
+        return acts
+    end = max(said_back) + 1
+    proposals = [Act("proposed", act.slot, act.values) for act in picked]
+    return [*(act for act in acts[:end] if act not in picked), *proposals, *acts[end:]]
+
+
 def _in_context(acts: Sequence[Act | Related]) -> Iterator[Act | Related]:
     """The acts, where those around them call for other words."""
+    acts = _with_proposals(acts)
     kinds = [act.kind if isinstance(act, Act) else "" for act in acts]
     both_asked = kinds.count("needed") == 2 and "open_request" in kinds
     # It would be forgotten by the end of a read-back.
@@ -94,6 +108,8 @@ def _in_context(acts: Sequence[Act | Related]) -> Iterator[Act | Related]:
             yield Act("resuming")
         if kind == "wrong_key" and "keypad_spell" in kinds:
             yield Act("wrong_keys")
+        elif (before, kind) == ("so_far", "total_so_far") and isinstance(act, Act):
+            yield replace(act, kind="total")
         elif kind == "not_sure" and any(each.startswith("keypad") for each in kinds):
             yield Act(kind, "keys")
         elif both_asked and isinstance(act, Act) and kind == "needed":

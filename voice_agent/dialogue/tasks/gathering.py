@@ -229,12 +229,15 @@ class Gathering(Task):
             self.implied = ()
             # Saying a value back invites a correction, so every slot is listened for.
             listening = replace(listening, confirming=implied, restrictive=slot.alone)
-            acts = questions.acts_for("implicit", implied) + hints + acts
+            acts = self.said_back(implied) + hints + acts
         else:
             response.say(*hints)
         if slot.own_number:
             listening = replace(listening, commands=("own_number",))
         return self.ask(response, "asking", Question(acts, self.listening_for(listening), slot.name))
+
+    def said_back(self, implied: Pairs) -> tuple[Act, ...]:
+        return questions.acts_for("implicit", implied)
 
     def ask_again(self, response: Response) -> Next:
         """A value that was said back once is not said back again."""

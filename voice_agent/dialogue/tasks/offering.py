@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from voice_agent.acts import ANY, Act, Errand, Guess, Heard, Listening, Outcome, Pairs, Stretch
+from voice_agent.acts import ANY, PROPOSED, Act, Errand, Guess, Heard, Listening, Outcome, Pairs, Stretch
 from voice_agent.dialogue.belief import Evidence
 from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.tasks.dictating import Dictating
@@ -84,6 +84,10 @@ class Offering(Dictating):
         for name in heard.stretches.keys() & self.offered.keys():
             self._list_from(name, 0)
         return super().absorb(response, heard, confirming)
+
+    def said_back(self, implied: Pairs) -> tuple[Act, ...]:
+        acts = super().said_back(implied)
+        return tuple(replace(act, about=PROPOSED) if act.slot in self._sought else act for act in acts)
 
     def withdraw(self, name: str) -> None:
         """The slot's value has gone since it was offered, so the source is asked again."""

@@ -6,7 +6,7 @@ from voice_agent.acts import Act, Heard
 from voice_agent.dialogue.response import Response
 from voice_agent.dialogue.tasks.search.comparing import Comparing
 from voice_agent.dialogue.tasks.search.inquiry import Inquiry, read_inquiry
-from voice_agent.dialogue.tasks.search.presenting import Showing, dated
+from voice_agent.dialogue.tasks.search.presenting import Showing
 from voice_agent.dialogue.tasks.search.references import (
     MOST_COMPARED,
     meant_rows,
@@ -57,7 +57,14 @@ class Advising(Comparing):
         return self.ask_again(response)
 
     def _only_one(self, form: str = "") -> Act:
-        """A row from a looser search is never said to match."""
+        """A row from a looser search is never said to match, nor one that was singled out to be alone."""
+        rows, matching = self.showing.rows, self.results.matching(self.showing.query)
+        if rivals := [row for row in matching if rows and row not in rows]:
+            for criterion in self._priorities[:1]:
+                merits = self.results.merits[criterion]
+                if all(merits[row] < merits[rows[0]] for row in rivals):
+                    return Act("only_better", criterion)
+            return Act("only_one", "left")
         loosened = self.showing.rows and not set(self._query()) <= set(self.showing.query)
         return Act("only_one", "near" if loosened else form)
 
@@ -134,7 +141,7 @@ class Advising(Comparing):
     def _tell(self, response: Response, rows: tuple[int, ...], attributes: list[str]) -> Next:
         self._focus(*rows)
         known = [name for name in attributes if name in self.results.rows[rows[0]]]
-        response.say(*dated(response, self._informs(rows, known, again=True)))
+        response.say(*self._dated(response, rows, known, again=True))
         response.say(*(Act("unknown_detail", name) for name in known if not self._informs(rows, [name])))
         return self._carry_on(response)
 

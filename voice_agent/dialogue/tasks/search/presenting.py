@@ -1,7 +1,7 @@
 """Tells the caller which rows fit, a page at a time."""
 
 import re
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,6 +20,12 @@ from voice_agent.grammar.numbers import ordinal
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _PAST = (("tense", "past"),)
+_EXPECTED = re.compile(
+    r"(eta|est|estimated|expected|promised|ready|arriv[a-z]+|deliver[a-z]*)(_\w+)?|due(_date)?"
+)
+"""The columns that say when a thing is to come."""
+_OVER = {"delivered", "collected", "picked up", "cancelled", "canceled", "returned", "refunded", "completed"}
+"""The states in which nobody is waiting for it any more."""
 MOST_UNKNOWN = 3
 """After so many numbers or codes that are in no row, the caller is offered a person."""
 
@@ -136,7 +142,7 @@ class Presenting(Narrowing):
         again = any(act.kind == "confirm" and act.slot in self._keys for act in response.before.said)
         for row in page:
             response.say(replace(head, subject=self._name(row, again)))
-            response.say(*dated(response, self._informs([row], mention, again)))
+            response.say(*self._dated(response, [row], mention, again))
         if self._waiting:
             return self._look_up_next(response)
         if not results.targets:
@@ -193,6 +199,18 @@ class Presenting(Narrowing):
             if results.rows[row][attribute] not in ((), (results.names[row],))
         ]
 
+    def _dated(
+        self, response: Response, rows: Iterable[int], attributes: Sequence[str], again: bool
+    ) -> Iterator[Act]:
+        """A parcel `is due` tomorrow, but `was due` yesterday, or tomorrow if it has already come."""
+        today = response.state.context.time.date().isoformat()
+        for row in rows:
+            over = any(cell.lower() in _OVER for cells in self.results.rows[row].values() for cell in cells)
+            for act in self._informs([row], attributes, again):
+                overtaken = over and _EXPECTED.fullmatch(act.slot)
+                past = all(_DATE.fullmatch(day) and (overtaken or day < today) for day in act.values)
+                yield replace(act, about=_PAST) if past else act
+
     def _ask(self, response: Response, step: str, kind: str) -> Next:
         question = self._question(kind)
         if kind == "anything_else" and any(act.kind == kind for act in response.before.said):
@@ -201,15 +219,6 @@ class Presenting(Narrowing):
 
     def _question(self, kind: str) -> Question:
         return _question(self.results, self.showing.listed, kind)
-
-
-def dated(response: Response, informs: list[Act]) -> list[Act]:
-    """A parcel `is due` tomorrow, but `was due` yesterday."""
-    today = response.state.context.time.date().isoformat()
-    return [
-        replace(act, about=_PAST) if all(_DATE.fullmatch(v) and v < today for v in act.values) else act
-        for act in informs
-    ]
 
 
 @lru_cache(maxsize=1024)
