@@ -6,6 +6,8 @@ from itertools import groupby
 from voice_agent.grammar import numbers
 from voice_agent.grammar.words import TITLES, Phrase
 from voice_agent.slots.address import STREETS, with_house_number
+from voice_agent.slots.almanac import WEEKDAYS
+from voice_agent.slots.census import LAST, percents
 from voice_agent.slots.slot import Slot
 from voice_agent.understanding import purposes
 from voice_agent.understanding.candidates import Mention
@@ -80,7 +82,9 @@ def _trimmed(parsed: Parsed, tag: str, start: int, end: int, found: list[Mention
         end - start == 1 and not parsed.joined(end + 1) and not parsed.capitals and not parsed.joined(start)
     )
     named = tag == "name" and (end in parsed.capitals or closes)
-    if start < end and follows and (named or (tag == "address" and parsed.words[end] in STREETS)):
+    runs_on = follows and (named or (tag == "address" and parsed.words[end] in STREETS))
+    lacks_surname = tag == "name" and end - start == 1 and _is_surname(parsed, end)
+    if start < end and (runs_on or lacks_surname):
         end += 1
     elif start < end and tag == "group":
         while (
@@ -96,6 +100,18 @@ def _trimmed(parsed: Parsed, tag: str, start: int, end: int, found: list[Mention
         ):  # "Me and my"
             end += 3
     return start, end
+
+
+def _is_surname(parsed: Parsed, place: int) -> bool:
+    """A word that the grammar knows may close a name all the same: "Gill Day"."""
+    if not parsed.joined(place) or parsed.joined(place + 1):
+        return False
+    word = parsed.words[place]
+    names_slot = any((word,) in slot.name_phrases for slot in parsed.slots.values())
+    listed = any((word,) in book.meanings for book in parsed.books.values())
+    if listed or word in WEEKDAYS or word in _OUTSIDE:
+        return False
+    return (names_slot or place in parsed.capitals) and bool(percents(LAST).get(word))
 
 
 def _tag(parsed: Parsed, slot: Slot) -> str:

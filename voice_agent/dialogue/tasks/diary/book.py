@@ -7,7 +7,14 @@ from dataclasses import replace
 from voice_agent.acts import ANY, Act, Guess, Heard, Outcome, Pairs
 from voice_agent.dialogue.belief import Evidence, confirm, values
 from voice_agent.dialogue.response import Response
-from voice_agent.dialogue.tasks.diary.cues import asks_to_book, names_booking, was_missed
+from voice_agent.dialogue.spaces.topics import CLEAR
+from voice_agent.dialogue.tasks.diary.cues import (
+    asks_to_book,
+    may_mean_existing,
+    names_booking,
+    names_own_back,
+    was_missed,
+)
 from voice_agent.dialogue.tasks.diary.pets import owners_name, pet_names
 from voice_agent.dialogue.tasks.diary.relative import beside, following, shifted
 from voice_agent.dialogue.tasks.diary.several import TWO_SERVICES, Further, apart, head_count
@@ -32,6 +39,7 @@ class Book(DiaryTask):
     """What the caller's animals may be called."""
     _asked_for_owner = False
     """Once is enough: after that, the booking goes under whatever name is given."""
+    _listed_services = False
 
     def steps(self) -> Steps:
         return {**super().steps(), "going on": Asking(self._go_on, self._stop)}
@@ -56,6 +64,10 @@ class Book(DiaryTask):
                 if others == heard.topics
                 else replace(heard, topics=others, answer=heard.answer or "yes")
             )
+        if heard.command == "back" and names_own_back(heard.text):
+            heard = replace(heard, command=None, unexplained=(*heard.unexplained, "back"))
+        if self.step == "asking" and self.question.slot == "service":
+            heard = self._with_services(heard)
         if "time" in self.when:
             heard = with_new_hour(heard)
         if self.begun and heard.about_slots and not names_booking(heard.text):  # "Can we do Friday instead?"
@@ -69,6 +81,18 @@ class Book(DiaryTask):
             if asked in ("name", "dob") and asked in self.previous and _SAME_NAME.search(heard.text):
                 heard = Heard(heard.text, {asked: Guess(self.previous[asked], 1.0)})
         return super().read(response, heard)
+
+    def _with_services(self, heard: Heard) -> Heard:
+        """Callers who tell of their trouble need to hear what there is. After that, it counts as a miss."""
+        others = [guess for guess in heard.topics if guess.value != self.topic and guess.confidence >= CLEAR]
+        if others or heard.about_slots or heard.command or heard.replies or not heard.unexplained:
+            return heard
+        if heard.off_topic and heard.text.rstrip().endswith("?"):
+            return heard
+        if self._listed_services:
+            return Heard(heard.text)
+        self._listed_services = True
+        return Heard(heard.text, replies=self.examples("service"))
 
     def _without_pets(self, heard: Heard) -> Heard:
         self._pets |= pet_names(heard.text)
@@ -103,8 +127,14 @@ class Book(DiaryTask):
         return super().prepare(response, slot)
 
     def claims(self, response: Response, heard: Heard) -> Guess | None:
-        """An appointment that has gone by cannot be moved."""
+        """An appointment that has gone by cannot be moved. A service and a day alone ask for a new one."""
         topics = {guess.value for guess in heard.topics}
+        wishes = "service" in heard.slots and not {"date", "time"}.isdisjoint(
+            {*heard.slots, *heard.stretches}
+        )
+        only_wishes = wishes and not (heard.command or may_mean_existing(heard.text))
+        if only_wishes and (topics == {"task:check"} or (topics == {"task:move"} and not heard.unexplained)):
+            return Guess(self.topic, 1.0)
         if heard.command or not topics <= {self.topic, "task:move"}:
             return None
         anew = "task:move" in topics and was_missed(heard.text)

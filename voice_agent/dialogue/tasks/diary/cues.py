@@ -32,6 +32,20 @@ _NEW_HOUR = re.compile(
     rf"(?<!n't )(?<!not )\b(?:make (?:it|that)|(?:move|change|switch|push) (?:it|that) to|(?:we|you|i) do)"
     rf" ({'|'.join(_HOURS)})(?= instead| please| then| on | tomorrow| \w+day\b|[,.?!](?!\d)|\s*$)"
 )
+_LATE = re.compile(
+    r"(?:\b(?:am|is|are|be)|'m|'re|'s) (?:(?:running|about|around|a|bit|little|few|couple|of|slightly|[\w-]+"
+    r"(?= min)|\w+(?= \w+ min)|min\w*|half|an|hour) )*late\b(?! (?:morning|afternoon|on|in|night|opening))"
+)
+_MORE_THAN_NEWS = re.compile(
+    r"\b(?:if|in case|cancel|book|open|you're|you are|not be|won't be|(?:like|want|need) an?)\b"
+    r"|\b(?:can|could) (?:i|we) (?:get|have|make)\b"
+)
+_PASSING_ON = re.compile(r"\b(?:tell|let(?:ting)? \w+ know|minutes?|mins?|hour)\b")
+_OF_EXISTING = re.compile(
+    r"\b(?:my|our|his|her|their|the \w+ (?:is|was)|is|was|still|when|what|who|have|had|got|booked|booking"
+    r"|confirm\w*|cancel\w*|check(?:ing)?(?![- ]?up)|remind|right|can't|cannot|won't|from)\b|'s\b|\?"
+)
+_OWN_BACK = re.compile(r"\b(?:my|his|her|their|lower|upper|bad|sore) back\b")
 _PUTTING_OFF = re.compile(r"\b(?:put|push|bump|shift)\b")
 
 
@@ -67,6 +81,29 @@ def asks_to_book(text: str) -> bool:
 def asks_what_is_booked(text: str) -> bool:
     """ "Who am I seeing on Thursday?" takes a booking for granted."""
     return bool(_ARRANGED.search(_plain(text))) and not asks_for_change(text)
+
+
+def is_running_late(text: str) -> bool:
+    """It is news for the staff, and asks for nothing to be done to the booking."""
+    plain = _plain(text)
+    return bool(_LATE.search(plain)) and not (
+        _MORE_THAN_NEWS.search(plain) or _PUTTING_OFF.search(plain) or asks_for_change(text)
+    )
+
+
+def is_ready_to_pass_on(text: str) -> bool:
+    """It says how late, or asks for the staff to be told."""
+    return bool(_PASSING_ON.search(_plain(text)))
+
+
+def may_mean_existing(text: str) -> bool:
+    """Some word of it could point to a booking that is already made."""
+    return bool(_OF_EXISTING.search(_plain(text))) or names_booking(text) or asks_for_change(text)
+
+
+def names_own_back(text: str) -> bool:
+    """The part of the body, and not the command."""
+    return bool(_OWN_BACK.search(_plain(text)))
 
 
 def new_hour(text: str) -> int | None:

@@ -8,9 +8,16 @@ from typing import Any, TypeAlias
 
 from voice_agent.acts import ANY, Act, Errand, Guess, Heard, Outcome, Pairs, Stretch
 from voice_agent.dialogue.belief import values
+from voice_agent.dialogue.desk import MESSAGE
 from voice_agent.dialogue.response import Response
-from voice_agent.dialogue.tasks.diary.cues import new_hour
+from voice_agent.dialogue.tasks.diary.cues import (
+    is_ready_to_pass_on,
+    is_running_late,
+    may_mean_existing,
+    new_hour,
+)
 from voice_agent.dialogue.tasks.diary.lengths import with_length
+from voice_agent.dialogue.tasks.diary.staff import with_staff
 from voice_agent.dialogue.tasks.message import failure
 from voice_agent.dialogue.tasks.request import Request
 from voice_agent.dialogue.tasks.task import Next
@@ -66,14 +73,36 @@ class DiaryTask(Request):
 
     def inform(self, response: Response, heard: Heard) -> Heard:
         """A yes beside the question places nothing, as the reply may change the caller's mind."""
+        heard = self._with_staff(self._as_message(response, heard))
         in_hand = self.service or values(response.state.concluded).get("service", "")
         informed = with_length(heard, self.minutes, in_hand)
         if informed is not heard and self.step == "reading back" and heard.answer == "yes":
             return replace(informed, answer=None)
         return informed
 
+    def _with_staff(self, heard: Heard) -> Heard:
+        if heard.command == MESSAGE or any(guess.value.startswith("transfer:") for guess in heard.topics):
+            return heard
+        alone = self.step == "asking" and self.question.slot in DESCRIBED
+        return with_staff(heard, (who for able in self.staff_for.values() for who in able), alone)
+
+    def _as_message(self, response: Response, heard: Heard) -> Heard:
+        """Running late changes nothing in the diary. While a time is being chosen, it is only a reason."""
+        choosing = self.step and self.question.slot in ("date", "time")
+        if choosing or heard.command in (MESSAGE, "operator") or not response.desk.messages:
+            return heard
+        if not is_running_late(heard.text) or any(g.value.startswith("transfer:") for g in heard.topics):
+            return heard
+        if {"service", "date"} <= heard.slots.keys() and not may_mean_existing(heard.text):
+            return heard
+        if response.state.task is self and self.name == "check":  # There is no need to find the booking.
+            self.drop(response)
+        whole = is_ready_to_pass_on(heard.text)
+        return Heard(heard.text, command=MESSAGE, unexplained=(heard.text,), holds_message=whole)
+
     def read(self, response: Response, heard: Heard) -> Heard:
         """In "yes, move it", asking for this task again adds nothing to the answer."""
+        heard = self._with_staff(self._as_message(response, heard))
         if self.step == "reading back" and heard.answer:
             topics = tuple(guess for guess in heard.topics if guess.value != self.topic)
             further = tuple(run for run in heard.unexplained if not self._restates(run))
