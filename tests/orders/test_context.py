@@ -224,3 +224,97 @@ def test_a_time_is_taken_where_a_slot_can_hold_it(thai):
 def test_a_fee_for_a_value_that_the_slot_lacks_is_refused(thai):
     with pytest.raises(InputError, match="postage is not one of its values"):
         thai(AGENT.replace("fees.delivery", "fees.postage"))
+
+
+BURGERS = "Item,Category,Price\nBurger,Burgers,8\nOnion Rings,Sides,3\nCoke,Drinks,2\nDiet Coke,Drinks,2\n"
+ORDERING = """
+tasks.order.when = ["I'd like to place an order", "can I order something", "an order for pickup"]
+tasks.order.slots = ["order", "method"]
+"""
+READ_BACK = "two burgers | that's all | pickup"
+
+
+@pytest.fixture(scope="module")
+def burgers(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("burgers")
+    (folder / "menu.csv").write_text(BURGERS)
+    (folder / "agent.toml").write_text(AGENT.replace(', options = "options.csv"', "") + ORDERING)
+    return load_agent(folder)
+
+
+@pytest.mark.parametrize(
+    ("turns", "order"),
+    [
+        ("four cokes | oh, and can one of those cokes be a diet", "3 coke; 1 diet coke"),
+        ("four cokes | could two of them be diet", "2 coke; 2 diet coke"),
+        ("a coke and a burger | can the coke be a diet coke", "1 diet coke; 1 burger"),
+        ("four cokes and a diet coke | no, three cokes and one diet coke", "3 coke; 1 diet coke"),
+        ("four cokes and two diet cokes | make it three cokes and a diet coke", "3 coke; 1 diet coke"),
+        ("a coke and a diet coke | no, three cokes and another diet coke", "3 coke; 2 diet coke"),
+        ("four cokes | change one coke to a diet coke", "3 coke; 1 diet coke"),
+        ("two cokes and a burger | actually two burgers and a coke as well", "2 coke; 2 burger; 1 coke"),
+        ("a burger | don't cancel the order", "1 burger"),
+        ("two cokes | two cokes | no, three cokes", "3 coke"),
+        (
+            "six cokes and two diet cokes | no no, I want three cokes in total and just one diet coke",
+            "3 coke; 1 diet coke",
+        ),
+        (
+            "six cokes and two diet cokes | pickup"
+            " | no, that's too many drinks. It should be three cokes and one diet coke",
+            "3 coke; 1 diet coke",
+        ),
+        ("a burger | can you ring me when it's ready", "1 burger"),
+        ("a burger | give me a ring when it's ready", "1 burger"),
+        ("a burger | and some rings", "1 burger; 1 onion rings"),
+        (f"{READ_BACK} | you've forgotten the onion rings", "2 burger; 1 onion rings"),
+        (f"{READ_BACK} | the onion rings are missing", "2 burger; 1 onion rings"),
+        ("a burger | last time you forgot the onion rings", "1 burger"),
+    ],
+)
+def test_a_correction_or_a_remark_adds_only_what_was_asked_for(burgers, turns, order):
+    assert short(call(burgers, turns).last.belief["order"]) == order
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "No, cancel the order",
+        "cancel the order",
+        "cancel my order please",
+        "forget the order",
+        "Okay, never mind then, I'll ring back nearer the time",
+        "Never mind then, I'll ring back nearer the time",
+    ],
+)
+def test_an_order_can_be_given_up_at_its_read_back(burgers, text):
+    assert "not_placed" in call(burgers, f"{READ_BACK} | {text}").kinds
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        "two burgers to pick up at half six",
+        "a burger | pick up at half six",
+        "a burger | pickup at ten past seven",
+        f"{READ_BACK} | yes, that's for half six",
+    ],
+)
+def test_a_time_as_the_british_say_it_is_refused_aloud(burgers, turns):
+    last = call(burgers, turns).last
+    assert "set time" in last.say
+    assert last.query is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "You've forgotten the onion rings",
+        "I've just picked up my order and you've forgotten the onion rings",
+        "two cokes and the onion rings were missing",
+    ],
+)
+def test_what_an_earlier_order_lacked_is_for_a_person(burgers, text):
+    last = call(burgers, text).last
+    assert "put you through" in last.say
+    assert "order" not in last.belief

@@ -8,8 +8,10 @@ from voice_agent.grammar.words import split
 
 _HOUR = "(?:" + "|".join(["1[0-2]|[1-9]|noon|midnight", *map(cardinal, range(1, 13))]) + ")"
 _CLOCK = r" ?(?::\d\d|[ap]\.?m|o'?clock|ish|fifteen|thirty|forty(?:[ -]five)?)"
+_PAST = r"(?:half(?: past)?|quarter (?:past|to|after)|(?:five|ten|twenty(?:[ -]five)?) (?:past|to)) "
 _LED = (
-    rf"(?:at|around|about|by|after|before|ready for) (?:half past |quarter \w+ )?{_HOUR}(?:{_CLOCK})*"
+    rf"(?:at|around|about|by|after|before|ready for) (?:{_PAST})?{_HOUR}(?:{_CLOCK})*"
+    rf"|for {_PAST}{_HOUR}(?:{_CLOCK})*|(?:half|quarter) past {_HOUR}"
     rf"|for {_HOUR}(?:{_CLOCK})+|in (?:\w+[ -]){{1,4}}(?:minutes|hours?)|tomorrow|later (?:on|today|tonight)"
 )
 _TIME = re.compile(rf"\b(?:{_LED}|{_HOUR}(?:{_CLOCK})+)\b", re.IGNORECASE)

@@ -114,6 +114,8 @@ class OrderingLanguage(Language):
         if taken.earlier and self._only_orders and not (heard.command or heard.replies):
             heard.topics = tuple(guess for guess in heard.topics if not guess.value.startswith("task:"))
             heard.slots, heard.answer, heard.off_topic = {}, None, not heard.topics
+        if taken.abandoned:  # By its meaning alone, it is close to "place an order".
+            heard.command, heard.topics, heard.off_topic = "cancel", (), False
         if taken.discussed:
             heard.discussed = to_value([taken.discussed])
         if taken.used:

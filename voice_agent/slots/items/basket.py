@@ -38,6 +38,8 @@ class Basket:
         """The line that this utterance last spoke of."""
         self._source: int | None = None
         """The line that it last took a part of: "one with ham, and one without"."""
+        self._restated: set[int] = set()
+        """The lines that a correction has counted anew: "no, three cokes and one lemonade"."""
         self._gone: set[int] = set()
         self._loose: list[tuple[Term, Amount]] = []
         """Options that no line can have yet."""
@@ -122,6 +124,8 @@ class Basket:
         if self._checking and same and same[0] < self._held and not wish.marks & {"more", "add"}:
             one = wish.count is None and "article" in wish.marks
             return self._change(same[0], replace(wish, count=1) if one else wish)
+        if same and self._restates(wish, same[0]):
+            return self._restate(same[0], wish)
         if (
             "more" in wish.marks
             and same
@@ -141,11 +145,32 @@ class Basket:
         if self._gap and self._focus is None and not (same and wish.verb != "add"):
             return self._fill_gap(wish, item)
         if wish.verb in ("amend", "change") and (wrong := self._corrected(wish, item, same)) is not None:
-            return self._change(wrong, wish, item)
+            return self._change(self._part(wrong, wish) if "among" in wish.marks else wrong, wish, item)
         if self._elided and wish.size:
             self._add(line_for(item), self._elided)
         self._elided = None
         return self._add(line_for(item), wish)
+
+    def _restates(self, wish: Wish, place: int) -> bool:
+        """Once a correction has begun to count the order's lines, the rest of its list does so too."""
+        line = self._lines[place]
+        if place >= self._held or place in self._restated or self._menu.lack(line):
+            return False
+        further = wish.marks & {"more", "add", "too", "among", "other"}
+        if further or wish.options or wish.size not in ("", line.size):
+            return False
+        if self._restated:
+            return bool(wish.count) or "article" in wish.marks
+        return bool(wish.count) and wish.verb in ("amend", "change") and self._focus is None
+
+    def _restate(self, place: int, wish: Wish) -> None:
+        """The count is for all that are alike, though they were ordered at different times."""
+        line = self._lines[place]
+        for other in self._places():
+            if other != place and len(_as_read_back([line, self._lines[other]])) == 1:
+                self._gone.add(other)
+        self._restated.add(place)
+        self._change(place, replace(wish, count=wish.count or 1))
 
     def _fill_gap(self, wish: Wish, item: Term) -> None:
         """After "Which pad?" for a pad that is not on the menu, "a curry then" settles that line."""

@@ -1,7 +1,15 @@
 """The words round a menu's own, by the part that they play in an order."""
 
+MISSING = ("is missing", "are missing", "was missing", "were missing")
+"""They follow what they speak of."""
+OMISSIONS = (
+    "you forgot", "you've forgotten", "you have forgotten", "you missed", "you've missed", "you have missed",
+    "you left out", "you've left out", "you left off", "you've left off", *MISSING,
+)  # fmt: skip
+"""During an order they ask for something. Before one, they complain."""
 EARLIER = (
-    "i ordered, we ordered, i placed, we placed, ago, you forgot, you sent, "
+    f"{', '.join(OMISSIONS)}, i ordered, we ordered, i placed, we placed, ago, you sent, "
+    "picked up my order, picked up our order, collected my order, collected our order, "
     "still not here, hasn't arrived, hasn't come, hasn't shown up, never arrived, never came, "
     "never showed up, still waiting, where's my, where is my, where's our, where is our, is late, "
     "where's my order, where is my order"
@@ -55,7 +63,7 @@ _CUES = {
     "repeat my order, repeat the order, what do you have so far, what have you got so far",
     "contents": "what's in, what's on, what is in, what is on, what comes on, what comes in",
     "aside": "does, do you, where, where's, when, why, how long, "
-    f"what comes, i had, we had, i got, last time, complain, complaint, {EARLIER}",
+    f"what comes, i had, we had, i got, last time, complain, complaint, that's too many, {EARLIER}",
     "be": "is, are, was, were",
     # Which line, and how many
     "the": "the, my, that, this, those, these, them, it, your",
@@ -85,6 +93,7 @@ _CUES = {
     "that'll be it, that will be it, that should do it, that's everything, that's the lot, nothing else",
     "foreign": "yes, yeah, yep, yup, okay, right, sure, correct, alright, no thanks, no thank you, bye, "
     "goodbye, to go, take out, for here, pick up, a second, one second, a moment, one moment, a minute, "
+    "ring back, give you a ring, give me a ring, give us a ring, "
     "a question, thanks a lot, is that all, that's right, " + ", ".join(ASSENTS),
     "street": "street, st, road, rd, avenue, ave, lane, drive, court, boulevard, terrace, apartment, apt",
 }
@@ -95,6 +104,9 @@ COUNTS |= {"half a dozen": 6, "a half dozen": 6, "half dozen": 6, "three dozen":
 POINTING = ("that", "this", "those", "these", "them", "it")
 LEADING_IN = ("can i", "could i", "may i", "can we", "could we", "then")
 """They begin a new wish, which may still be the answer to a question."""
+GIVING_UP = ("cancel", "forget", "scrap", "scratch", "delete", "drop", "never mind")
+THE_ORDER = ("the order", "my order", "this order")
+BEFORE_VERBS = ("i", "i'll", "we", "we'll", "you", "will", "can i", "could i", "can we", "could we")
 CLOCK_WORDS = ("am", "pm", "p", "o'clock", "minutes")
 DESCRIBING = ("plain", "fresh", "cold")
 """Fillers, except where they tell items apart: a plain naan."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from voice_agent.grammar.words import split
-from voice_agent.slots.items.cues import DESCRIBING
+from voice_agent.slots.items.cues import BEFORE_VERBS, DESCRIBING, OMISSIONS
 from voice_agent.slots.items.glossary import Term
 from voice_agent.slots.items.menu import Menu, roots
 from voice_agent.slots.items.order import HEAT, OrderLine
@@ -105,6 +106,15 @@ class Senses:
         if self._is_heat(before) and HEAT.fullmatch(term.words) and not term.paused:
             return "filler"  # "Medium spicy" is medium.
         match term.kind:
+            case "part" if before.value in BEFORE_VERBS and self._may_be_verb(term):
+                return "unknown"  # "I'll ring later" is no onion ring.
+            case "filler" if term.value in ("can", "could") and self._asks_to_become():
+                return "change"
+            case "aside" if term.value in OMISSIONS and self._held:
+                past = any(each.kind == "aside" and each.value not in OMISSIONS for each in self.terms)
+                return "aside" if past else "also"
+            case "price" if before.value == "in" and self._near(-2, ()).kind == "item":
+                return "filler"  # "Three cokes in total".
             case "item" | "part" if before.value == "for" and after.value in _SPEAKER and self._last_items:
                 return "filler"  # "For veggies I'd like" is a heading.
             case "item" | "part" if term.options and self._is_option(term):
@@ -148,6 +158,18 @@ class Senses:
                 opens = term.paused or before.kind in ("edge", "and", "foreign")
                 return "aside" if opens and following in ("the", *NOUNS) else "filler"
         return term.kind
+
+    def _may_be_verb(self, term: Term) -> bool:
+        return not (term.paused or " " in term.value or term.value.endswith("s"))
+
+    def _asks_to_become(self) -> bool:
+        """ "Can one of those be a diet" means "make one of those a diet"."""
+        rest = self.terms[self._place + 1 :]
+        subject = list(takewhile(lambda each: each.kind in ("number", "among", "the", *NOUNS), rest))
+        verb, *after = rest[len(subject) :] or [_EDGE]
+        becomes = next((each.kind for each in after if each.kind != "article"), "")
+        held = all(not self.ordered.isdisjoint(each.items) for each in subject if each.items)
+        return bool(self._held and subject) and held and verb.value == "be" and becomes in ("item", "part")
 
     def _is_heat(self, term: Term) -> bool:
         return term.kind == "option" and HEAT.fullmatch(term.words) is not None

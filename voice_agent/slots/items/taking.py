@@ -9,7 +9,7 @@ from typing import NamedTuple
 from voice_agent.acts import Act
 from voice_agent.slots.items import replies
 from voice_agent.slots.items.basket import Basket
-from voice_agent.slots.items.cues import ASSENTS, CLOCK_WORDS, EARLIER
+from voice_agent.slots.items.cues import ASSENTS, CLOCK_WORDS, EARLIER, GIVING_UP, THE_ORDER
 from voice_agent.slots.items.glossary import Glossary, Term
 from voice_agent.slots.items.menu import Menu
 from voice_agent.slots.items.order import OrderLine
@@ -65,6 +65,8 @@ class Taken:
     """What it spoke of and did not order, which the next utterance may point at."""
     earlier: bool = False
     """It is only about an order that was placed before."""
+    abandoned: bool = False
+    """It gives up the whole order."""
     used: set[int] = field(default_factory=set)
     """The places of the words that this accounts for."""
     strangers: list[Stranger] = field(default_factory=list)
@@ -104,6 +106,7 @@ def take(glossary: Glossary, text: str, setting: Setting) -> Taken:
     lines = basket.finish()
     taken.replies = basket.replies
     taken.earlier = not (changes or held) and _is_about_earlier(terms)
+    taken.abandoned = bool(held) and _abandons(senses.terms)
     passing = [wish for wish in found if wish.verb in QUESTIONS or wish not in wishes]
     taken.discussed = basket.gap or (None if changes else _discussed(menu, passing, lines))
     if changes and (lines or held):
@@ -186,6 +189,14 @@ def _is_about_earlier(terms: Sequence[Term]) -> bool:
     """Unlike "I ordered last week, and I'd like to order again"."""
     telling = [term.value for term in terms if term.value in ("order", "place", *EARLIER.split(", "))]
     return bool(telling) and telling[-1] not in ("order", "place")
+
+
+def _abandons(terms: Sequence[Term]) -> bool:
+    """ "Cancel the order", but neither "don't cancel the order" nor "can I cancel the order later"."""
+    refusals = [term.value for term in terms if term.kind == "not"]
+    plain = all(term.kind in ("not", "filler", "amend", "foreign", "want", "with", "on") for term in terms)
+    named = any(one.kind == "not" and two.value in THE_ORDER for one, two in pairwise(terms))
+    return plain and named and all(value in GIVING_UP for value in refusals)
 
 
 def _in_turn(changes: Sequence[Wish]) -> list[Wish]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal, TypeAlias
 
-from voice_agent.slots.items.cues import LEADING_IN, POINTING
+from voice_agent.slots.items.cues import LEADING_IN, MISSING, POINTING
 from voice_agent.slots.items.glossary import Term
 from voice_agent.slots.items.menu import Menu
 from voice_agent.slots.items.order import HEAT, Amount
@@ -27,7 +27,7 @@ class Wish:
     options: list[tuple[Term, Amount]] = field(default_factory=list)
     marks: set[str] = field(default_factory=set)
     """The cues that came with it: `the`, `among`, `every`, `more`, `article`, `also`, `add`, `rather`;
-    `besides` if it is plainly a further line, `that` if it points at something, `then`, `instead`;
+    `besides` if it is plainly a further line, `that` if it points at something, `then`, `instead`, `too`;
     `other` if it cannot be the item that it replaces."""
     used: list[Term] = field(default_factory=list)
 
@@ -133,6 +133,8 @@ class _Reader:
                 if term.value == "then":
                     self._wish.marks.add("then")
                     self._marks |= {"then"}
+                if term.value in ("too", "as well"):
+                    self._wish.marks.add("too")
                 if term.value in ("too", "as well") and self._wish.verb == "amend":
                     self._wish.verb = "add"
             case "and" | "but" | "foreign" | "done" | "street" | "unknown":
@@ -166,10 +168,19 @@ class _Reader:
                 )
                 if self._wish.verb in QUESTIONS and asked == "price":  # "What does a coke cost?"
                     self._wish.verb = asked
+                if term.value in MISSING:
+                    self._recall_clause(place)
                 self._verb = asked
             case "every" if self._kind(place) in ("size", "option", "with", "not", "extra", "light"):
                 self._begin()
                 self._wish.marks.add("every")
+
+    def _recall_clause(self, place: int) -> None:
+        """ "Two cokes and the fries were missing" turns out to have ordered nothing."""
+        since = max((term.start for term in self._terms[: place + 1] if term.paused), default=0)
+        for wish in self.wishes:
+            if wish.used and wish.used[0].start >= since:
+                wish.verb = "aside"
 
     def _begin(self) -> None:
         before = self._wish
@@ -207,6 +218,9 @@ class _Reader:
 
     def _changes_one(self, place: int) -> bool:
         """ "Change one to tofu" is about one of several, and "change one to three" about the count."""
+        if self._kind(place) == "item":  # "Change two cokes to lemonades."
+            to = [term.value for term in self._terms[place + 2 : place + 3]] == ["to"]
+            return to and self._terms[place].kind == "number" and self._kind(place + 2) != "number"
         one_to = [term.value for term in self._terms[place : place + 2]] == ["1", "to"]
         return one_to and self._kind(place + 1) != "number"
 
