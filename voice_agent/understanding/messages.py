@@ -12,6 +12,8 @@ _FRAME = _TELLING | _NOUNS | {
 _COURTESY = frozenset(
     ("thanks", "thank", "that's", "is", "it's", "be", "okay", "ok", "alright", "all", "right", "possible")
 )
+_DESCRIBING = frozenset(("if", "about", "regarding", "in", "which", "who", "because", "as", "since"))
+"""What follows these still belongs to the request."""
 _LEAST_WORDS = 2
 """Of a message that follows a request to leave one."""
 
@@ -30,7 +32,7 @@ def holds_message(parsed: Parsed, name_end: int = 0) -> bool:
         )
         rest = words[next(openings, len(words)) :]
         content = [word for word in rest if word not in _FRAME | _COURTESY]
-        return len(content) >= _LEAST_WORDS and rest[0] not in ("if", "about", "in")
+        return len(content) >= _LEAST_WORDS and rest[0] not in _DESCRIBING
     if not name_end:
         return False
     # Without a verb of telling, the request is the message: "I'd like a call back from Tom".
