@@ -39,7 +39,7 @@ def details(part: Part) -> Iterator[Case]:
         said = [
             ("name", "name", rng.choice(["{}.", "My name is {}.", "It's {}."]), f"{first} {last}"),
             ("address", "address", rng.choice(["{}.", "It's at {}."]), street),
-            ("phone", "phone", ", ".join(map(_digits, (phone[:3], phone[3:6], phone[6:]))), phone),
+            ("phone number", "phone", ", ".join(map(_digits, (phone[:3], phone[3:6], phone[6:]))), phone),
             ("email", "email", f"{first} dot {last} at {host} dot com", f"{first}.{last}@{host}.com"),
             ("money", "money", f"{cardinal(dollars)} dollars and {cents} cents.", f"{dollars}.{cents}"),
             ("code", "code", f"{', '.join(letters)}, {_digits(digits)}.", "".join(letters) + digits),
