@@ -259,8 +259,11 @@ def test_a_bad_url_is_refused_without_showing_a_password(url, cause):
 def test_a_message_is_found_after_a_mail_program_has_flagged_it(tmp_path):
     mailbox = LocalMailbox(write_maildir(tmp_path, [message()]))
     [entry], [file] = mailbox.listing("inbox")[0], (tmp_path / "new").iterdir()
-    file.rename(tmp_path / "cur" / f"{file.name}:2,S")
     assert text(mailbox, entry) == "At noon."
+    flagged = file.rename(tmp_path / "cur" / f"{file.name}:2,S")
+    assert text(mailbox, entry) == "At noon."
+    flagged.unlink()
+    assert text(mailbox, entry) is None
 
 
 def test_a_rewritten_mbox_never_gives_one_message_for_another(tmp_path):

@@ -25,6 +25,8 @@ class LocalMailbox:
     def __init__(self, path: Path) -> None:
         self._path = path.resolve()
         self.location = str(self._path)
+        self._files: dict[Path, dict[str, str]] = {}
+        """Where each Maildir's messages were last seen. A search fetches many batches."""
 
     def check(self) -> None:
         with self._errors():
@@ -42,7 +44,13 @@ class LocalMailbox:
     def fetch(self, folder: str, keys: Sequence[str], limit: int) -> dict[str, bytes]:
         with self._errors():
             path = self._folders()[folder]
-            return dict((_fetch_maildir if path.is_dir() else _fetch_mbox)(path, keys, limit))
+            if not path.is_dir():
+                return dict(_fetch_mbox(path, keys, limit))
+            fetched = dict(_fetch_maildir(self._files.get(path, {}), keys, limit))
+            if moved := [key for key in keys if key not in fetched]:
+                self._files[path] = _maildir_files(path)
+                fetched |= _fetch_maildir(self._files[path], moved, limit)
+            return fetched
 
     def _folders(self) -> dict[str, Path]:
         self._path.stat()
@@ -110,8 +118,7 @@ def _list_maildir(path: Path) -> Iterator[Message]:
                 yield listed(key, _head(file), unread="S" not in flags)
 
 
-def _fetch_maildir(path: Path, keys: Sequence[str], limit: int) -> Iterator[tuple[str, bytes]]:
-    files = _maildir_files(path)
+def _fetch_maildir(files: dict[str, str], keys: Sequence[str], limit: int) -> Iterator[tuple[str, bytes]]:
     for key in keys:
         with contextlib.suppress(KeyError, OSError), Path(files[key]).open("rb") as file:
             yield key, file.read(limit)

@@ -29,8 +29,14 @@ _SLIGHT = frozenset({"a", "an", "the", "my", "our", "your", "and", "or", "of", *
 
 def terms(text: str) -> frozenset[str]:
     """Its words, without their endings."""
-    found = (word.removesuffix("'s") for word in split(text))
-    return frozenset(stem(word) for word in found if word not in _SLIGHT)
+    return frozenset(chain.from_iterable(map(_terms_of_piece, text.split())))
+
+
+@lru_cache(maxsize=65_536)
+def _terms_of_piece(piece: str) -> tuple[str, ...]:
+    """Cached, since a search meets the same words in thousands of messages."""
+    found = (word.removesuffix("'s") for word in split(piece))
+    return tuple(stem(word) for word in found if word not in _SLIGHT)
 
 
 def named(name: str, texts: set[str]) -> set[str]:
