@@ -20,6 +20,7 @@ _SHAPES = (
     "no courtesy", "yes other", "other courtesy",
 )  # fmt: skip
 _REPLIES = 900
+_COURTESIES_A_WORD = 4
 _OPENINGS = ("yes", "yes", "yeah", "okay", "yep", "right", "sure")
 
 
@@ -63,6 +64,7 @@ def _replies(rng: random.Random) -> Iterator[list[tuple[str, str]]]:
         for text in texts:
             yield _labelled(text, role)
             yield _labelled(rng.choice(_OPENINGS), "yes") + _labelled(text, role)
+    yield from _curt_replies(pieces["yes"], pieces["courtesy"], rng)
     others = [text for kind in ("question", "story", "detail", "change") for text in written(REMARKS)[kind]]
     for _ in range(_REPLIES):
         reply = _labelled(rng.choice(_OPENINGS), "yes") if rng.random() < 0.5 else []
@@ -71,6 +73,16 @@ def _replies(rng: random.Random) -> Iterator[list[tuple[str, str]]]:
             text = rng.choice(others if role == "other" else pieces[role])
             reply += _labelled(text, "more" if role == "other" else role)
         yield reply
+
+
+def _curt_replies(
+    yeses: Sequence[str], courtesies: Sequence[str], rng: random.Random
+) -> Iterator[list[tuple[str, str]]]:
+    """As in "yes, super, cheers". The encoder sees no commas, and would take the two words for a thing."""
+    polite = [text for text in courtesies if text.isalpha()]
+    for word in filter(str.isalpha, yeses):
+        for courtesy in rng.sample(polite, _COURTESIES_A_WORD):
+            yield _labelled(f"{rng.choice(_OPENINGS)} {word}", "yes") + _labelled(courtesy, "courtesy")
 
 
 def _labelled(text: str, role: str) -> list[tuple[str, str]]:
