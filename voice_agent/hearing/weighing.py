@@ -17,6 +17,7 @@ from voice_agent.hearing.guide import PLAIN_COST
 from voice_agent.hearing.readings import ACT, Cues, Reading, claims, with_what_was_said
 from voice_agent.hearing.transcripts import Transcript
 from voice_agent.understanding.language import Language
+from voice_agent.understanding.topics import MAIN
 
 T = TypeVar("T")
 
@@ -72,8 +73,9 @@ class Weighing:
         best, faithful = max(agreed, key=_faithfulness), max(self._rivals, key=_faithfulness)
         said = self._understood(faithful.transcript.text)
         forced = best.transcript.sound - faithful.transcript.sound < FORCED_MARGIN
-        if forced and any(topic.confidence > LIKELY_TOPIC for topic in said.topics):
-            best, agreed = faithful, [faithful]  # The grammar holds no topics, so it took this for nonsense.
+        if forced and any(topic.confidence > LIKELY_TOPIC and topic.value != MAIN for topic in said.topics):
+            # The grammar holds no topic but the main task's values, so it took this for nonsense.
+            best, agreed = faithful, [faithful]
         heard = with_what_was_said(self._understood(best.transcript.text), said)
         tidiest = max(agreed, key=lambda rival: rival.weight).transcript.text
         if best is faithful and best.claims.keys() - {ACT} and split(tidiest) != split(heard.text):
